@@ -1,0 +1,5 @@
+//! The spec language: text in, a checked model or diagnostics out.
+
+pub mod model;
+mod query;
+mod words;

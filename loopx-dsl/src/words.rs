@@ -1,0 +1,102 @@
+//! Parts of the model, written again in the spec's own words.
+
+use crate::model::*;
+
+impl Spec {
+    pub fn term_text(&self, term: &Term) -> String {
+        let root = match term.root {
+            Root::Fact(fact) => &self[fact].name,
+            Root::Decision(decision) => &self[decision].name,
+            Root::Const(constant) => &self[constant].name,
+        };
+        let columns = term.columns.iter().map(|&(of, column)| &self[of].columns[column.0].name);
+        std::iter::once(root).chain(columns).map(|name| name.text.as_str()).collect::<Vec<_>>().join(".")
+    }
+
+    pub fn condition_text(&self, condition: &Condition) -> String {
+        let within = |inner: &Condition| match self.condition_text(inner) {
+            text if tightness(inner) <= tightness(condition) && tightness(inner) < NOT => format!("({text})"),
+            text => text,
+        };
+        let joined = |parts: &[Condition], word| parts.iter().map(within).collect::<Vec<_>>().join(word);
+        match condition {
+            Condition::Always(value) => value.to_string(),
+            Condition::Holds(term) => self.term_text(term),
+            Condition::Refused(decision) => format!("{}.refused", self[*decision].name.text),
+            Condition::OneOf(term, of, variants) => {
+                let names: Vec<_> = variants.iter().map(|&v| self.variant(*of, v).name.text.as_str()).collect();
+                match names[..] {
+                    [only] => format!("{} == {only}", self.term_text(term)),
+                    _ => format!("{} in [{}]", self.term_text(term), names.join(", ")),
+                }
+            }
+            Condition::Not(inner) => match &**inner {
+                Condition::OneOf(term, of, variants) if variants.len() == 1 => {
+                    format!("{} != {}", self.term_text(term), self.variant(*of, variants[0]).name.text)
+                }
+                _ => format!("not {}", within(inner)),
+            },
+            Condition::And(parts) => joined(parts, " and "),
+            Condition::Or(parts) => joined(parts, " or "),
+            Condition::Implies(premise, conclusion) => format!("{} implies {}", within(premise), within(conclusion)),
+        }
+    }
+
+    pub fn outcome_text(&self, decision: &Decision, outcome: &Outcome) -> String {
+        match (outcome, &decision.result) {
+            (Outcome::Bool(value), _) => value.to_string(),
+            (Outcome::Variant(variant), Type::Enum(of)) => self.variant(*of, *variant).name.text.clone(),
+            (Outcome::Variant(_), _) => unreachable!("only a decision that gives an enum has variants"),
+            (Outcome::Term(term), _) => self.term_text(term),
+            (Outcome::Refuse(why), _) => format!("refuse {why:?}"),
+        }
+    }
+
+    pub fn type_text(&self, ty: &Type) -> String {
+        match ty {
+            Type::Bool => "bool".into(),
+            Type::Int => "int".into(),
+            Type::Decimal => "decimal".into(),
+            Type::Text => "text".into(),
+            Type::Duration => "duration".into(),
+            Type::Time => "time".into(),
+            Type::Path => "path".into(),
+            Type::Enum(of) => self[*of].name.text.clone(),
+            Type::Record(of) => self[*of].name.text.clone(),
+            Type::List(item) => format!("[{}]", self.type_text(item)),
+        }
+    }
+
+    pub fn value_text(&self, value: &Value) -> String {
+        match value {
+            Value::Bool(value) => value.to_string(),
+            Value::Int(value) => value.to_string(),
+            Value::Decimal(value) => format!("{value:?}"),
+            Value::Text(text) => format!("{text:?}"),
+            Value::Duration { millis } => {
+                let fits = |(_, size): &&(&str, u64)| millis % size == 0 && millis >= size;
+                let (unit, size) = DURATION_UNITS.iter().find(fits).unwrap_or(&("s", 1000));
+                format!("{}{unit}", millis / size)
+            }
+            Value::Variant(of, variant) => self.variant(*of, *variant).name.text.clone(),
+            Value::List(items) => {
+                format!("[{}]", items.iter().map(|item| self.value_text(item)).collect::<Vec<_>>().join(", "))
+            }
+        }
+    }
+}
+
+/// Each unit with its length in milliseconds, the longest first.
+pub const DURATION_UNITS: [(&str, u64); 5] =
+    [("d", 86_400_000), ("h", 3_600_000), ("m", 60_000), ("s", 1000), ("ms", 1)];
+
+const NOT: u8 = 3;
+
+fn tightness(condition: &Condition) -> u8 {
+    match condition {
+        Condition::Implies(..) => 0,
+        Condition::Or(_) => 1,
+        Condition::And(_) => 2,
+        _ => NOT,
+    }
+}
