@@ -1,0 +1,3 @@
+//! A checked spec in; Rust, diagrams and docs out.
+
+pub mod sources;
