@@ -1,6 +1,43 @@
 //! Questions about a [`Spec`] that the checker and the generators both ask.
 
+use std::collections::HashSet;
+use std::hash::Hash;
+
 use crate::model::*;
+
+/// All that `starts` lead to, each once and after its inner ones. It keeps its own stack, since chains may be long.
+pub(crate) fn inner_first<T: Copy + Eq + Hash>(
+    starts: impl IntoIterator<Item = T>,
+    inner: impl Fn(T) -> Vec<T>,
+) -> Vec<T> {
+    let (mut found, mut seen) = (Vec::new(), HashSet::new());
+    let mut pending: Vec<_> = starts.into_iter().map(|start| (start, false)).collect();
+    pending.reverse();
+    while let Some((item, expanded)) = pending.pop() {
+        if expanded {
+            found.push(item);
+        } else if seen.insert(item) {
+            pending.push((item, true));
+            pending.extend(inner(item).into_iter().rev().map(|next| (next, false)));
+        }
+    }
+    found
+}
+
+/// The strongly connected parts of a graph over `0..count`, each after those that it leads to.
+pub(crate) fn components(count: usize, next: impl Fn(usize) -> Vec<usize>) -> Vec<Vec<usize>> {
+    let mut graph = petgraph::Graph::<(), ()>::new();
+    let nodes: Vec<_> = (0..count).map(|_| graph.add_node(())).collect();
+    for from in 0..count {
+        graph.extend_with_edges(next(from).into_iter().map(|to| (nodes[from], nodes[to])));
+    }
+    let sorted = |part: Vec<petgraph::graph::NodeIndex>| {
+        let mut members: Vec<_> = part.into_iter().map(|node| node.index()).collect();
+        members.sort_unstable();
+        members
+    };
+    petgraph::algo::kosaraju_scc(&graph).into_iter().map(sorted).collect()
+}
 
 impl Source {
     /// The line and column of a byte offset, both from 1. Columns count characters.
@@ -24,20 +61,50 @@ impl Spec {
 
     /// A set and all that it includes, each once, the included ones first.
     pub fn sets_within(&self, set: FactSetId) -> Vec<FactSetId> {
-        fn visit(spec: &Spec, set: FactSetId, found: &mut Vec<FactSetId>) {
-            if !found.contains(&set) {
-                spec[set].includes.iter().for_each(|&inner| visit(spec, inner, found));
-                found.push(set);
-            }
-        }
-        let mut found = Vec::new();
-        visit(self, set, &mut found);
-        found
+        inner_first([set], |set| self[set].includes.clone())
     }
 
     /// Every fact that a condition over `set` can name.
     pub fn facts_within(&self, set: FactSetId) -> Vec<FactId> {
         self.sets_within(set).into_iter().flat_map(|set| self[set].facts.iter().copied()).collect()
+    }
+
+    /// The facts, decisions and constants that `root` names itself.
+    pub fn reads(&self, root: Root) -> Vec<Root> {
+        match root {
+            Root::Const(_) => Vec::new(),
+            Root::Fact(fact) => match &self[fact].kind {
+                FactKind::Input(_) => Vec::new(),
+                FactKind::Defined(condition) => condition.roots(),
+                FactKind::Compared { left, right, .. } => {
+                    let named = |addend: &Addend| match addend.number {
+                        Number::Fact(fact) => Some(Root::Fact(fact)),
+                        Number::Const(constant) => Some(Root::Const(constant)),
+                        Number::Literal(_) => None,
+                    };
+                    left.iter().chain(right).filter_map(named).collect()
+                }
+            },
+            Root::Decision(decision) => {
+                let outcome =
+                    |rule: &Rule| if let Outcome::Term(term) = &rule.outcome { Some(term.root) } else { None };
+                let rules = self[decision].rules.iter();
+                rules.flat_map(|rule| rule.condition.roots().into_iter().chain(outcome(rule))).collect()
+            }
+        }
+    }
+
+    /// `roots` and all that they depend on, each once and after what it reads.
+    pub fn needs(&self, roots: impl IntoIterator<Item = Root>) -> Vec<Root> {
+        inner_first(roots, |root| self.reads(root))
+    }
+
+    pub fn root_name(&self, root: Root) -> &Name {
+        match root {
+            Root::Fact(fact) => &self[fact].name,
+            Root::Decision(decision) => &self[decision].name,
+            Root::Const(constant) => &self[constant].name,
+        }
     }
 
     pub fn fact_type(&self, fact: FactId) -> &Type {
@@ -54,6 +121,31 @@ impl Spec {
             (None, Root::Decision(decision)) => &self[decision].result,
             (None, Root::Const(constant)) => &self[constant].ty,
         }
+    }
+}
+
+impl Spec {
+    /// Every value of `bool` or an enum, in order. Other types have none that could be listed.
+    pub fn domain(&self, ty: &Type) -> Vec<Value> {
+        match *ty {
+            Type::Bool => vec![Value::Bool(false), Value::Bool(true)],
+            Type::Enum(of) => (0..self[of].variants.len()).map(|at| Value::Variant(of, VariantId(at))).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// What a term's columns make of its root's value.
+    pub fn through_columns<'a>(&'a self, root: &'a Value, columns: &[(EnumId, ColumnId)]) -> &'a Value {
+        columns.iter().fold(root, |value, &(of, column)| match value {
+            Value::Variant(_, variant) => &self.variant(of, *variant).values[column.0],
+            other => other,
+        })
+    }
+}
+
+impl Term {
+    pub fn of(root: Root) -> Self {
+        Self { root, columns: Vec::new() }
     }
 }
 

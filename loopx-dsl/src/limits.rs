@@ -1,0 +1,16 @@
+//! How large a spec may be. Each limit is far above real use, and past it the spec is refused at once.
+
+/// The bytes of one `.loopx` or scenario file.
+pub const MAX_FILE_BYTES: usize = 4 << 20;
+
+/// The declarations of a whole spec.
+pub const MAX_DECLARATIONS: usize = 20_000;
+
+/// Brackets, `not`s and `implies` inside one another. Flat `and` and `or` chains do not count.
+pub const MAX_NESTING: usize = 128;
+
+/// The states of one machine.
+pub const MAX_STATES: usize = 2_000;
+
+/// The errors and warnings of one run; a last one says that more were left out.
+pub const MAX_DIAGNOSTICS: usize = 500;
