@@ -1,3 +1,9 @@
 //! A checked spec in; Rust, diagrams and docs out.
 
+pub mod build;
+mod help;
+mod output;
+pub mod rust;
+mod schema;
 pub mod sources;
+mod walk;

@@ -1,0 +1,165 @@
+//! The trait of a machine's effects, and the calls that its states make to it.
+
+use loopx_dsl::model::*;
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+
+use super::machine::Table;
+use super::names::{Scope, each};
+use super::print::doc;
+
+struct Signature<'a> {
+    effect: &'a Effect,
+    method: Ident,
+    gives: Option<(Ident, Vec<Ident>)>,
+    failures: Option<(Ident, Vec<Ident>)>,
+    /// For each parameter, whether every state passes a setting that has a default.
+    always_set: Vec<bool>,
+    /// The comment of the first state that runs it.
+    about: &'a str,
+}
+
+impl Table<'_> {
+    pub fn effects(&self) -> TokenStream {
+        let (facts, signatures) = (&self.facts, self.signatures());
+        let types = signatures.iter().map(|signature| self.types(signature));
+        let methods = signatures.iter().map(|signature| self.method(signature));
+        let perform = self.by_state(|_, state| match &state.run {
+            Some(run) => self.perform(run, &signatures[run.effect.0]),
+            None => quote!(Ok(support::Outcome::Done(()))),
+        });
+        let (from, to) = (self.reader(quote!(from)), self.reader(quote!(to)));
+        let copy = self.by_state(|_, state| {
+            let gives = state.run.iter().flat_map(|run| &self.machine.effects[run.effect.0].gives);
+            let (targets, sources): (Vec<_>, Vec<_>) = gives.map(|&fact| (to.fact(fact), from.fact(fact))).unzip();
+            quote!({ #(#targets = #sources;)* })
+        });
+        quote! {
+            #(#types)*
+
+            #[doc = " What the runtime does for the machine. An `Err` leaves the run open, as a crash does."]
+            pub trait Effects {
+                type Error;
+                #(#methods)*
+            }
+
+            impl State {
+                #[doc = " Runs its effect, if the guard holds, and stores what that gives in `facts`."]
+                #[doc = " A failure is `None` in a state that has no `fail`."]
+                pub fn perform<E: Effects>(
+                    self,
+                    effects: &mut E,
+                    settings: &crate::Settings,
+                    facts: &mut #facts,
+                ) -> Result<support::Outcome<(), Option<Failure>>, E::Error> {
+                    if !self.runs_effect(facts) {
+                        return Ok(support::Outcome::Done(()));
+                    }
+                    #perform
+                }
+
+                #[doc = " Copies the facts that its effect gives."]
+                pub fn copy_given(self, from: &#facts, to: &mut #facts) { #copy }
+            }
+        }
+    }
+
+    fn signatures(&self) -> Vec<Signature<'_>> {
+        let spec = self.cx.spec;
+        let (mut types, mut methods) = (Scope::new(&["Failure"]), Scope::new(&[]));
+        let signatures = self.machine.effects.iter().enumerate().map(|(index, effect)| {
+            let runs = self.machine.states.iter().filter_map(|state| Some((state, state.run.as_ref()?)));
+            let users: Vec<_> = runs.filter(|(_, run)| run.effect.0 == index).collect();
+            let has_default = |at: usize| users.iter().all(|(_, run)| spec[run.arguments[at]].default.is_some());
+            let mut named = |suffix: &str, members: Vec<Ident>| {
+                (!members.is_empty()).then(|| (types.camel(&format!("{}_{suffix}", effect.name.text)), members))
+            };
+            Signature {
+                effect,
+                method: methods.snake(&effect.name.text),
+                gives: named("gives", each(&effect.gives, Scope::new(&[]), |s, &fact| s.snake(&spec[fact].name.text))),
+                failures: named("failure", each(&effect.failure_names, Scope::new(&[]), |s, name| s.camel(&name.text))),
+                always_set: (0..effect.parameters.len()).map(has_default).collect(),
+                about: users.first().map_or("", |(state, _)| &state.name.doc),
+            }
+        });
+        signatures.collect()
+    }
+
+    fn types(&self, Signature { effect, gives, failures, .. }: &Signature) -> TokenStream {
+        let mut items = TokenStream::new();
+        if let Some((name, fields)) = gives {
+            let about = doc(&format!("What `{}` gives.", effect.name.text));
+            let fields = effect.gives.iter().zip(fields).map(|(&fact, field)| self.cx.input_field(fact, field));
+            items.extend(quote! {
+                #about
+                #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+                pub struct #name { #(#fields),* }
+            });
+        }
+        if let Some((name, variants)) = failures {
+            let about = doc(&format!("How `{}` fails.", effect.name.text));
+            let docs = effect.failure_names.iter().map(|name| doc(&name.doc));
+            items.extend(
+                quote!(#about #[derive(Clone, Copy, Debug, PartialEq, Eq)] pub enum #name { #(#docs #variants),* }),
+            );
+        }
+        items
+    }
+
+    fn method(&self, signature: &Signature) -> TokenStream {
+        let mut scope = Scope::new(&[]);
+        let parameters =
+            signature.effect.parameters.iter().zip(&signature.always_set).map(|(&setting, &always_set)| {
+                let setting = &self.cx.spec[setting];
+                let (name, ty) = (scope.snake(&setting.name.text), self.cx.field_type(setting, !always_set));
+                if always_set { quote!(#name: #ty) } else { quote!(#name: &#ty) }
+            });
+        let outcome = match (&signature.gives, &signature.failures) {
+            (None, None) => quote!(support::Outcome),
+            (Some((gives, _)), None) => quote!(support::Outcome<#gives>),
+            (None, Some((failure, _))) => quote!(support::Outcome<(), #failure>),
+            (Some((gives, _)), Some((failure, _))) => quote!(support::Outcome<#gives, #failure>),
+        };
+        let (about, method) = (doc(signature.about), &signature.method);
+        quote!(#about fn #method(&mut self, #(#parameters),*) -> Result<#outcome, Self::Error>;)
+    }
+
+    fn perform(&self, run: &Run, signature: &Signature) -> TokenStream {
+        let arguments = run.arguments.iter().zip(&signature.always_set).map(|(setting, always_set)| {
+            let name = &self.cx.names.settings[setting.0];
+            match (always_set, &self.cx.spec[*setting].default) {
+                (true, _) => quote!(settings.#name()),
+                (false, Some(_)) => quote!(&Some(settings.#name())),
+                (false, None) => quote!(&settings.#name),
+            }
+        });
+        let done = match &signature.gives {
+            None => quote!(support::Outcome::Done(()) => Ok(support::Outcome::Done(())),),
+            Some((_, fields)) => {
+                let reader = self.reader(quote!(facts));
+                let targets = signature.effect.gives.iter().map(|&fact| reader.fact(fact));
+                quote!(support::Outcome::Done(given) => { #(#targets = given.#fields;)* Ok(support::Outcome::Done(())) })
+            }
+        };
+        let failed = |pattern: TokenStream, position: Option<usize>| {
+            let failure = match position.map(syn::Index::from) {
+                Some(at) => quote!(Some(self.failures()[#at])),
+                None => quote!(None),
+            };
+            quote!(support::Outcome::Failed(#pattern) => Ok(support::Outcome::Failed(#failure)),)
+        };
+        let failures = match &signature.failures {
+            None => failed(quote!(()), (!run.failures.is_empty()).then_some(0)),
+            Some((ty, variants)) => {
+                let arms = variants.iter().zip(&signature.effect.failure_names).map(|(variant, name)| {
+                    let is_it = |failure: &Failure| failure.name.as_ref().is_some_and(|own| own.text == name.text);
+                    failed(quote!(#ty::#variant), run.failures.iter().position(is_it))
+                });
+                arms.collect()
+            }
+        };
+        let method = &signature.method;
+        quote!(match E::#method(effects, #(#arguments),*)? { #done #failures })
+    }
+}

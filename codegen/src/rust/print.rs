@@ -1,0 +1,50 @@
+//! Tokens in, readable source text out.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+/// Starts a doc comment that is to be printed as a plain comment, since only doc comments survive as tokens.
+const PLAIN: char = '\u{1}';
+
+pub fn doc(text: &str) -> TokenStream {
+    doc_lines("", text)
+}
+
+/// A plain comment before a statement.
+pub fn comment(text: &str) -> TokenStream {
+    doc_lines(&PLAIN.to_string(), text)
+}
+
+fn doc_lines(mark: &str, text: &str) -> TokenStream {
+    // rustc refuses comments that hold the characters which turn the direction of text.
+    let unfit = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let lines = text.trim().lines().map(|line| format!("{mark} {}", line.replace(unfit, " ")).trim_end().to_owned());
+    quote!(#(#[doc = #lines])*)
+}
+
+pub fn module(about: &str, items: TokenStream) -> String {
+    let about = format!(" {about}");
+    let file = syn::parse2(quote!(#![doc = #about] #items)).expect("the generator writes valid Rust");
+    let mut text = String::new();
+    let mut previous = "";
+    for line in prettyplease::unparse(&file).lines() {
+        if wants_gap(previous, line) {
+            text.push('\n');
+        }
+        text += &line.replacen(&format!("///{PLAIN}"), "//", 1);
+        text.push('\n');
+        previous = line;
+    }
+    text
+}
+
+fn wants_gap(previous: &str, line: &str) -> bool {
+    let starts = |line: &str, words: &[&str]| words.iter().any(|word| line.trim_start().starts_with(word));
+    let is_import = |line| starts(line, &["use ", "pub use ", "mod ", "pub mod "]);
+    if starts(previous, &["//!"]) || previous == ")]" && is_import(line) {
+        return true;
+    }
+    let ended = previous.ends_with([';', '}']) && !starts(previous, &["//"]);
+    let at_top = !(line.starts_with([' ', '}']) || is_import(previous) && is_import(line));
+    ended && (at_top || starts(line, &["/// ", "fn ", "pub fn ", "pub const fn "]))
+}
