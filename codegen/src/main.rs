@@ -15,6 +15,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Check the spec and run its scenarios
+    Check(loopxc::check::Check),
+    /// Show what a decision gives for some facts, and why
+    Eval(loopxc::eval::Eval),
     /// Check the spec, then write `generated/` and the generated docs beside its folder
     Build {
         /// The spec's folder
@@ -27,17 +31,13 @@ enum Command {
 }
 
 fn run(command: Command) -> anyhow::Result<ExitCode> {
+    let status = |ok| if ok { ExitCode::SUCCESS } else { ExitCode::FAILURE };
     match command {
+        Command::Check(check) => check.run().map(status),
+        Command::Eval(eval) => eval.run().map(status),
         Command::Build { dir, check } => {
-            let mut compiled = loopx_dsl::compile(loopxc::sources::read(&dir)?);
-            compiled.diagnostics.extend(compiled.spec.iter().flat_map(loopxc::rust::refusals));
-            for diagnostic in &compiled.diagnostics {
-                let file = &compiled.files[diagnostic.span.file.0];
-                eprintln!("{}:{}: {}", file.name, file.position(diagnostic.span.start).0, diagnostic.full_message());
-            }
-            let Some(spec) = compiled.spec.as_ref().filter(|_| !compiled.has_errors()) else {
-                return Ok(ExitCode::FAILURE);
-            };
+            let compiled = loopxc::check::compile(loopxc::sources::read(&dir)?);
+            let Some(spec) = loopxc::check::sound(&compiled, &dir) else { return Ok(ExitCode::FAILURE) };
             print!("{}", loopxc::build::build(spec, &dir, check)?);
             Ok(ExitCode::SUCCESS)
         }
@@ -47,6 +47,6 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
 fn main() -> ExitCode {
     run(Cli::parse().command).unwrap_or_else(|error| {
         eprintln!("error: {error:#}");
-        ExitCode::FAILURE
+        ExitCode::from(if error.is::<loopxc::eval::Usage>() { 2 } else { 1 })
     })
 }

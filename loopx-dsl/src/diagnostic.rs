@@ -107,36 +107,47 @@ impl Diagnostic {
 
 /// The diagnostics of one run, up to their limit.
 #[derive(Default)]
-pub(crate) struct Diagnostics(Vec<Diagnostic>);
+pub(crate) struct Diagnostics {
+    found: Vec<Diagnostic>,
+    errors: usize,
+    one_is_enough: bool,
+}
 
 impl Diagnostics {
+    pub fn up_to_first_error() -> Self {
+        Self { one_is_enough: true, ..Self::default() }
+    }
+
     pub fn push(&mut self, diagnostic: Diagnostic) {
-        if self.0.contains(&diagnostic) || self.is_full() {
+        let is_error = diagnostic.severity == Severity::Error;
+        let too_many_warnings = !is_error && self.found.len() - self.errors == MAX_DIAGNOSTICS;
+        if self.is_full() || too_many_warnings || self.found.contains(&diagnostic) {
             return;
         }
-        let same_kind = self.0.iter().filter(|earlier| earlier.severity == diagnostic.severity).count();
-        match diagnostic.severity {
-            _ if same_kind < MAX_DIAGNOSTICS => self.0.push(diagnostic),
-            Severity::Warning => {}
-            Severity::Error => {
-                let message = format!("more than {MAX_DIAGNOSTICS} errors; the rest are left out");
-                self.0.push(Diagnostic::new(Code::TooLarge, diagnostic.span, message));
-            }
-        }
+        self.errors += usize::from(is_error);
+        self.found.push(if self.errors > MAX_DIAGNOSTICS {
+            Diagnostic::new(
+                Code::TooLarge,
+                diagnostic.span,
+                format!("more than {MAX_DIAGNOSTICS} errors; the rest are left out"),
+            )
+        } else {
+            diagnostic
+        });
     }
 
     /// Looking for more errors would be wasted work.
     pub fn is_full(&self) -> bool {
-        self.0.len() > MAX_DIAGNOSTICS && self.errors() > MAX_DIAGNOSTICS
+        self.errors > if self.one_is_enough { 0 } else { MAX_DIAGNOSTICS }
     }
 
     pub fn errors(&self) -> usize {
-        self.0.iter().filter(|diagnostic| diagnostic.severity == Severity::Error).count()
+        self.errors
     }
 
     pub fn sorted(mut self) -> Vec<Diagnostic> {
-        self.0.sort_by_key(|diagnostic| (diagnostic.span.file, diagnostic.span.start, diagnostic.code));
-        self.0
+        self.found.sort_by_key(|diagnostic| (diagnostic.span.file, diagnostic.span.start, diagnostic.code));
+        self.found
     }
 }
 

@@ -1,11 +1,15 @@
 //! The spec language: text in, a checked model or diagnostics out.
 
+mod check;
+pub mod compare;
 mod diagnostic;
 pub mod eval;
 pub mod limits;
+mod logic;
 pub mod model;
 mod query;
 mod resolve;
+mod scenarios;
 mod syntax;
 mod words;
 
@@ -14,6 +18,7 @@ pub use resolve::{Definition, Index};
 
 use diagnostic::Diagnostics;
 use model::{Source, Spec};
+use resolve::{Broken, Resolved};
 
 pub struct Compiled {
     pub files: Vec<Source>,
@@ -33,13 +38,25 @@ impl Compiled {
 
 /// Parses the `.loopx` files and resolves their names.
 pub fn resolve(files: Vec<Source>) -> Compiled {
-    let mut diagnostics = Diagnostics::default();
-    let resolved = resolve::resolve(&files, &mut diagnostics);
-    let spec = (diagnostics.errors() == 0).then_some(resolved.spec);
-    Compiled { files, spec, diagnostics: diagnostics.sorted(), index: resolved.index }
+    run(files, |_, _, _| {})
 }
 
 /// Resolves, then runs every check and scenario.
 pub fn compile(files: Vec<Source>) -> Compiled {
-    resolve(files)
+    run(files, check::check)
+}
+
+/// Runs the checks and scenarios on a model, which may have been changed since it was resolved, up to the first error.
+pub fn first_error(spec: &Spec) -> Option<Diagnostic> {
+    let mut diagnostics = Diagnostics::up_to_first_error();
+    check::check(spec, &Broken::default(), &mut diagnostics);
+    diagnostics.sorted().into_iter().find(|diagnostic| diagnostic.severity == Severity::Error)
+}
+
+fn run(files: Vec<Source>, check: fn(&Spec, &Broken, &mut Diagnostics)) -> Compiled {
+    let mut diagnostics = Diagnostics::default();
+    let Resolved { spec, broken, index } = resolve::resolve(&files, &mut diagnostics);
+    let resolved = diagnostics.errors() == 0;
+    check(&spec, &broken, &mut diagnostics);
+    Compiled { files, spec: resolved.then_some(spec), diagnostics: diagnostics.sorted(), index }
 }

@@ -12,5 +12,5 @@ pub const MAX_NESTING: usize = 128;
 /// The states of one machine.
 pub const MAX_STATES: usize = 2_000;
 
-/// The errors and warnings of one run; a last one says that more were left out.
+/// The errors of one run, and its warnings. A last error says that more were left out.
 pub const MAX_DIAGNOSTICS: usize = 500;

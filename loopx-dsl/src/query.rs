@@ -99,6 +99,13 @@ impl Spec {
         inner_first(roots, |root| self.reads(root))
     }
 
+    /// The facts behind `roots` that the checker tries both ways: comparisons, and inputs that are not numbers.
+    pub fn free_facts(&self, roots: impl IntoIterator<Item = Root>) -> Vec<FactId> {
+        let facts =
+            self.needs(roots).into_iter().filter_map(|root| if let Root::Fact(it) = root { Some(it) } else { None });
+        facts.filter(|&fact| !matches!(self[fact].kind, FactKind::Defined(_) | FactKind::Input(Type::Int))).collect()
+    }
+
     pub fn root_name(&self, root: Root) -> &Name {
         match root {
             Root::Fact(fact) => &self[fact].name,
@@ -146,6 +153,19 @@ impl Spec {
 impl Term {
     pub fn of(root: Root) -> Self {
         Self { root, columns: Vec::new() }
+    }
+}
+
+impl Machine {
+    /// The guards of its effects and arrows, and the conditions of its proofs.
+    pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
+        let effects = self.states.iter().flat_map(|state| &state.run).map(|run| &run.guard);
+        let arrows = self.states.iter().flat_map(|state| &state.arrows).map(|arrow| &arrow.guard);
+        let proofs = self.proofs.iter().filter_map(|proof| match &proof.property {
+            Property::Never(_, condition) => Some(condition),
+            Property::Before(..) | Property::AtMostOnce(_) => None,
+        });
+        effects.chain(arrows).chain(proofs)
     }
 }
 

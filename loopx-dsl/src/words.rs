@@ -63,6 +63,23 @@ impl Spec {
         }
     }
 
+    /// A single value as a person types it: text without quotes, a variant by any of its names.
+    pub fn parse_value(&self, text: &str, ty: &Type) -> Option<Value> {
+        match (ty, number(text)) {
+            (Type::Bool, _) => text.to_lowercase().parse().ok().map(Value::Bool),
+            (Type::Text | Type::Path, _) => Some(Value::Text(text.to_owned())),
+            (&Type::Enum(of), _) => {
+                let variants = || self[of].variants.iter();
+                let on_wire = |variant: &Variant| variant.wire == text || variant.aliases.iter().any(|it| it == text);
+                let at =
+                    variants().position(|variant| variant.name.text == text).or_else(|| variants().position(on_wire));
+                at.map(|at| Value::Variant(of, VariantId(at)))
+            }
+            (Type::Decimal, Some((_, Value::Int(whole)))) => Some(Value::Decimal(whole as f64)),
+            (_, number) => number.filter(|(found, _)| found == ty).map(|(_, value)| value),
+        }
+    }
+
     pub fn value_text(&self, value: &Value) -> String {
         match value {
             Value::Bool(value) => value.to_string(),
@@ -85,6 +102,21 @@ impl Spec {
 /// Each unit with its length in milliseconds, the longest first.
 pub const DURATION_UNITS: [(&str, u64); 5] =
     [("d", 86_400_000), ("h", 3_600_000), ("m", 60_000), ("s", 1000), ("ms", 1)];
+
+/// An `int`, `decimal` or `duration` literal.
+pub(crate) fn number(text: &str) -> Option<(Type, Value)> {
+    let plain = text.replace('_', "");
+    let (digits, unit) = plain.split_at(plain.find(char::is_alphabetic).unwrap_or(plain.len()));
+    match unit {
+        "" if digits.contains('.') => {
+            digits.parse().ok().filter(|size: &f64| size.is_finite()).map(|size| (Type::Decimal, Value::Decimal(size)))
+        }
+        "" => digits.parse().ok().map(|size| (Type::Int, Value::Int(size))),
+        _ => DURATION_UNITS.iter().find(|(known, _)| *known == unit).and_then(|(_, millis)| {
+            Some((Type::Duration, Value::Duration { millis: digits.parse::<u64>().ok()?.checked_mul(*millis)? }))
+        }),
+    }
+}
 
 const NOT: u8 = 3;
 

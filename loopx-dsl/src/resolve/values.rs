@@ -4,7 +4,7 @@ use super::{Resolver, TypeName, every};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::model::*;
 use crate::syntax::{Kind, Node};
-use crate::words::DURATION_UNITS;
+use crate::words;
 
 const BUILT_IN: [(&str, Type); 7] = [
     ("bool", Type::Bool),
@@ -198,19 +198,7 @@ impl<'a> Resolver<'a, '_> {
     }
 
     pub(super) fn number(&mut self, node: &Node) -> Option<(Type, Value)> {
-        let plain = node.text.replace('_', "");
-        let (digits, unit) = plain.split_at(plain.find(char::is_alphabetic).unwrap_or(plain.len()));
-        let number = match unit {
-            "" if digits.contains('.') => digits
-                .parse()
-                .ok()
-                .filter(|size: &f64| size.is_finite())
-                .map(|size| (Type::Decimal, Value::Decimal(size))),
-            "" => digits.parse().ok().map(|size| (Type::Int, Value::Int(size))),
-            _ => DURATION_UNITS.iter().find(|(known, _)| *known == unit).and_then(|(_, millis)| {
-                Some((Type::Duration, Value::Duration { millis: digits.parse::<u64>().ok()?.checked_mul(*millis)? }))
-            }),
-        };
+        let number = words::number(node.text);
         if number.is_none() {
             let error =
                 Diagnostic::new(Code::Syntax, node.span, format!("`{}` is not a number or duration", node.text));

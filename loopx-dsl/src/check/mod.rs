@@ -1,0 +1,66 @@
+//! Every check that needs a spec's meaning. All are exact: none samples, and none lists the values of the facts.
+
+mod assumptions;
+mod endings;
+mod machine_proofs;
+mod machines;
+mod proofs;
+pub(crate) mod runs;
+mod tables;
+mod unused;
+
+use std::collections::HashSet;
+
+pub(crate) use endings::after_failure;
+pub(crate) use machines::Subject;
+
+use crate::diagnostic::Diagnostics;
+use crate::logic::{Frame, Logic};
+use crate::model::*;
+use crate::resolve::Broken;
+
+pub(crate) struct Checker<'a, 'd> {
+    pub spec: &'a Spec,
+    pub logic: Logic,
+    pub frame: Frame<'a>,
+    pub diagnostics: &'d mut Diagnostics,
+    /// Sets whose assumptions are broken or contradictory: nothing can be said about their facts.
+    pub unusable: HashSet<FactSetId>,
+}
+
+/// Checks all that is not broken. Scenarios, and warnings about what is never used, need a spec that wholly resolved.
+pub(crate) fn check(spec: &Spec, broken: &Broken, diagnostics: &mut Diagnostics) {
+    let resolved = diagnostics.errors() == 0;
+    let mut checker =
+        Checker { spec, logic: Logic::default(), frame: Frame::new(spec), diagnostics, unusable: HashSet::new() };
+    checker.assumptions(broken);
+    let decisions = (0..spec.decisions.len()).map(DecisionId);
+    for decision in decisions.filter(|&decision| !broken.roots.contains(&Root::Decision(decision))) {
+        if checker.turn_to(spec[decision].facts) {
+            checker.decision(decision);
+        }
+    }
+    for proof in &spec.proofs {
+        if checker.turn_to(proof.facts) {
+            checker.proof(proof);
+        }
+    }
+    for machine in &spec.machines {
+        if checker.turn_to(machine.facts) {
+            checker.machine(machine);
+        }
+    }
+    if resolved {
+        checker.scenarios();
+        checker.unreachable_variants();
+        checker.unused_facts();
+    }
+}
+
+impl Checker<'_, '_> {
+    /// Starts on something over `set`, if that is worth checking.
+    pub fn turn_to(&mut self, set: FactSetId) -> bool {
+        self.logic.change_topic();
+        !self.unusable.contains(&set) && !self.diagnostics.is_full()
+    }
+}

@@ -1,0 +1,152 @@
+//! Whether two versions of a spec mean the same, with the fewest facts on which they do not.
+//!
+//! Facts, variants and states are matched by name. Only cases that both versions can be in are compared: values that
+//! both have, and that meet the assumptions of both.
+
+use std::collections::BTreeMap;
+
+use crate::logic::{FALSE, Frame, Lit, Logic};
+use crate::model::*;
+
+/// Facts on which the versions differ, whatever the other facts are.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Difference {
+    /// Names and values; empty if they always differ so.
+    pub facts: Vec<(String, String)>,
+    pub old: Answer,
+    pub new: Answer,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Answer {
+    /// A variant, `true`, `false`, `refuse "why"` or a state. None if no rule or arrow matches.
+    pub outcome: Option<String>,
+    /// The position of the rule or arrow that gives it, if the facts settle that.
+    pub rule: Option<usize>,
+}
+
+/// One version of what is compared.
+#[derive(Clone, Copy)]
+pub enum Subject<'a> {
+    Decision(&'a Spec, DecisionId),
+    /// A proof's claim or an effect's guard, over a set of facts. Its outcome is `true` or `false`.
+    Condition(&'a Spec, FactSetId, &'a Condition),
+    /// Where a run goes from a state.
+    Arrows(&'a Spec, &'a Machine, StateId),
+    /// Whether facts meet the assumptions of a set. Its outcome is `true` or `false`.
+    Assumptions(&'a Spec, FactSetId),
+}
+
+/// One example for each pair of an old outcome and a different new one that can occur, up to `most` of them.
+pub fn differences(old: Subject, new: Subject, most: usize) -> Vec<Difference> {
+    let logic = &mut Logic::default();
+    let (mut old_frame, mut new_frame) = (Frame::new(old.spec()), Frame::new(new.spec()));
+    share_facts(logic, (&mut old_frame, old.facts()), (&mut new_frame, new.facts()));
+    let (old, new) = (old.encode(logic, &mut old_frame), new.encode(logic, &mut new_frame));
+    let (given, mut found) = (logic.and([old.given, new.given]), Vec::new());
+    for (old_outcome, &was) in &old.outcomes {
+        let changed = !new.outcomes.get(old_outcome).copied().unwrap_or(FALSE);
+        if !logic.possible(&[given, was, changed]) {
+            continue;
+        }
+        for (new_outcome, &is) in new.outcomes.iter().filter(|(outcome, _)| *outcome != old_outcome) {
+            if found.len() == most {
+                return found;
+            }
+            let goal = logic.and([was, is]);
+            let Some(witness) = logic.witness(given, goal) else { continue };
+            let old = Answer { outcome: old_outcome.clone(), rule: logic.forced(&witness, &old.fired) };
+            let new = Answer { outcome: new_outcome.clone(), rule: logic.forced(&witness, &new.fired) };
+            found.push(Difference { facts: witness.facts, old, new });
+        }
+    }
+    found
+}
+
+/// The fewest facts that meet a set's assumptions and make a condition true; None if there are none.
+pub fn example(spec: &Spec, facts: FactSetId, condition: &Condition) -> Option<Vec<(String, String)>> {
+    let (logic, frame) = (&mut Logic::default(), &mut Frame::new(spec));
+    let (assumed, holds) = (frame.assumed(logic, facts), frame.condition(logic, condition));
+    logic.witness(assumed, holds).map(|witness| witness.facts)
+}
+
+struct Encoded {
+    given: Lit,
+    outcomes: BTreeMap<Option<String>, Lit>,
+    fired: Vec<Lit>,
+}
+
+impl<'a> Subject<'a> {
+    fn spec(self) -> &'a Spec {
+        let (Self::Decision(spec, _) | Self::Condition(spec, ..) | Self::Arrows(spec, ..) | Self::Assumptions(spec, _)) =
+            self;
+        spec
+    }
+
+    fn facts(self) -> FactSetId {
+        match self {
+            Self::Decision(spec, decision) => spec[decision].facts,
+            Self::Arrows(_, machine, _) => machine.facts,
+            Self::Condition(_, facts, _) | Self::Assumptions(_, facts) => facts,
+        }
+    }
+
+    fn encode(self, logic: &mut Logic, frame: &mut Frame) -> Encoded {
+        let truth = |holds: Lit| vec![(Some("false".to_owned()), !holds), (Some("true".to_owned()), holds)];
+        let assumed = frame.assumed(logic, self.facts());
+        let (roots, cases, fired) = match self {
+            Self::Assumptions(..) => {
+                return Encoded { given: !FALSE, outcomes: truth(assumed).into_iter().collect(), fired: Vec::new() };
+            }
+            Self::Condition(_, _, condition) => {
+                (condition.roots(), truth(frame.condition(logic, condition)), Vec::new())
+            }
+            Self::Arrows(_, machine, state) => {
+                let arrows = &machine.states[state.0].arrows;
+                let guards: Vec<_> = arrows.iter().map(|arrow| frame.condition(logic, &arrow.guard)).collect();
+                let (taken, none) = logic.first_match(&guards);
+                let targets = arrows.iter().map(|arrow| Some(machine.states[arrow.to.0].name.text.clone()));
+                let cases = targets.zip(taken.iter().copied()).chain([(None, none)]).collect();
+                (arrows.iter().flat_map(|arrow| arrow.guard.roots()).collect(), cases, taken)
+            }
+            Self::Decision(spec, id) => {
+                let (table, mut cases) = (frame.table(logic, id), Vec::new());
+                for (value, lit) in frame.cases(logic, &Term::of(Root::Decision(id))) {
+                    cases.push((Some(spec.value_text(&value)), logic.and([lit, !table.gap])));
+                }
+                let refusals =
+                    spec[id].rules.iter().zip(&table.fired).filter(|it| matches!(it.0.outcome, Outcome::Refuse(_)));
+                cases.extend(refusals.map(|(rule, &fired)| (Some(spec.outcome_text(&spec[id], &rule.outcome)), fired)));
+                cases.push((None, table.gap));
+                (spec.reads(Root::Decision(id)), cases, table.fired.clone())
+            }
+        };
+        let mut outcomes = BTreeMap::new();
+        for (outcome, lit) in cases {
+            let known = outcomes.entry(outcome).or_insert(FALSE);
+            *known = logic.or([*known, lit]);
+        }
+        let decided = frame.decided(logic, roots);
+        Encoded { given: logic.and([assumed, decided]), outcomes, fired }
+    }
+}
+
+/// Gives the free facts of one name a single variable, over the values that both versions have.
+fn share_facts(logic: &mut Logic, old: (&mut Frame, FactSetId), new: (&mut Frame, FactSetId)) {
+    let free = |spec: &Spec, set| -> BTreeMap<String, (FactId, Vec<String>)> {
+        let values = |fact| spec.domain(spec.fact_type(fact)).iter().map(|value| spec.value_text(value)).collect();
+        let facts = spec.free_facts(spec.facts_within(set).into_iter().map(Root::Fact));
+        facts.into_iter().map(|fact| (spec[fact].name.text.clone(), (fact, values(fact)))).collect()
+    };
+    let old_facts = free(old.0.spec, old.1);
+    for (name, (new_fact, new_values)) in free(new.0.spec, new.1) {
+        let Some((old_fact, old_values)) = old_facts.get(&name) else { continue };
+        let common: Vec<_> = new_values.iter().filter(|value| old_values.contains(value)).cloned().collect();
+        if !common.is_empty() {
+            let lits = logic.variable(Some(name), new_fact.0, common.clone());
+            let lit = |value: &String| common.iter().position(|known| known == value).map_or(FALSE, |at| lits[at]);
+            old.0.bind(*old_fact, old_values.iter().map(lit).collect());
+            new.0.bind(new_fact, new_values.iter().map(lit).collect());
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! Exact answers about conditions, for all values of the facts at once.
+
+mod circuit;
+mod frame;
+mod witness;
+
+use std::collections::HashMap;
+use std::ops::{Deref, DerefMut};
+
+pub use circuit::{Circuit, FALSE, Lit, TRUE};
+pub use frame::Frame;
+
+/// A circuit, and the facts that its inputs stand for.
+#[derive(Default)]
+pub struct Logic {
+    circuit: Circuit,
+    variables: Vec<Variable>,
+    owners: HashMap<Lit, usize>,
+}
+
+struct Variable {
+    /// None for the unknown value of a decision with a gap, which no counterexample mentions.
+    name: Option<String>,
+    /// Where it stands in a counterexample.
+    rank: usize,
+    values: Vec<String>,
+    lits: Vec<Lit>,
+}
+
+impl Deref for Logic {
+    type Target = Circuit;
+
+    fn deref(&self) -> &Circuit {
+        &self.circuit
+    }
+}
+
+impl DerefMut for Logic {
+    fn deref_mut(&mut self) -> &mut Circuit {
+        &mut self.circuit
+    }
+}
+
+impl Logic {
+    /// Something free to take any one of `values`; returns, for each, that it does.
+    pub fn variable(&mut self, name: Option<String>, rank: usize, values: Vec<String>) -> Vec<Lit> {
+        let lits = self.one_of(values.len());
+        for input in lits.iter().flat_map(|&lit| self.circuit.inputs(lit)) {
+            self.owners.insert(input, self.variables.len());
+        }
+        self.variables.push(Variable { name, rank, values, lits: lits.clone() });
+        lits
+    }
+}

@@ -1,0 +1,164 @@
+//! Examples in YAML that the spec must agree with. A fact that an example leaves out is free: what it expects must
+//! hold for every value.
+
+mod machine;
+mod terms;
+mod yaml;
+
+use terms::Vocabulary;
+use yaml::{Document, Fallible, Item};
+
+use crate::check::Checker;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::eval::{Facts, compared};
+use crate::logic::Lit;
+use crate::model::*;
+
+impl Source {
+    pub fn is_scenarios(&self) -> bool {
+        self.name.starts_with("scenarios/") && (self.name.ends_with(".yaml") || self.name.ends_with(".yml"))
+    }
+}
+
+struct Scenario<'y> {
+    name: String,
+    /// The assumptions and the given facts.
+    given: Lit,
+    expect: Vec<(Item<'y>, Item<'y>)>,
+    fails: Option<Item<'y>>,
+    crashes_in: Option<Item<'y>>,
+}
+
+impl Scenario<'_> {
+    fn failed(&self, at: &Item, what: impl std::fmt::Display) -> Diagnostic {
+        Diagnostic::new(Code::ScenarioFailed, at.span(), format!("the scenario {:?} fails: {what}", self.name))
+    }
+}
+
+impl<'a> Checker<'a, '_> {
+    pub(crate) fn scenarios(&mut self) {
+        for (at, source) in self.spec.files.iter().enumerate().filter(|(_, source)| source.is_scenarios()) {
+            if !self.diagnostics.is_full() {
+                let outcome =
+                    Document::read(FileId(at), source).and_then(|document| self.scenario_file(document.root()));
+                self.keep(outcome);
+            }
+        }
+    }
+
+    fn keep<T>(&mut self, outcome: Fallible<T>) -> Option<T> {
+        outcome.map_err(|error| self.diagnostics.push(*error)).ok()
+    }
+
+    fn scenario_file(&mut self, root: Item) -> Fallible<()> {
+        let spec = self.spec;
+        let [facts, machine, defaults, scenarios] = root.fields(["facts", "machine", "defaults", "scenarios"])?;
+        let (set, machine) = match (facts, machine) {
+            (Some(name), None) => {
+                let sets = spec.fact_sets.iter().zip(0..).filter(|(set, _)| set.of_record.is_none());
+                (
+                    name.find(&name.text()?, "a set of facts", sets.map(|(set, at)| (&*set.name.text, FactSetId(at))))?,
+                    None,
+                )
+            }
+            (None, Some(name)) => {
+                let machine =
+                    name.find(&name.text()?, "a machine", spec.machines.iter().map(|it| (&*it.name.text, it)))?;
+                (machine.facts, Some(machine))
+            }
+            _ => return root.error(Code::Syntax, "expected either `facts: Name` or `machine: Name`"),
+        };
+        let Some(scenarios) = scenarios else { return root.error(Code::Syntax, "expected a list of `scenarios`") };
+        let words = Vocabulary::new(spec, set);
+        let defaults = words.facts(defaults.as_ref())?;
+        if !self.turn_to(set) {
+            return Ok(());
+        }
+        // All are read before any is run, while the solver holds no more than the assumptions.
+        let mut read = Vec::new();
+        for item in scenarios.list()? {
+            if !self.diagnostics.is_full() {
+                let scenario = self.scenario(&item, &words, &defaults, machine.is_some());
+                read.extend(self.keep(scenario));
+            }
+        }
+        let subject = machine.map(|machine| self.subject(machine));
+        for scenario in &read {
+            if !self.diagnostics.is_full() {
+                let outcome = match &subject {
+                    Some(subject) => self.run_machine(subject, &words, scenario),
+                    None => self.run_decisions(&words, scenario),
+                };
+                self.keep(outcome);
+            }
+        }
+        Ok(())
+    }
+
+    fn scenario<'y>(
+        &mut self,
+        item: &Item<'y>,
+        words: &Vocabulary,
+        defaults: &Facts,
+        of_machine: bool,
+    ) -> Fallible<Scenario<'y>> {
+        let [name, given, expect, fails, crashes_in] =
+            item.fields(["name", "given", "expect", "fails", "crashes_in"])?;
+        let Some(name) = name else { return item.error(Code::Syntax, "a scenario needs a `name`") };
+        if let Some(extra) = fails.as_ref().or(crashes_in.as_ref()).filter(|_| !of_machine) {
+            return extra.error(Code::Syntax, "only a machine can fail or crash");
+        }
+        let expect = expect.map(|expect| expect.entries()).transpose()?.unwrap_or_default();
+        if expect.is_empty() {
+            return name.error(Code::Syntax, "a scenario needs something to `expect`");
+        }
+        let own = words.facts(given.as_ref())?;
+        let (facts, assumed) = (self.given(words, defaults, own), self.frame.assumed(&mut self.logic, words.set));
+        let scenario =
+            Scenario { name: name.text()?, given: self.logic.and([assumed, facts]), expect, fails, crashes_in };
+        if !self.logic.possible(&[scenario.given]) {
+            let error = scenario.failed(&name, "its facts cannot hold together");
+            return Err(self.blame_assumptions(error, words.set, &[facts]).into());
+        }
+        Ok(scenario)
+    }
+
+    /// That the facts have the values given. A scenario's own numbers outrank a default for their comparison, and the
+    /// other way round.
+    fn given(&mut self, words: &Vocabulary, defaults: &Facts, own: Facts) -> Lit {
+        let (spec, mut facts, mut computed) = (self.spec, defaults.clone(), Vec::new());
+        facts.extend(own.clone());
+        for &fact in &words.comparisons {
+            let Some(holds) = compared(spec, &spec[fact].kind, &facts) else { continue };
+            let has_own_number =
+                spec.reads(Root::Fact(fact)).iter().any(|it| matches!(it, Root::Fact(it) if own.contains_key(it)));
+            let all_own = compared(spec, &spec[fact].kind, &own).is_some();
+            match own.contains_key(&fact) {
+                true if !all_own => continue,
+                false if has_own_number => drop(facts.remove(&fact)),
+                _ => {}
+            }
+            computed.push((fact, Value::Bool(holds)));
+        }
+        let mut parts = Vec::new();
+        for (fact, value) in facts.into_iter().chain(computed) {
+            let values = self.frame.fact(&mut self.logic, fact);
+            parts.extend(
+                spec.domain(spec.fact_type(fact)).iter().position(|known| *known == value).map(|at| values[at]),
+            );
+        }
+        self.logic.and(parts)
+    }
+
+    fn run_decisions(&mut self, words: &Vocabulary, scenario: &Scenario) -> Fallible<()> {
+        for (key, value) in &scenario.expect {
+            let outcome = words.expectation(key, value).and_then(|expected| {
+                let decided = self.frame.decided(&mut self.logic, [expected.root()]);
+                let given = self.logic.and([scenario.given, decided]);
+                expected.check(&mut self.logic, &mut self.frame, given, |what| scenario.failed(key, what))
+            });
+            self.keep(outcome);
+        }
+        Ok(())
+    }
+}
