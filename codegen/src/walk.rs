@@ -7,14 +7,6 @@ pub fn fact_sets(spec: &Spec) -> impl Iterator<Item = FactSetId> {
     (0..spec.fact_sets.len()).map(FactSetId).filter(|&set| spec[set].of_record.is_none())
 }
 
-/// The sets that `set` includes, without those that another of them brings in.
-pub fn direct_includes(spec: &Spec, set: FactSetId) -> Vec<FactSetId> {
-    let all = &spec[set].includes;
-    let brought = |inner| all.iter().any(|&other| other != inner && spec.sets_within(other).contains(&inner));
-    let first = |&(index, inner): &(usize, &FactSetId)| !all[..index].contains(inner);
-    all.iter().enumerate().filter(first).map(|(_, &inner)| inner).filter(|&inner| !brought(inner)).collect()
-}
-
 /// What a decision's conditions and outcomes name, in order, with repeats.
 pub fn roots(decision: &Decision) -> Vec<Root> {
     let of_rule = |rule: &Rule| {

@@ -15,66 +15,65 @@ impl clap::Parser for Cli {}
 
 impl clap::CommandFactory for Cli {
     fn command() -> clap::Command {
-        support::with_globals::<
-            Globals,
-        >(
-                support::with_groups(
-                    clap::Command::new("loopx")
-                        .version(env!("CARGO_PKG_VERSION"))
-                        .args_override_self(true)
-                        .about(
-                            "Governs each turn of a coding agent: decide, act, validate, write back, spend once.",
-                        ),
+        let command = clap::Command::new("loopx")
+            .version(env!("CARGO_PKG_VERSION"))
+            .args_override_self(true)
+            .about(
+                "Governs each turn of a coding agent: decide, act, validate, write back, spend once.",
+            );
+        let command = support::with_globals::<Globals>(command);
+        let command = support::with_groups(
+            command,
+            &[
+                (
+                    "For people",
                     &[
+                        ("todo", "Add, list and change todos, gates and monitors."),
                         (
-                            "For people",
-                            &[
-                                ("todo", "Add, list and change todos, gates and monitors."),
-                                (
-                                    "run",
-                                    "Take governed turns until the goal ends or something needs you.",
-                                ),
-                                ("status", "Show each goal's state and what needs you."),
-                                (
-                                    "history",
-                                    "List a goal's writebacks, polls and spends, newest first.",
-                                ),
-                                ("logs", "Show what the host printed in a turn."),
-                                (
-                                    "demo",
-                                    "Watch a scripted host work under LoopX in a temporary project.",
-                                ),
-                            ],
+                            "run",
+                            "Take governed turns until the goal ends or something needs you.",
                         ),
+                        ("status", "Show each goal's state and what needs you."),
                         (
-                            "For agents",
-                            &[
-                                ("quota", "Decide, poll and account."),
-                                ("refresh-state", "Write back what a turn delivered."),
-                                ("turn", "Plan, run and inspect governed turns."),
-                            ],
+                            "history",
+                            "List a goal's writebacks, polls and spends, newest first.",
                         ),
+                        ("logs", "Show what the host printed in a turn."),
                         (
-                            "Set-up",
-                            &[
-                                (
-                                    "bootstrap",
-                                    "Connect a project and create a goal. A second call keeps both.",
-                                ),
-                                ("register-agent", "Give a goal a named agent."),
-                                (
-                                    "configure-goal",
-                                    "Change a goal's quota, boundary and settings.",
-                                ),
-                                (
-                                    "goal-lifecycle",
-                                    "Stop or resume a goal. Its quota settings stay.",
-                                ),
-                            ],
+                            "demo",
+                            "Watch a scripted host work under LoopX in a temporary project.",
                         ),
                     ],
                 ),
-            )
+                (
+                    "For agents",
+                    &[
+                        ("quota", "Decide, poll and account."),
+                        ("refresh-state", "Write back what a turn delivered."),
+                        ("turn", "Plan, run and inspect governed turns."),
+                    ],
+                ),
+                (
+                    "Set-up",
+                    &[
+                        (
+                            "bootstrap",
+                            "Connect a project and create a goal. A second call keeps both.",
+                        ),
+                        ("register-agent", "Give a goal a named agent."),
+                        (
+                            "configure-goal",
+                            "Change a goal's quota, boundary and settings.",
+                        ),
+                        (
+                            "goal-lifecycle",
+                            "Stop or resume a goal. Its quota settings stay.",
+                        ),
+                    ],
+                ),
+            ],
+        );
+        command
             .subcommand(
                 clap::Command::new("todo")
                     .about("Add, list and change todos, gates and monitors.")

@@ -7,15 +7,19 @@ use crate::*;
 impl Writeback {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
-        vec![
-            ("written", self.written.to_string()), ("abandoned", self.abandoned
-            .to_string()), ("names_turn", self.names_turn.to_string()), ("progress", self
-            .progress.to_string()), ("names_todo", self.names_todo.to_string()),
-            ("todo_standing", self.todo_standing.to_string()), ("outdated", self.outdated
-            .to_string()), ("taken", self.taken.to_string()), ("other_todo", self
-            .other_todo.to_string()), ("agent_stopped", self.agent_stopped.to_string()),
-            ("reports_blocker", self.reports_blocker().to_string())
-        ]
+        Vec::from([
+            ("written", self.written.to_string()),
+            ("abandoned", self.abandoned.to_string()),
+            ("names_turn", self.names_turn.to_string()),
+            ("progress", self.progress.to_string()),
+            ("names_todo", self.names_todo.to_string()),
+            ("todo_standing", self.todo_standing.to_string()),
+            ("outdated", self.outdated.to_string()),
+            ("taken", self.taken.to_string()),
+            ("other_todo", self.other_todo.to_string()),
+            ("agent_stopped", self.agent_stopped.to_string()),
+            ("reports_blocker", self.reports_blocker().to_string()),
+        ])
     }
 
     /// Every decision over these facts, each after those that it uses.
@@ -76,10 +80,12 @@ impl Spend {
     pub fn facts(&self) -> Vec<(&'static str, String)> {
         [
             self.quota.facts(),
-            vec![
-                ("spent", self.spent.to_string()), ("earned", self.earned.to_string()),
-                ("slots", self.slots.to_string()), ("fits", self.fits().to_string())
-            ],
+            Vec::from([
+                ("spent", self.spent.to_string()),
+                ("earned", self.earned.to_string()),
+                ("slots", self.slots.to_string()),
+                ("fits", self.fits().to_string()),
+            ]),
         ]
             .concat()
     }
@@ -107,12 +113,13 @@ impl Spend {
 impl Replan {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
-        vec![
-            ("gives_vision", self.gives_vision.to_string()), ("says_replanned", self
-            .says_replanned.to_string()), ("todos_added", self.todos_added.to_string()),
-            ("turns_on_todo", self.turns_on_todo.to_string()), ("was_asked", self
-            .was_asked().to_string())
-        ]
+        Vec::from([
+            ("gives_vision", self.gives_vision.to_string()),
+            ("says_replanned", self.says_replanned.to_string()),
+            ("todos_added", self.todos_added.to_string()),
+            ("turns_on_todo", self.turns_on_todo.to_string()),
+            ("was_asked", self.was_asked().to_string()),
+        ])
     }
 
     /// Every decision over these facts, each after those that it uses.
@@ -148,12 +155,15 @@ impl Replan {
 impl Cadence {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
-        vec![
-            ("recorded", self.recorded.to_string()), ("event", self.event.to_string()),
-            ("action", self.action.to_string()), ("current", self.current.to_string()),
-            ("report_current", self.report_current.to_string()), ("readback", self
-            .readback.to_string()), ("same_as_failed", self.same_as_failed.to_string())
-        ]
+        Vec::from([
+            ("recorded", self.recorded.to_string()),
+            ("event", self.event.to_string()),
+            ("action", self.action.to_string()),
+            ("current", self.current.to_string()),
+            ("report_current", self.report_current.to_string()),
+            ("readback", self.readback.to_string()),
+            ("same_as_failed", self.same_as_failed.to_string()),
+        ])
     }
 
     /// Every decision over these facts, each after those that it uses.
@@ -257,12 +267,14 @@ impl Cadence {
 impl Ending {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
-        vec![
-            ("live_todos", self.live_todos.to_string()), ("declared", self.declared
-            .to_string()), ("has_audit", self.has_audit.to_string()), ("closed_out", self
-            .closed_out.to_string()), ("nothing_left", self.nothing_left().to_string()),
-            ("ended", self.ended().to_string())
-        ]
+        Vec::from([
+            ("live_todos", self.live_todos.to_string()),
+            ("declared", self.declared.to_string()),
+            ("has_audit", self.has_audit.to_string()),
+            ("closed_out", self.closed_out.to_string()),
+            ("nothing_left", self.nothing_left().to_string()),
+            ("ended", self.ended().to_string()),
+        ])
     }
 
     /// Every decision over these facts, each after those that it uses.
@@ -277,26 +289,32 @@ impl Goal {
         [
             self.quota.facts(),
             self.ending.facts(),
-            vec![
-                ("healthy", self.healthy.to_string()), ("gate", self.gate.to_string()),
-                ("held_back", self.held_back.to_string()), ("waiting_on", self.waiting_on
-                .to_string()), ("focus_requested", self.focus_requested.to_string()),
+            Vec::from([
+                ("healthy", self.healthy.to_string()),
+                ("gate", self.gate.to_string()),
+                ("held_back", self.held_back.to_string()),
+                ("waiting_on", self.waiting_on.to_string()),
+                ("focus_requested", self.focus_requested.to_string()),
                 ("surface_streak", self.surface_streak.to_string()),
                 ("surface_streak_threshold", self.surface_streak_threshold.to_string()),
-                ("selected", self.selected.to_string()), ("turns_on_todo", self
-                .turns_on_todo.to_string()), ("lacks_capability", self.lacks_capability
-                .to_string()), ("lacks_gate", self.lacks_gate.to_string()),
-                ("lacks_grant", self.lacks_grant.to_string()), ("grant_outranks", self
-                .grant_outranks.to_string()), ("has_notice", self.has_notice
-                .to_string()), ("work_elsewhere", self.work_elsewhere.to_string()),
-                ("has_follower", self.has_follower.to_string()), ("has_early_monitor",
-                self.has_early_monitor.to_string()), ("has_expired_monitor", self
-                .has_expired_monitor.to_string()), ("has_blocked_todo", self
-                .has_blocked_todo.to_string()), ("tick", self.tick.to_string()),
-                ("in_loop", self.in_loop.to_string()), ("below_floor", self.below_floor()
-                .to_string()), ("overworked", self.overworked().to_string()),
-                ("has_fallback", self.has_fallback().to_string())
-            ],
+                ("selected", self.selected.to_string()),
+                ("turns_on_todo", self.turns_on_todo.to_string()),
+                ("lacks_capability", self.lacks_capability.to_string()),
+                ("lacks_gate", self.lacks_gate.to_string()),
+                ("lacks_grant", self.lacks_grant.to_string()),
+                ("grant_outranks", self.grant_outranks.to_string()),
+                ("has_notice", self.has_notice.to_string()),
+                ("work_elsewhere", self.work_elsewhere.to_string()),
+                ("has_follower", self.has_follower.to_string()),
+                ("has_early_monitor", self.has_early_monitor.to_string()),
+                ("has_expired_monitor", self.has_expired_monitor.to_string()),
+                ("has_blocked_todo", self.has_blocked_todo.to_string()),
+                ("tick", self.tick.to_string()),
+                ("in_loop", self.in_loop.to_string()),
+                ("below_floor", self.below_floor().to_string()),
+                ("overworked", self.overworked().to_string()),
+                ("has_fallback", self.has_fallback().to_string()),
+            ]),
         ]
             .concat()
     }
@@ -708,15 +726,18 @@ impl Round {
     pub fn facts(&self) -> Vec<(&'static str, String)> {
         [
             self.launch.facts(),
-            vec![
-                ("interrupted", self.interrupted.to_string()), ("host_unusable", self
-                .host_unusable.to_string()), ("had_plan", self.had_plan.to_string()),
-                ("audit_failed", self.audit_failed.to_string()), ("idle_turns", self
-                .idle_turns.to_string()), ("turns_left", self.turns_left.to_string()),
-                ("provider", self.provider.to_string()), ("patient", self.patient
-                .to_string()), ("stalled", self.stalled().to_string()), ("has_turn", self
-                .has_turn().to_string())
-            ],
+            Vec::from([
+                ("interrupted", self.interrupted.to_string()),
+                ("host_unusable", self.host_unusable.to_string()),
+                ("had_plan", self.had_plan.to_string()),
+                ("audit_failed", self.audit_failed.to_string()),
+                ("idle_turns", self.idle_turns.to_string()),
+                ("turns_left", self.turns_left.to_string()),
+                ("provider", self.provider.to_string()),
+                ("patient", self.patient.to_string()),
+                ("stalled", self.stalled().to_string()),
+                ("has_turn", self.has_turn().to_string()),
+            ]),
         ]
             .concat()
     }
@@ -872,11 +893,13 @@ impl Round {
 impl Aftermath {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
-        vec![
-            ("kind", self.kind.to_string()), ("task", self.task.to_string()), ("setback",
-            self.setback.to_string()), ("interrupted", self.interrupted.to_string()),
-            ("changed", self.changed.to_string())
-        ]
+        Vec::from([
+            ("kind", self.kind.to_string()),
+            ("task", self.task.to_string()),
+            ("setback", self.setback.to_string()),
+            ("interrupted", self.interrupted.to_string()),
+            ("changed", self.changed.to_string()),
+        ])
     }
 
     /// Every decision over these facts, each after those that it uses.
@@ -919,14 +942,16 @@ impl Aftermath {
 impl Quota {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
-        vec![
-            ("stopped", self.stopped.to_string()), ("compute_percent", self
-            .compute_percent.to_string()), ("allowed_slots", self.allowed_slots
-            .to_string()), ("spent_slots", self.spent_slots.to_string()), ("held_slots",
-            self.held_slots.to_string()), ("has_compute", self.has_compute()
-            .to_string()), ("has_slot", self.has_slot().to_string()), ("on_pause", self
-            .on_pause().to_string())
-        ]
+        Vec::from([
+            ("stopped", self.stopped.to_string()),
+            ("compute_percent", self.compute_percent.to_string()),
+            ("allowed_slots", self.allowed_slots.to_string()),
+            ("spent_slots", self.spent_slots.to_string()),
+            ("held_slots", self.held_slots.to_string()),
+            ("has_compute", self.has_compute().to_string()),
+            ("has_slot", self.has_slot().to_string()),
+            ("on_pause", self.on_pause().to_string()),
+        ])
     }
 
     /// Every decision over these facts, each after those that it uses.
@@ -946,15 +971,18 @@ impl Quota {
 impl Reopening {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
-        vec![
-            ("status", self.status.to_string()), ("same_agent", self.same_agent
-            .to_string()), ("running", self.running.to_string()), ("fits_machine", self
-            .fits_machine.to_string()), ("retry_requested", self.retry_requested
-            .to_string()), ("host_failed", self.host_failed.to_string()), ("failure",
-            self.failure.to_string()), ("attempt", self.attempt.to_string()),
-            ("max_attempts", self.max_attempts.to_string()), ("attempts_remain", self
-            .attempts_remain().to_string())
-        ]
+        Vec::from([
+            ("status", self.status.to_string()),
+            ("same_agent", self.same_agent.to_string()),
+            ("running", self.running.to_string()),
+            ("fits_machine", self.fits_machine.to_string()),
+            ("retry_requested", self.retry_requested.to_string()),
+            ("host_failed", self.host_failed.to_string()),
+            ("failure", self.failure.to_string()),
+            ("attempt", self.attempt.to_string()),
+            ("max_attempts", self.max_attempts.to_string()),
+            ("attempts_remain", self.attempts_remain().to_string()),
+        ])
     }
 
     /// Every decision over these facts, each after those that it uses.
@@ -1013,15 +1041,17 @@ impl Handover {
     pub fn facts(&self) -> Vec<(&'static str, String)> {
         [
             self.launch.facts(),
-            vec![
-                ("has_receipt", self.has_receipt.to_string()), ("last", self.last
-                .to_string()), ("continuation", self.continuation.to_string()),
+            Vec::from([
+                ("has_receipt", self.has_receipt.to_string()),
+                ("last", self.last.to_string()),
+                ("continuation", self.continuation.to_string()),
                 ("selects_successor", self.selects_successor.to_string()),
-                ("selects_same", self.selects_same.to_string()), ("todo_budget_used",
-                self.todo_budget_used.to_string()), ("host_attempts_remain", self
-                .host_attempts_remain.to_string()), ("recovery", self.recovery
-                .to_string()), ("completed", self.completed().to_string())
-            ],
+                ("selects_same", self.selects_same.to_string()),
+                ("todo_budget_used", self.todo_budget_used.to_string()),
+                ("host_attempts_remain", self.host_attempts_remain.to_string()),
+                ("recovery", self.recovery.to_string()),
+                ("completed", self.completed().to_string()),
+            ]),
         ]
             .concat()
     }
@@ -1234,16 +1264,21 @@ impl Handover {
 impl Answer {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
-        vec![
-            ("kind", self.kind.to_string()), ("task", self.task.to_string()),
-            ("observed", self.observed.to_string()), ("material_change", self
-            .material_change.to_string()), ("declares", self.declares.to_string()),
-            ("declared", self.declared.to_string()), ("proposes", self.proposes
-            .to_string()), ("todo_no_followup", self.todo_no_followup.to_string()),
-            ("todo_has_successors", self.todo_has_successors.to_string()), ("completes",
-            self.completes().to_string()), ("plans", self.plans().to_string()),
-            ("replans", self.replans().to_string()), ("asks", self.asks().to_string())
-        ]
+        Vec::from([
+            ("kind", self.kind.to_string()),
+            ("task", self.task.to_string()),
+            ("observed", self.observed.to_string()),
+            ("material_change", self.material_change.to_string()),
+            ("declares", self.declares.to_string()),
+            ("declared", self.declared.to_string()),
+            ("proposes", self.proposes.to_string()),
+            ("todo_no_followup", self.todo_no_followup.to_string()),
+            ("todo_has_successors", self.todo_has_successors.to_string()),
+            ("completes", self.completes().to_string()),
+            ("plans", self.plans().to_string()),
+            ("replans", self.replans().to_string()),
+            ("asks", self.asks().to_string()),
+        ])
     }
 
     /// Every decision over these facts, each after those that it uses.
@@ -1349,16 +1384,19 @@ impl Launch {
     pub fn facts(&self) -> Vec<(&'static str, String)> {
         [
             self.goal.facts(),
-            vec![
-                ("host", self.host.to_string()), ("execution_mode", self.execution_mode
-                .to_string()), ("session_scope", self.session_scope.to_string()),
-                ("attempts_left", self.attempts_left.to_string()), ("tokens_left", self
-                .tokens_left.to_string()), ("microdollars_left", self.microdollars_left
-                .to_string()), ("has_cost_cap", self.has_cost_cap.to_string()),
-                ("has_attempt", self.has_attempt().to_string()), ("has_tokens", self
-                .has_tokens().to_string()), ("has_money", self.has_money().to_string()),
-                ("within_caps", self.within_caps().to_string())
-            ],
+            Vec::from([
+                ("host", self.host.to_string()),
+                ("execution_mode", self.execution_mode.to_string()),
+                ("session_scope", self.session_scope.to_string()),
+                ("attempts_left", self.attempts_left.to_string()),
+                ("tokens_left", self.tokens_left.to_string()),
+                ("microdollars_left", self.microdollars_left.to_string()),
+                ("has_cost_cap", self.has_cost_cap.to_string()),
+                ("has_attempt", self.has_attempt().to_string()),
+                ("has_tokens", self.has_tokens().to_string()),
+                ("has_money", self.has_money().to_string()),
+                ("within_caps", self.within_caps().to_string()),
+            ]),
         ]
             .concat()
     }
@@ -1529,11 +1567,13 @@ impl Launch {
 impl Turn {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
-        vec![
-            ("plans_under_audit", self.plans_under_audit.to_string()), ("kind", self.kind
-            .to_string()), ("closes_goal", self.closes_goal.to_string()), ("unchanged",
-            self.unchanged.to_string()), ("delivers", self.delivers().to_string())
-        ]
+        Vec::from([
+            ("plans_under_audit", self.plans_under_audit.to_string()),
+            ("kind", self.kind.to_string()),
+            ("closes_goal", self.closes_goal.to_string()),
+            ("unchanged", self.unchanged.to_string()),
+            ("delivers", self.delivers().to_string()),
+        ])
     }
 
     /// Every decision over these facts, each after those that it uses.
@@ -1561,15 +1601,20 @@ impl Turn {
 impl TodoFacts {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
-        vec![
-            ("class", self.class.to_string()), ("status", self.status.to_string()),
-            ("resumes_on", self.resumes_on.to_string()), ("condition_met", self
-            .condition_met.to_string()), ("stops_agents", self.stops_agents.to_string()),
-            ("covered", self.covered.to_string()), ("unapproved", self.unapproved
-            .to_string()), ("ungranted", self.ungranted.to_string()), ("due", self.due
-            .to_string()), ("expired", self.expired.to_string()), ("watch_only", self
-            .watch_only.to_string()), ("active", self.active().to_string())
-        ]
+        Vec::from([
+            ("class", self.class.to_string()),
+            ("status", self.status.to_string()),
+            ("resumes_on", self.resumes_on.to_string()),
+            ("condition_met", self.condition_met.to_string()),
+            ("stops_agents", self.stops_agents.to_string()),
+            ("covered", self.covered.to_string()),
+            ("unapproved", self.unapproved.to_string()),
+            ("ungranted", self.ungranted.to_string()),
+            ("due", self.due.to_string()),
+            ("expired", self.expired.to_string()),
+            ("watch_only", self.watch_only.to_string()),
+            ("active", self.active().to_string()),
+        ])
     }
 
     /// Every decision over these facts, each after those that it uses.
@@ -1694,11 +1739,11 @@ impl TodoFacts {
 impl Candidate {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
-        vec![
-            ("claimed_by_other", self.claimed_by_other.to_string()), ("in_other_turn",
-            self.in_other_turn.to_string()), ("lacks_capability", self.lacks_capability
-            .to_string())
-        ]
+        Vec::from([
+            ("claimed_by_other", self.claimed_by_other.to_string()),
+            ("in_other_turn", self.in_other_turn.to_string()),
+            ("lacks_capability", self.lacks_capability.to_string()),
+        ])
     }
 
     /// Every decision over these facts, each after those that it uses.
@@ -1727,14 +1772,17 @@ impl Candidate {
 impl Pair {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
-        vec![
-            ("claimed", self.claimed.to_string()), ("rival_claimed", self.rival_claimed
-            .to_string()), ("rank", self.rank.to_string()), ("rival_rank", self
-            .rival_rank.to_string()), ("written", self.written.to_string()),
-            ("rival_written", self.rival_written.to_string()), ("more_urgent", self
-            .more_urgent().to_string()), ("less_urgent", self.less_urgent().to_string()),
-            ("older", self.older().to_string())
-        ]
+        Vec::from([
+            ("claimed", self.claimed.to_string()),
+            ("rival_claimed", self.rival_claimed.to_string()),
+            ("rank", self.rank.to_string()),
+            ("rival_rank", self.rival_rank.to_string()),
+            ("written", self.written.to_string()),
+            ("rival_written", self.rival_written.to_string()),
+            ("more_urgent", self.more_urgent().to_string()),
+            ("less_urgent", self.less_urgent().to_string()),
+            ("older", self.older().to_string()),
+        ])
     }
 
     /// Every decision over these facts, each after those that it uses.
@@ -1770,12 +1818,14 @@ impl Pair {
 impl Heads {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
-        vec![
-            ("has_task", self.has_task.to_string()), ("has_due", self.has_due
-            .to_string()), ("has_due_watch", self.has_due_watch.to_string()),
-            ("task_rank", self.task_rank.to_string()), ("due_rank", self.due_rank
-            .to_string()), ("due_is_more_urgent", self.due_is_more_urgent().to_string())
-        ]
+        Vec::from([
+            ("has_task", self.has_task.to_string()),
+            ("has_due", self.has_due.to_string()),
+            ("has_due_watch", self.has_due_watch.to_string()),
+            ("task_rank", self.task_rank.to_string()),
+            ("due_rank", self.due_rank.to_string()),
+            ("due_is_more_urgent", self.due_is_more_urgent().to_string()),
+        ])
     }
 
     /// Every decision over these facts, each after those that it uses.
@@ -1808,15 +1858,17 @@ impl Change {
     pub fn facts(&self) -> Vec<(&'static str, String)> {
         [
             self.todo_facts.facts(),
-            vec![
-                ("event", self.event.to_string()), ("by_owner", self.by_owner
-                .to_string()), ("claimed_by_other", self.claimed_by_other.to_string()),
-                ("in_other_turn", self.in_other_turn.to_string()), ("agent_stopped", self
-                .agent_stopped.to_string()), ("gives_condition", self.gives_condition
-                .to_string()), ("gives_outcome", self.gives_outcome.to_string()),
-                ("repeats", self.repeats.to_string()), ("outdated", self.outdated
-                .to_string())
-            ],
+            Vec::from([
+                ("event", self.event.to_string()),
+                ("by_owner", self.by_owner.to_string()),
+                ("claimed_by_other", self.claimed_by_other.to_string()),
+                ("in_other_turn", self.in_other_turn.to_string()),
+                ("agent_stopped", self.agent_stopped.to_string()),
+                ("gives_condition", self.gives_condition.to_string()),
+                ("gives_outcome", self.gives_outcome.to_string()),
+                ("repeats", self.repeats.to_string()),
+                ("outdated", self.outdated.to_string()),
+            ]),
         ]
             .concat()
     }
@@ -2064,16 +2116,18 @@ impl Delivery {
     pub fn facts(&self) -> Vec<(&'static str, String)> {
         [
             self.answer.facts(),
-            vec![
-                ("strayed", self.strayed.to_string()), ("has_delta", self.has_delta
-                .to_string()), ("validator_given", self.validator_given.to_string()),
-                ("has_own_validator", self.has_own_validator.to_string()), ("has_check",
-                self.has_check.to_string()), ("in_loop", self.in_loop.to_string()),
+            Vec::from([
+                ("strayed", self.strayed.to_string()),
+                ("has_delta", self.has_delta.to_string()),
+                ("validator_given", self.validator_given.to_string()),
+                ("has_own_validator", self.has_own_validator.to_string()),
+                ("has_check", self.has_check.to_string()),
+                ("in_loop", self.in_loop.to_string()),
                 ("changed_workspace", self.changed_workspace.to_string()),
-                ("wants_evidence", self.wants_evidence.to_string()), ("gives_evidence",
-                self.gives_evidence.to_string()), ("only_plans", self.only_plans()
-                .to_string())
-            ],
+                ("wants_evidence", self.wants_evidence.to_string()),
+                ("gives_evidence", self.gives_evidence.to_string()),
+                ("only_plans", self.only_plans().to_string()),
+            ]),
         ]
             .concat()
     }
@@ -2164,35 +2218,26 @@ impl Delivery {
     }
 }
 
-/// Calls a generic function with each set's name, its `facts` and its `explain`.
-#[macro_export]
-macro_rules! for_each_fact_set {
-    ($visit:ident) => {
-        $visit :: < $crate::Writeback > ("Writeback", $crate::Writeback::facts,
-        $crate::Writeback::explain); $visit :: < $crate::Spend > ("Spend",
-        $crate::Spend::facts, $crate::Spend::explain); $visit :: < $crate::Replan >
-        ("Replan", $crate::Replan::facts, $crate::Replan::explain); $visit :: <
-        $crate::Cadence > ("Cadence", $crate::Cadence::facts, $crate::Cadence::explain);
-        $visit :: < $crate::Ending > ("Ending", $crate::Ending::facts,
-        $crate::Ending::explain); $visit :: < $crate::Goal > ("Goal",
-        $crate::Goal::facts, $crate::Goal::explain); $visit :: < $crate::Round >
-        ("Round", $crate::Round::facts, $crate::Round::explain); $visit :: <
-        $crate::Aftermath > ("Aftermath", $crate::Aftermath::facts,
-        $crate::Aftermath::explain); $visit :: < $crate::Quota > ("Quota",
-        $crate::Quota::facts, $crate::Quota::explain); $visit :: < $crate::Reopening >
-        ("Reopening", $crate::Reopening::facts, $crate::Reopening::explain); $visit :: <
-        $crate::Handover > ("Handover", $crate::Handover::facts,
-        $crate::Handover::explain); $visit :: < $crate::Answer > ("Answer",
-        $crate::Answer::facts, $crate::Answer::explain); $visit :: < $crate::Launch >
-        ("Launch", $crate::Launch::facts, $crate::Launch::explain); $visit :: <
-        $crate::Turn > ("Turn", $crate::Turn::facts, $crate::Turn::explain); $visit :: <
-        $crate::TodoFacts > ("TodoFacts", $crate::TodoFacts::facts,
-        $crate::TodoFacts::explain); $visit :: < $crate::Candidate > ("Candidate",
-        $crate::Candidate::facts, $crate::Candidate::explain); $visit :: < $crate::Pair >
-        ("Pair", $crate::Pair::facts, $crate::Pair::explain); $visit :: < $crate::Heads >
-        ("Heads", $crate::Heads::facts, $crate::Heads::explain); $visit :: <
-        $crate::Change > ("Change", $crate::Change::facts, $crate::Change::explain);
-        $visit :: < $crate::Delivery > ("Delivery", $crate::Delivery::facts,
-        $crate::Delivery::explain);
-    };
+/// Shows the visitor every set of facts.
+pub fn visit_fact_sets(visitor: &mut impl support::FactSetVisitor) {
+    visitor.visit("Writeback", Writeback::facts, Writeback::explain);
+    visitor.visit("Spend", Spend::facts, Spend::explain);
+    visitor.visit("Replan", Replan::facts, Replan::explain);
+    visitor.visit("Cadence", Cadence::facts, Cadence::explain);
+    visitor.visit("Ending", Ending::facts, Ending::explain);
+    visitor.visit("Goal", Goal::facts, Goal::explain);
+    visitor.visit("Round", Round::facts, Round::explain);
+    visitor.visit("Aftermath", Aftermath::facts, Aftermath::explain);
+    visitor.visit("Quota", Quota::facts, Quota::explain);
+    visitor.visit("Reopening", Reopening::facts, Reopening::explain);
+    visitor.visit("Handover", Handover::facts, Handover::explain);
+    visitor.visit("Answer", Answer::facts, Answer::explain);
+    visitor.visit("Launch", Launch::facts, Launch::explain);
+    visitor.visit("Turn", Turn::facts, Turn::explain);
+    visitor.visit("TodoFacts", TodoFacts::facts, TodoFacts::explain);
+    visitor.visit("Candidate", Candidate::facts, Candidate::explain);
+    visitor.visit("Pair", Pair::facts, Pair::explain);
+    visitor.visit("Heads", Heads::facts, Heads::explain);
+    visitor.visit("Change", Change::facts, Change::explain);
+    visitor.visit("Delivery", Delivery::facts, Delivery::explain);
 }

@@ -38,6 +38,7 @@ pub mod settlement;
 pub mod support;
 pub use constants::*;
 pub use enums::*;
+pub use explain::*;
 pub use facts::*;
 pub use records::*;
 pub use settings::*;

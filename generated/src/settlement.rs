@@ -61,6 +61,7 @@ impl State {
             Self::Stopped => "stopped",
         }
     }
+
     pub const START: Self = Self::HostExecute;
     pub const PHASES: &[Self] = &[
         Self::HostExecute,

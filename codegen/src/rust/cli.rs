@@ -44,17 +44,14 @@ impl Tree<'_> {
     fn root(&self, program: &Command) -> TokenStream {
         let (about, name) = (doc(&program.name.doc), &program.name.text);
         let (described, subcommands) = (described(program), self.subcommands(program));
-        let mut command = quote! {
-            clap::Command::new(#name).version(env!("CARGO_PKG_VERSION")).args_override_self(true) #described
-        };
-        if walk::commands(program).iter().any(|placed| placed.command.group.is_some()) {
+        let groups = walk::commands(program).iter().any(|placed| placed.command.group.is_some()).then(|| {
             let groups = help::groups(self.cx.spec, program).into_iter().map(|(heading, members)| {
                 let names = members.iter().map(|placed| placed.words.join(" "));
                 let summaries = members.iter().map(|placed| help::command_summary(placed.command));
                 quote!((#heading, &[#((#names, #summaries)),*]))
             });
-            command = quote!(support::with_groups(#command, &[#(#groups),*]));
-        }
+            quote!(let command = support::with_groups(command, &[#(#groups),*]);)
+        });
         let arms = self.leaves.iter().map(|Leaf { placed, ty, .. }| {
             let words = &placed.words;
             quote!([#(#words),*] => Some(Command::#ty(support::Flags::take_flags(&mut matches)?)))
@@ -71,7 +68,11 @@ impl Tree<'_> {
 
             impl clap::CommandFactory for Cli {
                 fn command() -> clap::Command {
-                    support::with_globals::<Globals>(#command) #subcommands
+                    let command =
+                        clap::Command::new(#name).version(env!("CARGO_PKG_VERSION")).args_override_self(true) #described;
+                    let command = support::with_globals::<Globals>(command);
+                    #groups
+                    command #subcommands
                 }
 
                 fn command_for_update() -> clap::Command {

@@ -6,7 +6,6 @@ use quote::quote;
 
 use super::Context;
 use super::names::Scope;
-use crate::walk;
 
 /// Writes expressions over one value of a fact set, and remembers the decisions that they use.
 pub struct Reader<'a> {
@@ -49,7 +48,7 @@ impl<'a> Reader<'a> {
         let spec = self.cx.spec;
         let (mut path, mut set) = (self.receiver.clone(), self.set);
         let leads_there = |inner: &FactSetId| spec.sets_within(*inner).contains(&wanted);
-        while let Some(inner) = walk::direct_includes(spec, set).into_iter().find(leads_there) {
+        while let Some(inner) = spec[set].includes.iter().copied().find(leads_there) {
             let field = &self.cx.names.includes[&(set, inner)];
             (path, set) = (quote!(#path.#field), inner);
         }

@@ -76,16 +76,13 @@ impl Context<'_> {
         let sets = walk::fact_sets(self.spec).map(|set| self.explanations_of(set));
         let each = walk::fact_sets(self.spec).map(|set| {
             let (ty, name) = (&self.names.fact_sets[&set], &self.spec[set].name.text);
-            quote!($visit::<$crate::#ty>(#name, $crate::#ty::facts, $crate::#ty::explain);)
+            quote!(visitor.visit(#name, #ty::facts, #ty::explain);)
         });
         quote! {
             #(#sets)*
 
-            #[doc = " Calls a generic function with each set's name, its `facts` and its `explain`."]
-            #[macro_export]
-            macro_rules! for_each_fact_set {
-                ($visit:ident) => { #(#each)* };
-            }
+            #[doc = " Shows the visitor every set of facts."]
+            pub fn visit_fact_sets(visitor: &mut impl support::FactSetVisitor) { #(#each)* }
         }
     }
 
@@ -95,7 +92,7 @@ impl Context<'_> {
         let mut reader = Reader::new(self, set, quote!(self));
         let values: Vec<_> = self.spec[set].facts.iter().map(|&fact| reader.fact(fact)).collect();
         let names = self.spec[set].facts.iter().map(|&fact| &self.spec[fact].name.text);
-        let facts = quote!(vec![#((#names, #values.to_string())),*]);
+        let facts = quote!(Vec::from([#((#names, #values.to_string())),*]));
         let decisions = walk::decisions_over(self.spec, set);
         let explained: Vec<_> = decisions.into_iter().map(|id| self.explanation(id, &mut reader)).collect();
         let bindings = reader.bindings();

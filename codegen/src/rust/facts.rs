@@ -22,8 +22,7 @@ impl Context<'_> {
 
     /// The fields that hold the sets which `set` includes.
     pub fn includes(&self, set: FactSetId) -> Vec<(FactSetId, &Ident)> {
-        let inner = walk::direct_includes(self.spec, set).into_iter();
-        inner.map(|inner| (inner, &self.names.includes[&(set, inner)])).collect()
+        self.spec[set].includes.iter().map(|&inner| (inner, &self.names.includes[&(set, inner)])).collect()
     }
 
     pub fn input_field(&self, fact: FactId, ident: &Ident) -> TokenStream {

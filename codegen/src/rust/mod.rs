@@ -77,7 +77,7 @@ pub(crate) fn generate(spec: &Spec, origin: &Origin) -> Vec<File> {
         sources.push((format!("src/{name}.rs"), print::module(about, quote!(use crate::*; #items))));
         let module = format_ident!("{name}");
         modules.extend(quote!(mod #module;));
-        exports.extend((!matches!(name, "decisions" | "explain")).then(|| quote!(pub use #module::*;)));
+        exports.extend((name != "decisions").then(|| quote!(pub use #module::*;)));
     }
     for (module, about, items) in public {
         let path = format!("src/{}.rs", module.to_string().trim_start_matches("r#"));

@@ -116,7 +116,7 @@ impl Names {
             let scope = if matches!(spec[fact].kind, FactKind::Input(_)) { &mut fields } else { &mut methods };
             self.facts.insert(fact, scope.snake(&spec[fact].name.text));
         }
-        for inner in crate::walk::direct_includes(spec, set) {
+        for &inner in &spec[set].includes {
             self.includes.insert((set, inner), fields.snake(&spec[inner].name.text));
         }
         for decision in crate::walk::decisions_over(spec, set) {

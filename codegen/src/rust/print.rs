@@ -46,5 +46,6 @@ fn wants_gap(previous: &str, line: &str) -> bool {
     }
     let ended = previous.ends_with([';', '}']) && !starts(previous, &["//"]);
     let at_top = !(line.starts_with([' ', '}']) || is_import(previous) && is_import(line));
-    ended && (at_top || starts(line, &["/// ", "fn ", "pub fn ", "pub const fn "]))
+    let after_body = previous.ends_with('}') && starts(line, &["pub const "]);
+    ended && (at_top || after_body || starts(line, &["/// ", "fn ", "pub fn ", "pub const fn "]))
 }

@@ -6,8 +6,7 @@ use loopx_dsl::{Code, Diagnostic, Severity};
 use crate::{help, walk};
 
 pub fn refusals(spec: &Spec) -> Vec<Diagnostic> {
-    let mut found: Vec<_> = walk::fact_sets(spec).filter_map(|set| included_twice(spec, set)).collect();
-    found.extend(spec.settings.iter().filter_map(unspellable));
+    let mut found: Vec<_> = spec.settings.iter().filter_map(unspellable).collect();
     let mut lists: Vec<&[Flag]> = spec.flag_sets.iter().map(|set| &set.flags[..]).collect();
     if let Some(program) = &spec.program {
         found.extend(walk::fields(spec, &program.flags).into_iter().filter_map(unfit_as_global));
@@ -30,14 +29,6 @@ pub fn refusals(spec: &Spec) -> Vec<Diagnostic> {
 fn error(code: Code, name: &Name, message: String, help: &str) -> Diagnostic {
     let (severity, span, help) = (Severity::Error, name.span, Some(help.to_owned()));
     Diagnostic { severity, code, span, message, label: String::new(), related: Vec::new(), notes: Vec::new(), help }
-}
-
-/// The struct would hold two copies of facts that the checker takes to have one value.
-fn included_twice(spec: &Spec, set: FactSetId) -> Option<Diagnostic> {
-    let brought: Vec<_> = walk::direct_includes(spec, set).into_iter().flat_map(|it| spec.sets_within(it)).collect();
-    let (_, &twice) = brought.iter().enumerate().rfind(|(at, inner)| brought[..*at].contains(inner))?;
-    let message = format!("`{}` includes `{}` by two ways", spec[set].name.text, spec[twice].name.text);
-    Some(error(Code::DuplicateName, &spec[set].name, message, "let one of its included sets include the other"))
 }
 
 fn unspellable(field: &Field) -> Option<Diagnostic> {

@@ -16,7 +16,7 @@ const NEGATIVE: &str = "must not be negative";
 pub fn parse_duration(text: &str) -> Result<Duration, String> {
     const EXPECTED: &str = "must be a number of seconds, or a duration such as 90s, 30m, 2h or 1d";
     let text = text.trim();
-    if let Ok(seconds) = text.parse() {
+    if let Some(seconds) = text.parse().ok().filter(|seconds: &f64| !seconds.is_nan()) {
         return duration_of_seconds(seconds);
     }
     if text.strip_suffix('M').is_some_and(|number| number.trim().parse::<f64>().is_ok()) {

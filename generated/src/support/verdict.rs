@@ -83,6 +83,16 @@ pub struct Miss {
     pub because: &'static str,
 }
 
+/// Code that is the same for every set of facts, whichever sets the spec has.
+pub trait FactSetVisitor {
+    fn visit<T: serde::de::DeserializeOwned>(
+        &mut self,
+        name: &'static str,
+        facts: fn(&T) -> Vec<(&'static str, String)>,
+        explain: fn(&T) -> Vec<Explanation>,
+    );
+}
+
 /// A rule's name, its line, and each part of its condition with whether it holds.
 pub type Tested<'a> = (&'static str, u32, &'a [(&'static str, bool)]);
 

@@ -1,0 +1,7 @@
+//! What `loopxc` generates: Rust that is really compiled and run, schemas, diagrams, docs and differences.
+
+mod agreement;
+mod build;
+mod compiled;
+mod project;
+mod spellings;
