@@ -3,7 +3,9 @@
 pub mod build;
 pub mod check;
 pub mod eval;
+pub mod fmt;
 mod help;
+pub mod lsp;
 mod output;
 pub mod rust;
 mod schema;

@@ -19,6 +19,14 @@ enum Command {
     Check(loopxc::check::Check),
     /// Show what a decision gives for some facts, and why
     Eval(loopxc::eval::Eval),
+    /// Lay out the spec's .loopx files in the one standard way
+    Fmt(loopxc::fmt::Fmt),
+    /// Serve an editor: diagnostics, go to definition, hover and formatting
+    Lsp {
+        /// Speak over stdin and stdout, as it always does; some editors pass this
+        #[arg(long)]
+        stdio: bool,
+    },
     /// Check the spec, then write `generated/` and the generated docs beside its folder
     Build {
         /// The spec's folder
@@ -35,6 +43,8 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Check(check) => check.run().map(status),
         Command::Eval(eval) => eval.run().map(status),
+        Command::Fmt(fmt) => fmt.run().map(status),
+        Command::Lsp { stdio: _ } => loopxc::lsp::serve().map(status),
         Command::Build { dir, check } => {
             let compiled = loopxc::check::compile(loopxc::sources::read(&dir)?);
             let Some(spec) = loopxc::check::sound(&compiled, &dir) else { return Ok(ExitCode::FAILURE) };

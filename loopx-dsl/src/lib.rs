@@ -4,6 +4,7 @@ mod check;
 pub mod compare;
 mod diagnostic;
 pub mod eval;
+mod format;
 pub mod limits;
 mod logic;
 pub mod model;
@@ -14,6 +15,7 @@ mod syntax;
 mod words;
 
 pub use diagnostic::{Code, Diagnostic, Severity, suggestion};
+pub use format::format;
 pub use resolve::{Definition, Index};
 
 use diagnostic::Diagnostics;
