@@ -39,19 +39,22 @@ fn after<'a>(source: &'a Source, declarations: &[Node]) -> &'a str {
     &source.text[declarations.last().map_or(0, |last| last.span.end)..]
 }
 
-/// All that formatting must keep: the parts of the tree, its tokens other than commas, and the comments among them.
-fn content(source: &Source, declarations: &[Node]) -> Vec<(Kind, String)> {
-    let comments =
-        |trivia| lines(trivia).filter(|line| !line.is_empty()).map(|line| (Kind::WHITESPACE, line.to_owned()));
-    let (mut content, mut pending) = (Vec::new(), declarations.iter().rev().collect::<Vec<_>>());
-    while let Some(node) = pending.pop() {
-        let is_token = node.children.is_empty();
-        content.extend(comments(if is_token { node.leading } else { "" }));
-        if node.kind != Kind::comma {
-            content.push((node.kind, if is_token { node.text.replace("\r\n", "\n") } else { String::new() }));
-        }
-        pending.extend(node.children.iter().rev());
+/// All that formatting must keep: each token other than a comma, with its kind, and the comments among them.
+fn content(source: &Source, declarations: &[Node]) -> Vec<String> {
+    fn comments(trivia: &str) -> impl Iterator<Item = String> {
+        lines(trivia).filter(|line| !line.is_empty()).map(str::to_owned)
     }
+    fn walk(node: &Node, content: &mut Vec<String>) {
+        node.children.iter().for_each(|child| walk(child, content));
+        if node.children.is_empty() {
+            content.extend(comments(node.leading));
+            content.extend(
+                (node.kind != Kind::comma).then(|| format!("{:?} {}", node.kind, node.text.replace("\r\n", "\n"))),
+            );
+        }
+    }
+    let mut content = Vec::new();
+    declarations.iter().for_each(|declaration| walk(declaration, &mut content));
     content.extend(comments(after(source, declarations)));
     content
 }
@@ -103,11 +106,10 @@ fn gap(parent: &Node, before: &Node, child: &Node) -> Gap {
     }
 }
 
-/// Its children, each with whether it is a comma that ends a list.
-fn children<'n, 'a>(node: &'n Node<'a>) -> impl Iterator<Item = (&'n Node<'a>, bool)> {
+/// Whether the child `at` is a comma that ends a list.
+fn is_trailing_comma(node: &Node, at: usize) -> bool {
     let closes = |next: &Node| matches!(next.kind, Kind::close_brace | Kind::close_paren | Kind::close_bracket);
-    let ends = move |at: usize| node.children.get(at + 1).is_none_or(closes);
-    node.children.iter().enumerate().map(move |(at, child)| (child, child.kind == Kind::comma && ends(at)))
+    node.children[at].kind == Kind::comma && node.children.get(at + 1).is_none_or(closes)
 }
 
 /// Whether the list that starts at the child `open` takes a line for each item, however short it is.
@@ -121,22 +123,33 @@ fn room_after(node: &Node, room: usize) -> Option<usize> {
     if node.children.is_empty() {
         return room.checked_sub(node.text.chars().count()).filter(|_| !node.text.contains('\n'));
     }
-    let is_open = |(at, child)| opens(node, child) && stays_open(node, at);
-    if node.children.iter().enumerate().any(is_open) || node.all(Kind::failure).nth(1).is_some() {
-        return None;
-    }
-    let (mut room, mut before) = (room, None);
-    for (child, is_trailing) in children(node) {
-        if before.is_some() && child.leading.contains("//") {
+    let open = node.children.iter().position(|child| opens(node, child));
+    room_after_children(node, node.children.len(), room).filter(|_| !open.is_some_and(|open| stays_open(node, open)))
+}
+
+/// The same for its first `count` children.
+fn room_after_children(node: &Node, count: usize, mut room: usize) -> Option<usize> {
+    for (at, child) in node.children[..count].iter().enumerate() {
+        let gap = if at == 0 { Gap::Nothing } else { gap(node, &node.children[at - 1], child) };
+        if at > 0 && (child.leading.contains("//") || (child.kind == Kind::failure && gap == Gap::Line)) {
             return None;
-        }
-        if !is_trailing {
-            let spaced = before.is_some_and(|before| gap(node, before, child) != Gap::Nothing);
-            room = room_after(child, room.checked_sub(usize::from(spaced))?)?;
-            before = Some(child);
+        } else if !is_trailing_comma(node, at) {
+            room = room_after(child, room.checked_sub(usize::from(gap != Gap::Nothing))?)?;
         }
     }
     Some(room)
+}
+
+/// The columns that must follow the child `at` on its last line, if `tail` follow the node.
+fn tail_of(node: &Node, at: usize, tail: usize) -> usize {
+    let next = at + 1 + usize::from(at + 1 < node.children.len() && is_trailing_comma(node, at + 1));
+    let Some(token) = node.children.get(next) else { return tail };
+    let width = token.text.len() + if next + 1 == node.children.len() { tail } else { 0 };
+    match gap(node, &node.children[at], token) {
+        Gap::Nothing if token.children.is_empty() => width,
+        Gap::Space if token.children.is_empty() => width + 1,
+        _ => 0,
+    }
 }
 
 #[derive(Default)]
@@ -165,56 +178,32 @@ impl Printer {
             self.write(&node.text.replace("\r\n", "\n").replace('\n', self.newline));
             return;
         }
-        let fits = room_after(node, WIDTH.saturating_sub(self.column + tail)).is_some();
+        let room = WIDTH.saturating_sub(self.column);
+        let fits = room_after(node, room.saturating_sub(tail)).is_some();
         let open = node.children.iter().position(|child| opens(node, child)).filter(|_| !fits);
-        let parts: Vec<_> = children(node).collect();
-        let (mut before, mut has_wrapped) = (&node.children[0], false);
-        for (at, &(child, is_trailing)) in parts.iter().enumerate().take(open.map_or(parts.len(), |open| open + 1)) {
-            // The tokens that must stay on the line where this child ends.
-            let stuck = parts[at..].windows(2).take_while(|pair| {
-                let (before, next) = (pair[0].0, pair[1].0);
-                next.children.is_empty()
-                    && !opens(node, before)
-                    && matches!(gap(node, before, next), Gap::Nothing | Gap::Space)
-            });
-            let width = |pair: &[(&Node, bool)]| {
-                pair[1].0.text.chars().count() + usize::from(gap(node, pair[0].0, pair[1].0) == Gap::Space)
-            };
-            let (count, stuck) =
-                stuck.fold((0, 0), |(count, sum), pair| (count + 1, sum + if pair[1].1 { 0 } else { width(pair) }));
-            let tail = if fits { 0 } else { stuck + if at + count + 1 == parts.len() { tail } else { 0 } };
-            match gap(node, before, child) {
-                _ if child.kind == Kind::comma => self.comma(child, !is_trailing),
-                // An operand that is too long goes on further in than the operators beside it.
-                _ if at == 0 && matches!(node.kind, Kind::condition | Kind::disjunction) && parts.len() > 1 => {
-                    self.body(child, indent + INDENT, tail);
-                }
-                _ if at == 0 => self.body(child, indent, tail),
-                Gap::Line | Gap::Wrap if fits => self.node(child, Gap::Space, indent + INDENT, tail),
-                _ if child.kind == Kind::open_brace && has_wrapped => self.node(child, Gap::Line, indent, tail),
-                _ if matches!(before.kind, Kind::kw_or | Kind::kw_implies) => {
-                    self.node(child, Gap::Space, indent + 2 * INDENT, tail)
-                }
-                Gap::Line if child.kind == Kind::option && self.header_fits(node, at) && !has_wrapped => {
-                    self.node(child, Gap::Space, indent + INDENT, tail);
-                }
-                gap => {
-                    has_wrapped |= gap == Gap::Line;
+        let head = open.map_or(node.children.len(), |open| open + 1);
+        let head_fits = fits || (open.is_some() && room_after_children(node, head, room).is_some());
+        // An operand that is too long goes on further in than the operators beside it.
+        let has_operands = matches!(node.kind, Kind::condition | Kind::disjunction) && node.children.len() > 1;
+        let operand_indent = if has_operands { indent + INDENT } else { indent };
+        let mut has_broken = false;
+        for (at, child) in node.children[..head].iter().enumerate() {
+            let tail = if head_fits { 0 } else { tail_of(node, at, tail) };
+            match at.checked_sub(1).map(|before| gap(node, &node.children[before], child)) {
+                None => self.body(child, operand_indent, tail),
+                _ if child.kind == Kind::comma => self.comma(child, !is_trailing_comma(node, at)),
+                _ if child.kind == Kind::open_brace && has_broken => self.node(child, Gap::Line, indent, tail),
+                Some(Gap::Line | Gap::Wrap) if head_fits => self.node(child, Gap::Space, indent + INDENT, tail),
+                Some(gap @ (Gap::Line | Gap::Wrap)) => {
+                    has_broken |= gap == Gap::Line;
                     self.node(child, gap, indent + INDENT, tail);
                 }
+                Some(gap) => self.node(child, gap, operand_indent + INDENT, tail),
             }
-            before = if is_trailing { before } else { child };
         }
-        if let Some(open) = open {
-            self.list(node, &node.children[open + 1..], indent);
+        if open.is_some() {
+            self.list(node, &node.children[head..], indent);
         }
-    }
-
-    /// Whether a command's options from `at` on, and its brace, fit on this line.
-    fn header_fits(&self, command: &Node, at: usize) -> bool {
-        let mut options = command.children[at..].iter().take_while(|child| child.kind == Kind::option);
-        let room = WIDTH.saturating_sub(self.column + " {".len());
-        options.try_fold(room, |room, option| room_after(option, room.checked_sub(1)?)).is_some()
     }
 
     /// The items of an opened list, and its closing bracket. Values share lines; anything else has its own.
@@ -229,12 +218,8 @@ impl Printer {
             }
             let shares_line = item.kind == Kind::value && !self.just_opened && !item.leading.contains('\n');
             let fits = room_after(item, WIDTH.saturating_sub(self.column + " ,".len())).is_some();
-            self.node(
-                item,
-                if shares_line && fits { Gap::Space } else { Gap::Item },
-                indent + INDENT,
-                usize::from(has_commas),
-            );
+            let gap = if shares_line && fits { Gap::Space } else { Gap::Item };
+            self.node(item, gap, indent + INDENT, usize::from(has_commas));
             self.write(if has_commas { "," } else { "" });
         }
         let is_empty = items.is_empty() && !close.leading.contains("//");

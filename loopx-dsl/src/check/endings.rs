@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 use super::Checker;
 use super::machines::Subject;
-use super::runs::{ByState, Runs};
+use super::runs::{ByState, Runs, START};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::logic::{Frame, Lit, Logic, TRUE};
 use crate::model::*;
@@ -91,6 +91,9 @@ fn next_attempt<'a>(
         }
         retries.push((id, Some(failure), logic.and(parts)));
     }
+    // Where several failures are possible, only one of them happens.
+    let choices = logic.variable(None, 0, vec![String::new(); retries.len()]);
+    retries.iter_mut().zip(choices).for_each(|(retry, chosen)| retry.2 = logic.and([retry.2, chosen]));
     (next, retries)
 }
 
@@ -128,7 +131,8 @@ impl<'a> Checker<'a, '_> {
             let decided = next.decided(logic, machine.conditions().flat_map(Condition::roots));
             (given, so_far) = (logic.and([given, assumed, decided]), logic.and([so_far, leads]));
             let next_runs = Runs::new(logic, &mut next, machine);
-            (entered, later_frame) = (next_runs.entered.clone(), Some(next));
+            let starts = leading.iter().filter_map(|&(_, failure, when)| Some((failure?.retry, when)));
+            (entered, later_frame) = (next_runs.entered_from(logic, starts), Some(next));
             later_runs.push(next_runs);
             retries.push(leading);
         }
@@ -149,17 +153,17 @@ impl<'a> Checker<'a, '_> {
     ) {
         let logic = &mut self.logic;
         let each: Vec<_> = attempts.iter().map(|(_, endings)| any(logic, endings)).collect();
-        let (mut goal, mut roots) = (logic.and(each), Vec::new());
+        let (mut goal, mut roots, mut resumed_at) = (logic.and(each), Vec::new(), START);
         for (number, (runs, endings)) in attempts.iter().enumerate() {
             let (case, goals) = (logic.and([given, goal]), endings.iter().map(|it| (it.0, it.2)).collect::<Vec<_>>());
             let Some((at, trace)) = runs.shortest(logic, case, &goals) else { continue };
-            let mut note =
-                format!("{}: {}", if number == 0 { "the run" } else { "after a retry" }, runs.text(&trace.states));
+            let states = &trace.states[trace.states.iter().position(|&state| state == resumed_at).unwrap_or(0)..];
+            let mut note = format!("{}: {}", if number == 0 { "the run" } else { "after a retry" }, runs.text(states));
             match endings[at].1 {
                 Some(failure) => {
                     let (fact, value) = (&self.spec[failure.fact].name.text, self.spec.value_text(&failure.value));
                     note += &format!(", which fails with {fact} = {value}");
-                    error = error.related(failure.span, "this failure");
+                    (error, resumed_at) = (error.related(failure.span, "this failure"), failure.retry);
                 }
                 None if number == 0 => roots = condition.roots(),
                 None => {}

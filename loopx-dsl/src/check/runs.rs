@@ -110,6 +110,13 @@ impl<'a> Runs<'a> {
         self.unroll(logic, next, stops).0
     }
 
+    /// When each state is entered by runs that begin at `starts`.
+    pub fn entered_from(&self, logic: &mut Logic, starts: impl Iterator<Item = (StateId, Lit)>) -> ByState {
+        let mut first = ByState::default();
+        starts.for_each(|(state, when)| first.add(logic, state, when));
+        self.unroll(logic, first, &|_| false).0
+    }
+
     fn unroll(&self, logic: &mut Logic, starts: ByState, stops: &dyn Fn(StateId) -> bool) -> (ByState, ByState) {
         let (mut entered, mut looping) = (ByState::default(), ByState::default());
         let mut waiting: BTreeMap<(usize, usize), ByState> = BTreeMap::new();
