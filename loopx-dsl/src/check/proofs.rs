@@ -17,11 +17,14 @@ impl Checker<'_, '_> {
         let (mut premises, mut texts, mut rest) = (vec![assumed], Vec::new(), condition);
         while let Condition::Implies(premise, conclusion) = rest {
             premises.push(frame.condition(logic, premise));
-            texts.push(&**premise);
+            texts.extend(premise.conjuncts());
             rest = conclusion;
         }
         if !logic.possible(&premises) {
-            let premise = self.spec.condition_text(&Condition::And(texts.into_iter().cloned().collect()));
+            let premise = match texts[..] {
+                [only] => self.spec.condition_text(only),
+                _ => self.spec.condition_text(&Condition::And(texts.into_iter().cloned().collect())),
+            };
             let warning =
                 Diagnostic::new(Code::VacuousProof, name.span, format!("the proof {:?} says nothing", name.text));
             self.diagnostics.push(warning.notes([format!("its premise never holds: {premise}")]));

@@ -22,7 +22,8 @@ pub fn explain(error: &Error<Rule>, text: &str, part: Span) -> Diagnostic {
         return Diagnostic::new(Code::Syntax, at_found, "this text has no closing `\"`");
     }
 
-    let expected = expectations(positives);
+    let is_unclosed = found.is_empty() && positives.contains(&Rule::close_brace);
+    let expected = expectations(if is_unclosed { &[Rule::close_brace] } else { positives });
     let wanted = joined(expected.clone(), "or");
     // What starts a line of its own is more likely misspelt there than missing from the line above.
     let starts_item = text[..previous_end].ends_with([',', '{', '}'])

@@ -1,0 +1,3 @@
+facts: Goal
+scenarios:
+  - name: "open
