@@ -6,11 +6,12 @@ use anyhow::{Result, bail};
 use loopx_dsl::model::Spec;
 
 use crate::output::{self, Change, File, Origin};
-use crate::{rust, schema};
+use crate::{docs, rust, schema};
 
 fn files(spec: &Spec, origin: &Origin) -> Vec<File> {
     let mut files = rust::generate(spec, origin);
     files.extend(schema::generate(spec, origin));
+    files.extend(docs::generate(spec, origin));
     files
 }
 

@@ -112,7 +112,7 @@ pub(crate) fn shown(dir: &Path, source: &Source) -> String {
     dir.join(&source.name).display().to_string()
 }
 
-fn counted(count: usize, what: &str) -> String {
+pub(crate) fn counted(count: usize, what: &str) -> String {
     format!("{count} {what}{}", if count == 1 { "" } else { "s" })
 }
 

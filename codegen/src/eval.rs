@@ -27,7 +27,7 @@ pub struct Eval {
 
 /// A mistake on the command line that only the spec can show.
 #[derive(Debug)]
-pub struct Usage(String);
+pub struct Usage(pub(crate) String);
 
 impl std::fmt::Display for Usage {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {

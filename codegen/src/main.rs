@@ -27,6 +27,10 @@ enum Command {
         #[arg(long)]
         stdio: bool,
     },
+    /// Draw the spec's machines and decisions
+    Graph(loopxc::graph::Graph),
+    /// Show how two versions of a spec differ in meaning
+    Diff(loopxc::diff::Diff),
     /// Check the spec, then write `generated/` and the generated docs beside its folder
     Build {
         /// The spec's folder
@@ -45,6 +49,8 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Eval(eval) => eval.run().map(status),
         Command::Fmt(fmt) => fmt.run().map(status),
         Command::Lsp { stdio: _ } => loopxc::lsp::serve().map(status),
+        Command::Graph(graph) => graph.run().map(status),
+        Command::Diff(diff) => diff.run().map(status),
         Command::Build { dir, check } => {
             let compiled = loopxc::check::compile(loopxc::sources::read(&dir)?);
             let Some(spec) = loopxc::check::sound(&compiled, &dir) else { return Ok(ExitCode::FAILURE) };

@@ -7,41 +7,12 @@ pub fn fact_sets(spec: &Spec) -> impl Iterator<Item = FactSetId> {
     (0..spec.fact_sets.len()).map(FactSetId).filter(|&set| spec[set].of_record.is_none())
 }
 
-/// What a decision's conditions and outcomes name, in order, with repeats.
-pub fn roots(decision: &Decision) -> Vec<Root> {
-    let of_rule = |rule: &Rule| {
-        let given = if let Outcome::Term(term) = &rule.outcome { Some(term.root) } else { None };
-        rule.condition.roots().into_iter().chain(given)
-    };
-    decision.rules.iter().flat_map(of_rule).collect()
-}
-
 /// The decisions declared over exactly this set, each after those that it uses.
 pub fn decisions_over(spec: &Spec, set: FactSetId) -> Vec<DecisionId> {
-    fn visit(spec: &Spec, root: Root, seen: &mut Vec<Root>, order: &mut Vec<DecisionId>) {
-        if seen.contains(&root) {
-            return;
-        }
-        seen.push(root);
-        match root {
-            Root::Decision(decision) => {
-                roots(&spec[decision]).into_iter().for_each(|used| visit(spec, used, seen, order));
-                order.push(decision);
-            }
-            Root::Fact(fact) => {
-                if let FactKind::Defined(condition) = &spec[fact].kind {
-                    condition.roots().into_iter().for_each(|used| visit(spec, used, seen, order));
-                }
-            }
-            Root::Const(_) => {}
-        }
-    }
-    let (mut seen, mut order) = (Vec::new(), Vec::new());
-    for decision in (0..spec.decisions.len()).map(DecisionId).filter(|&decision| spec[decision].facts == set) {
-        visit(spec, Root::Decision(decision), &mut seen, &mut order);
-    }
-    order.retain(|&decision| spec[decision].facts == set);
-    order
+    let is_own = |decision: &DecisionId| spec[*decision].facts == set;
+    let needed = spec.needs((0..spec.decisions.len()).map(DecisionId).filter(is_own).map(Root::Decision));
+    let decision = |root| if let Root::Decision(decision) = root { Some(decision) } else { None };
+    needed.into_iter().filter_map(decision).filter(is_own).collect()
 }
 
 /// A command with the words that lead to it, the program's name not among them.
@@ -75,4 +46,9 @@ pub fn fields<'a>(spec: &'a Spec, flags: &'a [Flag]) -> Vec<&'a Field> {
 
 pub fn states(machine: &Machine) -> impl Iterator<Item = (StateId, &State)> {
     machine.states.iter().enumerate().map(|(index, state)| (StateId(index), state))
+}
+
+/// Whether one of the [`fields`] came from `include settings`.
+pub fn is_setting(spec: &Spec, field: &Field) -> bool {
+    spec.settings.as_ptr_range().contains(&std::ptr::from_ref(field))
 }

@@ -195,8 +195,7 @@ impl Tree<'_> {
     /// What an empty command line gives, if nothing is required.
     fn default(&self, name: &Ident, flags: &[Flag], own: &[(&Field, &Ident)], sets: &[Included]) -> TokenStream {
         let spec = self.cx.spec;
-        let is_setting = |field: &Field| spec.settings.iter().any(|setting| std::ptr::eq(setting, field));
-        if walk::fields(spec, flags).into_iter().any(|field| help::is_required(field, is_setting(field))) {
+        if walk::fields(spec, flags).into_iter().any(|field| help::is_required(field, walk::is_setting(spec, field))) {
             return quote!();
         }
         let included = sets.iter().map(|Included { field, ty, .. }| quote!(#field: #ty::default()));

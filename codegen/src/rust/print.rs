@@ -16,9 +16,7 @@ pub fn comment(text: &str) -> TokenStream {
 }
 
 fn doc_lines(mark: &str, text: &str) -> TokenStream {
-    // rustc refuses comments that hold the characters which turn the direction of text.
-    let unfit = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    let lines = text.trim().lines().map(|line| format!("{mark} {}", line.replace(unfit, " ")).trim_end().to_owned());
+    let lines = text.trim().lines().map(|line| format!("{mark} {}", crate::text::plain(line)).trim_end().to_owned());
     quote!(#(#[doc = #lines])*)
 }
 

@@ -26,13 +26,17 @@ pub fn list(dir: &Path) -> io::Result<Vec<(String, PathBuf)>> {
             }
             if path.is_dir() {
                 folders.push((format!("{prefix}{name}/"), path, depth + 1));
-            } else if path.extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found == *known)) {
+            } else if has_spec_extension(&name) {
                 files.push((format!("{prefix}{name}"), path));
             }
         }
     }
     files.sort();
     Ok(files)
+}
+
+pub fn has_spec_extension(name: &str) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, extension)| EXTENSIONS.contains(&extension))
 }
 
 /// A 64-bit FNV-1a hash of names and texts, the same with or without a BOM or CRLF.

@@ -1,10 +1,12 @@
 //! Reads a spec's folder.
 
+mod git;
 mod listing;
 
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
+pub(crate) use git::read_revision;
 use loopx_dsl::model::Source;
 
 const MAX_BYTES: u64 = 16 << 20;

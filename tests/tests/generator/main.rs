@@ -3,5 +3,8 @@
 mod agreement;
 mod build;
 mod compiled;
+mod diff;
+mod graph;
+mod outside;
 mod project;
 mod spellings;

@@ -1,0 +1,116 @@
+//! The changes as text, JSON, Markdown or HTML.
+
+use super::change::{Change, Comparison, Example};
+use crate::check::counted;
+use crate::docs::{self, Block, Document, Inline, Line, code, joined, prose, table};
+use crate::graph::mermaid;
+use crate::text::plain;
+
+fn facts_text(example: &Example) -> String {
+    let facts = example.facts.iter().map(|(name, value)| format!("{name}={}", value.as_str().unwrap_or_default()));
+    facts.collect::<Vec<_>>().join(" ")
+}
+
+fn outcome_text(outcome: &Option<String>, rule: &Option<String>) -> String {
+    let rule = rule.as_ref().map(|rule| format!(" (rule {rule})")).unwrap_or_default();
+    format!("{}{rule}", outcome.as_deref().unwrap_or("no match"))
+}
+
+impl Comparison<'_> {
+    fn summary(&self) -> String {
+        let breaking = self.changes.iter().filter(|change| change.breaking).count();
+        match (self.changes.len(), breaking) {
+            (0, _) => "No change in meaning.".into(),
+            (all, 0) => format!("{}, none breaking.", counted(all, "change")),
+            (all, _) => format!("{}, {breaking} breaking.", counted(all, "change")),
+        }
+    }
+
+    fn by_subject(&self) -> impl Iterator<Item = &[Change]> {
+        self.changes.chunk_by(|one, next| (one.kind, &one.name) == (next.kind, &next.name))
+    }
+
+    pub fn json(&self) -> serde_json::Result<String> {
+        let (changed, breaking) = (!self.changes.is_empty(), self.is_breaking());
+        serde_json::to_string_pretty(
+            &serde_json::json!({ "changed": changed, "breaking": breaking, "changes": self.changes }),
+        )
+    }
+
+    pub fn text(&self) -> String {
+        let mut lines = Vec::new();
+        for changes in self.by_subject() {
+            lines.push(format!("{} {}", changes[0].kind, changes[0].name));
+            for change in changes {
+                let breaks = change.breaks.map(|what| format!("  [breaks {}]", what.words())).unwrap_or_default();
+                lines.push(format!("  {}{breaks}", change.message));
+                for example in &change.examples {
+                    lines.push(if example.facts.is_empty() {
+                        "    always".into()
+                    } else {
+                        format!("    with {}", facts_text(example))
+                    });
+                    lines.push(format!("      was {}", outcome_text(&example.old, &example.old_rule)));
+                    lines.push(format!("      now {}", outcome_text(&example.new, &example.new_rule)));
+                }
+            }
+            lines.push(String::new());
+        }
+        lines.push(self.summary());
+        lines.iter().map(|line| plain(line) + "\n").collect()
+    }
+
+    pub fn markdown(&self) -> String {
+        docs::markdown::render(&self.document(), &mut |picture| {
+            let diagram = mermaid::render(std::slice::from_ref(picture));
+            docs::markdown::fenced("mermaid", &diagram.lines().map(String::from).collect::<Vec<_>>())
+        })
+    }
+
+    pub fn html(&self) -> String {
+        docs::html::render(&self.document())
+    }
+
+    fn document(&self) -> Document {
+        let mut blocks = vec![Block::Paragraph(prose(&self.summary()))];
+        let breaking = self.changes.iter().filter_map(|change| {
+            Some([prose(change.breaks?.words()), vec![Inline::Heading(2, heading(change))], prose(&change.message)])
+        });
+        blocks.push(table(["Breaks", "Where", "Change"], breaking));
+        for changes in self.by_subject() {
+            blocks.push(Block::Heading(2, vec![Inline::Text(heading(&changes[0]))]));
+            for run in changes.split_inclusive(|change| !change.examples.is_empty()) {
+                blocks.push(Block::List(run.iter().map(item).collect()));
+                blocks.push(table(
+                    ["With these facts", "Was", "Now"],
+                    run.iter().flat_map(|it| &it.examples).map(example_row),
+                ));
+            }
+            let drawn =
+                self.pictures.iter().find(|(kind, it)| (*kind, &it.name) == (changes[0].kind, &changes[0].name));
+            blocks.extend(drawn.map(|(_, picture)| Block::Picture(picture.clone())));
+        }
+        Document { title: "Changes to the spec".into(), blocks }
+    }
+}
+
+fn heading(change: &Change) -> String {
+    format!("{} {}", change.kind, change.name)
+}
+
+fn item(change: &Change) -> Line {
+    let breaks = change.breaks.map(|what| Inline::Strong(format!("breaks {}", what.words())));
+    joined([prose(&change.message), breaks.into_iter().collect()], ": ")
+}
+
+fn example_row(example: &Example) -> [Line; 3] {
+    let facts =
+        if example.facts.is_empty() { prose("any") } else { joined(facts_text(example).split(' ').map(code), " ") };
+    let outcome = |outcome: &Option<String>, rule: &Option<String>| {
+        joined(
+            [outcome.as_ref().map_or(prose("no match"), code), rule.iter().flat_map(|rule| prose(rule)).collect()],
+            " by rule ",
+        )
+    };
+    [facts, outcome(&example.old, &example.old_rule), outcome(&example.new, &example.new_rule)]
+}

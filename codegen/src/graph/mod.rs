@@ -1,0 +1,105 @@
+//! `loopxc graph`: a spec as pictures.
+
+pub(crate) mod decision;
+mod dot;
+pub(crate) mod machine;
+pub(crate) mod mermaid;
+pub(crate) mod overview;
+pub(crate) mod picture;
+pub(crate) mod svg;
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use loopx_dsl::model::Spec;
+use picture::Picture;
+
+use crate::eval::Usage;
+use crate::{check, docs, sources};
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Dot,
+    Mermaid,
+    Svg,
+    Html,
+}
+
+#[derive(clap::Args)]
+pub struct Graph {
+    /// The spec's folder
+    #[arg(default_value = "spec")]
+    dir: PathBuf,
+    /// One machine or decision, or `overview`. Without it, all of them
+    #[arg(long)]
+    name: Option<String>,
+    #[arg(long, value_enum, ignore_case = true, default_value = "mermaid")]
+    format: Format,
+}
+
+impl Graph {
+    /// Returns whether the spec could be read.
+    pub fn run(self) -> Result<bool> {
+        let compiled = loopx_dsl::compile(sources::read(&self.dir)?);
+        let Some(spec) = &compiled.spec else {
+            check::show(&compiled.diagnostics, &compiled.files, &self.dir);
+            return Ok(false);
+        };
+        let is_sound = !compiled.has_errors();
+        if !is_sound {
+            eprintln!("warning: the spec fails its checks, so nothing that is drawn is proved");
+        }
+        let mut pictures: Vec<_> = spec.machines.iter().map(|it| machine::picture(spec, it)).collect();
+        pictures.extend(spec.decisions.iter().map(|it| decision::picture(spec, it)));
+        match &self.name {
+            Some(name) => pictures = vec![named(spec, pictures, name)?],
+            None => pictures.insert(spec.machines.len(), overview::overview(spec).picture),
+        }
+        let text = match (self.format, self.name) {
+            (Format::Dot, _) => dot::render(&pictures),
+            (Format::Mermaid, _) => mermaid::render(&pictures),
+            (Format::Svg, _) => svg::file(&pictures, None),
+            (Format::Html, None) => docs::html::render(&docs::protocol::document(spec, None, is_sound)),
+            (Format::Html, Some(_)) => docs::html::render(&docs::Document::of_picture(pictures.remove(0))),
+        };
+        check::say(text.trim_end())?;
+        Ok(true)
+    }
+}
+
+fn named(spec: &Spec, mut pictures: Vec<Picture>, name: &str) -> Result<Picture, Usage> {
+    pictures.push(overview::overview(spec).picture);
+    let exact = pictures.iter().position(|picture| picture.name == name);
+    let Some(at) =
+        exact.or_else(|| pictures.iter().position(|it| it.name.eq_ignore_ascii_case(&name.replace('-', "_"))))
+    else {
+        let names: Vec<_> = pictures.iter().map(|picture| picture.name.as_str()).collect();
+        let help = loopx_dsl::suggestion(name, names.iter().copied())
+            .unwrap_or_else(|| format!("there are {}", names.join(", ")));
+        return Err(Usage(format!("`{name}` is not a machine or a decision; {help}")));
+    };
+    Ok(pictures.swap_remove(at))
+}
+
+/// Names for nodes that are unique in one output, and no keyword of Mermaid's.
+#[derive(Default)]
+struct Ids(BTreeSet<String>);
+
+impl Ids {
+    fn claim(&mut self, title: &str) -> String {
+        const KEYWORDS: &str = "accdescr acctitle as class classdef click default end hide href note root \
+                                root_end root_start scale state statediagram style";
+        let words = title.split(|c: char| !(c.is_ascii_alphanumeric() || c == '_')).filter(|word| !word.is_empty());
+        let mut stem = words.collect::<Vec<_>>().join("_");
+        if !stem.starts_with(|c: char| c.is_ascii_alphabetic()) {
+            stem.insert(0, 'n');
+        }
+        let lowered = stem.to_lowercase();
+        if KEYWORDS.split_whitespace().any(|keyword| keyword == lowered) || lowered.ends_with("direction") {
+            stem.push('_');
+        }
+        let candidates = std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}_{number}")));
+        candidates.into_iter().find(|id| self.0.insert(id.clone())).expect("there is no last number")
+    }
+}
