@@ -939,6 +939,24 @@ impl Aftermath {
     }
 }
 
+impl Rows {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("outcome", self.outcome.to_string()),
+            ("profile", self.profile.to_string()),
+            ("granularity", self.granularity.to_string()),
+            ("reach", self.reach.to_string()),
+            ("answer", self.answer.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([])
+    }
+}
+
 impl Quota {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
@@ -2228,6 +2246,7 @@ pub fn visit_fact_sets(visitor: &mut impl support::FactSetVisitor) {
     visitor.visit("Goal", Goal::facts, Goal::explain);
     visitor.visit("Round", Round::facts, Round::explain);
     visitor.visit("Aftermath", Aftermath::facts, Aftermath::explain);
+    visitor.visit("Rows", Rows::facts, Rows::explain);
     visitor.visit("Quota", Quota::facts, Quota::explain);
     visitor.visit("Reopening", Reopening::facts, Reopening::explain);
     visitor.visit("Handover", Handover::facts, Handover::explain);

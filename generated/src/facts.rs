@@ -260,6 +260,23 @@ impl Aftermath {
     }
 }
 
+/// One row of each table whose columns only the runtime reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Rows {
+    pub outcome: DeliveryOutcome,
+    pub profile: RuntimeProfile,
+    pub granularity: Granularity,
+    pub reach: Reach,
+    pub answer: GateOutcome,
+}
+
+impl Rows {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
 /// A goal's slots in its trailing window, shared by all of its agents.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Quota {

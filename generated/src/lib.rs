@@ -44,4 +44,4 @@ pub use records::*;
 pub use settings::*;
 
 /// A hash of the spec that this crate was generated from.
-pub const FINGERPRINT: &str = "a60018bcce68617f";
+pub const FINGERPRINT: &str = "6305c8dc18697b08";

@@ -4,6 +4,7 @@ mod check;
 mod eval;
 mod fmt;
 mod lsp;
+mod mutants;
 
 use std::process::Command;
 

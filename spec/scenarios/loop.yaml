@@ -1,0 +1,74 @@
+# One step of `loopx run`.
+facts: Round
+defaults:
+  stopped: false
+  has_compute: true
+  has_slot: true
+  nothing_left: false
+  declared: nothing
+  has_audit: false
+  closed_out: false
+  healthy: true
+  gate: none
+  held_back: false
+  waiting_on: nothing
+  focus_requested: false
+  below_floor: false
+  selected: task
+  overworked: false
+  lacks_capability: false
+  lacks_gate: false
+  lacks_grant: false
+  has_follower: false
+  has_early_monitor: false
+  has_expired_monitor: false
+  work_elsewhere: false
+  has_blocked_todo: false
+  tick: fresh
+  execution_mode: isolated_headless
+  session_scope: todo
+  in_loop: true
+  has_attempt: true
+  has_tokens: true
+  has_money: true
+  interrupted: false
+  host_unusable: false
+  had_plan: true
+  audit_failed: false
+  stalled: false
+  has_turn: true
+  provider: available
+  patient: false
+
+scenarios:
+  - name: nothing stands in the way of a turn
+    expect: {loop_step: take_turn, stop_reason: refused}
+  - name: a signal stops it
+    given: {interrupted: true}
+    expect: {loop_step: stop, stop_reason: interrupted, stop_reason.exit_code: 3}
+  - name: a signal outranks the audit
+    given: {interrupted: true, nothing_left: true, selected: nothing, has_audit: true}
+    expect: {loop_step: stop}
+  - {name: the owner stopped the goal, given: {stopped: true}, expect: {stop_reason: paused}}
+  - {name: a bad key blocks, given: {host_unusable: true}, expect: {stop_reason: blocked}}
+  - name: an earned end is the one stop that succeeds
+    given: {nothing_left: true, selected: nothing, declared: no_followup}
+    expect: {loop_step: stop, stop_reason: terminal, stop_reason.exit_code: 0}
+  - name: with nothing left the audit runs
+    given: {nothing_left: true, selected: nothing, has_audit: true}
+    expect: {loop_step: audit}
+  - name: a completion that declares an active goal plans before any audit
+    given: {nothing_left: true, selected: nothing, has_audit: true, declared: active_goal}
+    expect: {loop_step: take_turn}
+  - name: a gate stops it
+    given: {gate: total}
+    expect: {loop_step: stop, stop_reason: user_action_required}
+  - {name: with --wait it sleeps through a gate, given: {gate: total, patient: true}, expect: {loop_step: sleep}}
+  - {name: a full window is a wait, given: {has_slot: false}, expect: {loop_step: stop, stop_reason: wait}}
+  - {name: idle turns stop it, given: {stalled: true}, expect: {stop_reason: no_progress}}
+  - {name: the last turn of the call stops it, given: {turns_left: 0}, expect: {stop_reason: budget}}
+  - {name: a cap stops it, given: {tokens_left: 0}, expect: {stop_reason: budget}}
+  - {name: it backs off from a limiting provider, given: {provider: limiting}, expect: {loop_step: back_off}}
+  - name: it gives up on a provider that limits for too long
+    given: {provider: outlasts_patience}
+    expect: {loop_step: stop, stop_reason: wait}

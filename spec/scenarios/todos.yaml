@@ -1,0 +1,82 @@
+# Where a todo stands, and how it may change.
+facts: Change
+defaults:
+  class: advancement_task
+  status: open
+  resumes_on: nothing
+  condition_met: false
+  stops_agents: false
+  covered: false
+  unapproved: false
+  ungranted: false
+  expired: false
+  watch_only: false
+  by_owner: false
+  claimed_by_other: false
+  in_other_turn: false
+  agent_stopped: false
+  gives_condition: false
+  gives_outcome: false
+  repeats: false
+  outdated: false
+
+scenarios:
+  - {name: an open task is ready, expect: {standing: ready}}
+  - {name: a finished todo is done, given: {status: done}, expect: {standing: done}}
+  - {name: a blocked todo is blocked, given: {status: blocked}, expect: {standing: blocked}}
+  - {name: a blocker is never delivered, given: {class: blocker}, expect: {standing: blocked}}
+  - {name: a todo waits for its time, given: {status: deferred, resumes_on: time}, expect: {standing: timed}}
+  - {name: a todo waits for another, given: {status: deferred, resumes_on: todo}, expect: {standing: following}}
+  - name: a deferred todo that became ready is ordinary work
+    given: {status: deferred, resumes_on: time, condition_met: true}
+    expect: {standing: ready}
+  - {name: a gate holds what it covers, given: {covered: true, unapproved: true}, expect: {standing: gated}}
+  - {name: a decision needs a gate, given: {unapproved: true}, expect: {standing: without_gate}}
+  - {name: an owner capability needs a grant, given: {ungranted: true}, expect: {standing: without_grant}}
+  - {name: a user action only notifies, given: {class: user_action}, expect: {standing: notice}}
+  - {name: a scoped gate asks, given: {class: user_gate}, expect: {standing: asking}}
+  - {name: a gate without a scope stops, given: {class: user_gate, stops_agents: true}, expect: {standing: stopping}}
+  - name: deferred, it holds without asking
+    given: {class: user_gate, stops_agents: true, status: deferred, resumes_on: time}
+    expect: {standing: holding}
+  - {name: a monitor waits for its cadence, given: {class: continuous_monitor, due: false}, expect: {standing: early}}
+  - {name: a monitor falls due, given: {class: continuous_monitor, due: true}, expect: {standing: due}}
+  - name: a watch-only monitor has a queue of its own
+    given: {class: continuous_monitor, due: true, watch_only: true}
+    expect: {standing: due_watch}
+  - {name: a monitor expires, given: {class: continuous_monitor, expired: true}, expect: {standing: expired}}
+
+  - {name: a claim leaves it open, given: {event: claim}, expect: {todo_life: open}}
+  - {name: another agent's claim holds, given: {event: claim, claimed_by_other: true}, expect: {todo_life: refused}}
+  - name: the owner frees a claim
+    given: {event: release, by_owner: true, claimed_by_other: true}
+    expect: {todo_life: open}
+  - {name: completing finishes it, given: {event: complete}, expect: {todo_life: done}}
+  - {name: superseding needs no release, given: {event: supersede, covered: true}, expect: {todo_life: done}}
+  - {name: an exact repeat changes nothing, given: {status: done, event: complete, repeats: true}, expect: {todo_life: done}}
+  - {name: a different completion is refused, given: {status: done, event: complete}, expect: {todo_life: refused}}
+  - {name: a done todo takes a note, given: {status: done, event: annotate}, expect: {todo_life: done}}
+  - {name: an old decision is not honoured, given: {event: complete, outdated: true}, expect: {todo_life: refused}}
+  - {name: only a gate takes an outcome, given: {event: complete, gives_outcome: true}, expect: {todo_life: refused}}
+  - {name: deferring needs a condition, given: {event: defer}, expect: {todo_life: refused}}
+  - {name: with one it defers, given: {event: defer, gives_condition: true}, expect: {todo_life: deferred}}
+  - {name: a blocker blocks, given: {event: block}, expect: {todo_life: blocked}}
+  - {name: a blocked todo reopens, given: {status: blocked, event: reopen}, expect: {todo_life: open}}
+  - {name: a polled monitor stays open, given: {class: continuous_monitor, event: poll}, expect: {todo_life: open}}
+  - {name: a task is not polled, given: {event: poll}, expect: {todo_life: refused}}
+
+  - {name: an outcome closes a gate, given: {event: complete, gives_outcome: true}, expect: {gate_life: done}}
+  - {name: a gate needs one, given: {event: complete}, expect: {gate_life: refused}}
+  - {name: a gate can be redirected, given: {event: supersede}, expect: {gate_life: done}}
+  - name: the same answer again changes nothing
+    given: {status: done, event: complete, gives_outcome: true, repeats: true}
+    expect: {gate_life: done}
+  - name: a decided gate takes no other answer
+    given: {status: done, event: complete, gives_outcome: true}
+    expect: {gate_life: refused}
+  - {name: a gate can be deferred, given: {event: defer, gives_condition: true}, expect: {gate_life: deferred}}
+  - {name: but not without a condition, given: {event: defer}, expect: {gate_life: refused}}
+  - {name: a gate can wait for something, given: {event: block, gives_condition: true}, expect: {gate_life: blocked}}
+  - {name: a deferred gate asks again, given: {status: deferred, event: reopen}, expect: {gate_life: open}}
+  - {name: a gate can be reworded, given: {event: rewrite}, expect: {gate_life: open}}
+  - {name: no agent claims a gate, given: {event: claim}, expect: {gate_life: refused}}
