@@ -53,7 +53,7 @@ fn mermaid_parses_the_diagrams() {
     let project = Project::awkward();
     node(script).args(drawings(&project, "mermaid")).succeeds();
     project.write("broken", "stateDiagram-v2\n  a --> --> }\n");
-    assert!(node(script).arg(project.root().join("broken")).fails(1).contains("Parse error"));
+    assert!(node(script).arg(project.root().join("broken")).fails(1).contains("MermaidError"));
 }
 
 #[test]
