@@ -82,6 +82,7 @@ fn read(side: &str, other: &str) -> Result<Vec<Source>> {
         false if Path::new(other).is_dir() => (other, format!("{side}:./")),
         false => (".", format!("{side}:./spec")),
     };
-    sources::read_revision(folder.as_ref(), &tree)
-        .with_context(|| format!("`{side}` is neither a folder nor a git revision that holds the spec"))
+    sources::read_revision(folder.as_ref(), &tree).with_context(|| {
+        format!("`{side}` is neither a folder nor a git revision that holds the spec, such as `main:spec`")
+    })
 }

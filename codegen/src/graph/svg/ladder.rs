@@ -1,7 +1,7 @@
 //! Rules from top to bottom, each with an arrow to what it gives.
 
 use super::canvas::{Canvas, LINE, PAD, height_of, text_width, widest};
-use super::{ink, theme};
+use super::theme;
 use crate::graph::picture::{Mark, Picture, Shape};
 use crate::text::wrap;
 
@@ -41,12 +41,12 @@ pub fn draw(picture: &Picture) -> Canvas {
         let is_marked = rule.mark != Mark::Same;
         canvas.circle(if is_marked { rule.mark.word() } else { "hollow" }, (BADGE, middle), BADGE);
         canvas.text(if is_marked { "inverse bold" } else { "muted" }, (BADGE - text_width(&sign) / 2, top), &sign);
-        canvas.text(&format!("bold {}", ink(rule.mark)), (name_x, top), &rule.name);
-        canvas.code_lines(ink(rule.mark), (condition_x, top), condition);
+        canvas.text("bold", (name_x, top), &rule.name);
+        canvas.code_lines("", (condition_x, top), condition);
         canvas.arrow(rule.mark.word(), &[(arrow_x, middle), (outcome_x - 4, middle)]);
         let look = theme::class(if rule.refuses { Shape::Failure } else { Shape::Main }, rule.mark);
         canvas.rect(look, (outcome_x, top - 3), (widest(outcome) + 2 * PAD, height_of(outcome) + 6), 6);
-        canvas.text_lines(ink(rule.mark), (outcome_x + PAD, top), outcome);
+        canvas.text_lines("", (outcome_x + PAD, top), outcome);
         y += height;
     }
     canvas
