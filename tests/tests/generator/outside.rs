@@ -1,4 +1,4 @@
-//! The output is accepted by the programs that it is for. `.ci/run` installs them and runs these tests.
+//! The output is accepted by the programs that it is for. `.ci/generator` installs them and runs these tests.
 
 use std::process::Command;
 
