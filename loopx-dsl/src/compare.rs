@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::logic::{FALSE, Frame, Lit, Logic};
+use crate::logic::{FALSE, Frame, Lit, Logic, TRUE};
 use crate::model::*;
 
 /// Facts on which the versions differ, whatever the other facts are.
@@ -63,13 +63,6 @@ pub fn differences(old: Subject, new: Subject, most: usize) -> Vec<Difference> {
     found
 }
 
-/// The fewest facts that meet a set's assumptions and make a condition true; None if there are none.
-pub fn example(spec: &Spec, facts: FactSetId, condition: &Condition) -> Option<Vec<(String, String)>> {
-    let (logic, frame) = (&mut Logic::default(), &mut Frame::new(spec));
-    let (assumed, holds) = (frame.assumed(logic, facts), frame.condition(logic, condition));
-    logic.witness(assumed, holds).map(|witness| witness.facts)
-}
-
 struct Encoded {
     given: Lit,
     outcomes: BTreeMap<Option<String>, Lit>,
@@ -96,7 +89,7 @@ impl<'a> Subject<'a> {
         let assumed = frame.assumed(logic, self.facts());
         let (roots, cases, fired) = match self {
             Self::Assumptions(..) => {
-                return Encoded { given: !FALSE, outcomes: truth(assumed).into_iter().collect(), fired: Vec::new() };
+                return Encoded { given: TRUE, outcomes: truth(assumed).into_iter().collect(), fired: Vec::new() };
             }
             Self::Condition(_, _, condition) => {
                 (condition.roots(), truth(frame.condition(logic, condition)), Vec::new())

@@ -1,6 +1,6 @@
 //! `contradiction`: assumptions that no facts meet would make every proof over them hold.
 
-use super::Checker;
+use super::{Checker, MOST_BLAMED};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::logic::Lit;
 use crate::model::*;
@@ -43,8 +43,11 @@ impl Checker<'_, '_> {
         let claims: Vec<_> =
             self.spec.sets_within(set).into_iter().flat_map(|set| &self.spec[set].assumptions).collect();
         let lits: Vec<_> = claims.iter().map(|claim| self.frame.condition(&mut self.logic, &claim.condition)).collect();
-        self.logic.conflict(case, &lits).into_iter().map(|at| &claims[at].name).fold(error, |error, claim| {
-            error.related(claim.span, "assumed here").notes([format!("it is assumed that {:?}", claim.text)])
-        })
+        self.logic.conflict(case, &lits, MOST_BLAMED).into_iter().take(MOST_BLAMED).map(|at| &claims[at].name).fold(
+            error,
+            |error, claim| {
+                error.related(claim.span, "assumed here").notes([format!("it is assumed that {:?}", claim.text)])
+            },
+        )
     }
 }

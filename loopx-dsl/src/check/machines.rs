@@ -1,7 +1,7 @@
 //! The shape of a machine's runs: `gap`, `dead-rule`, `unreachable-state`, `dead-end`, `phase-skip`, `not-yet-given`
 //! and `bad-retry`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Checker;
 use super::runs::{ByState, Runs, START, Trace, closes_cycle};
@@ -149,7 +149,7 @@ impl<'a> Checker<'a, '_> {
     fn early_uses(&mut self, subject: &Subject) {
         let (runs, spec) = (&subject.runs, self.spec);
         let given: BTreeSet<_> = runs.machine.effects.iter().flat_map(|effect| effect.gives.iter().copied()).collect();
-        let mut without = std::collections::BTreeMap::<FactId, ByState>::new();
+        let mut without = BTreeMap::<FactId, ByState>::new();
         for (id, state) in runs.ids().filter(|_| !given.is_empty()) {
             let effect = state.run.iter().map(|run| (&run.guard, state.name.span, None));
             let arrows = state.arrows.iter().enumerate().map(|(at, arrow)| (&arrow.guard, arrow.span, Some(at)));

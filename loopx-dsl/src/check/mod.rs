@@ -19,6 +19,9 @@ use crate::logic::{Frame, Logic};
 use crate::model::*;
 use crate::resolve::Broken;
 
+/// The rules or assumptions that one diagnostic points at.
+const MOST_BLAMED: usize = 12;
+
 pub(crate) struct Checker<'a, 'd> {
     pub spec: &'a Spec,
     pub logic: Logic,
@@ -40,9 +43,12 @@ pub(crate) fn check(spec: &Spec, broken: &Broken, diagnostics: &mut Diagnostics)
             checker.decision(decision);
         }
     }
-    for proof in &spec.proofs {
-        if checker.turn_to(proof.facts) {
-            checker.proof(proof);
+    // Proofs over one set read much the same decisions, so the solver keeps what it has learned of them.
+    let mut proofs: Vec<_> = spec.proofs.iter().collect();
+    proofs.sort_by_key(|proof| proof.facts);
+    for alike in proofs.chunk_by(|one, next| one.facts == next.facts) {
+        if checker.turn_to(alike[0].facts) {
+            alike.iter().for_each(|proof| checker.proof(proof));
         }
     }
     for machine in &spec.machines {

@@ -6,6 +6,9 @@ use crate::model::*;
 
 impl Checker<'_, '_> {
     pub(super) fn proof(&mut self, proof: &Proof) {
+        if self.diagnostics.is_full() {
+            return;
+        }
         let (logic, frame, Claim { name, condition }) = (&mut self.logic, &mut self.frame, &proof.claim);
         let (assumed, decided) = (frame.assumed(logic, proof.facts), frame.decided(logic, condition.roots()));
         let (given, holds) = (logic.and([assumed, decided]), frame.condition(logic, condition));

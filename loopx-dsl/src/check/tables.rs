@@ -1,11 +1,9 @@
 //! `gap` and `dead-rule` in decisions, and `unreachable-state` in lifecycles.
 
-use super::Checker;
+use super::{Checker, MOST_BLAMED};
 use crate::diagnostic::{Code, Diagnostic, listed};
 use crate::logic::Lit;
 use crate::model::*;
-
-const MOST_RULES_SHOWN: usize = 20;
 
 /// A rule or an arrow, among others of which the first that matches wins.
 pub struct Row {
@@ -59,11 +57,11 @@ impl Checker<'_, '_> {
                 self.blame_assumptions(error.label("ruled out by an assumption"), set, &[row.condition])
             } else {
                 let misses: Vec<_> = rows[..at].iter().map(|earlier| !earlier.condition).collect();
-                let hiding = self.logic.conflict(&[assumed, row.condition], &misses);
-                let shown = hiding.iter().take(MOST_RULES_SHOWN).map(|&at| &rows[at]);
+                let hiding = self.logic.conflict(&[assumed, row.condition], &misses, MOST_BLAMED);
+                let shown = hiding.iter().take(MOST_BLAMED).map(|&at| &rows[at]);
                 let mut note = format!("it is hidden by {}", listed(shown.clone().map(|row| row.name.as_str()), "and"));
-                if hiding.len() > MOST_RULES_SHOWN {
-                    note += &format!(", with {} more", hiding.len() - MOST_RULES_SHOWN);
+                if hiding.len() > MOST_BLAMED {
+                    note += &format!(", with {} more", hiding.len() - MOST_BLAMED);
                 }
                 let label =
                     if hiding.len() == 1 { "this matches first" } else { "this matches some of its cases first" };

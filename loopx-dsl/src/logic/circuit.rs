@@ -136,8 +136,9 @@ impl Circuit {
         Some(groups.iter().map(|group| first_true(group).unwrap_or(group.len())).collect())
     }
 
-    /// Of `parts`, which cannot all hold with `given`, the positions of some that cannot and of which none can be spared.
-    pub fn conflict(&mut self, given: &[Lit], parts: &[Lit]) -> Vec<usize> {
+    /// Of `parts`, which cannot all hold with `given`, the positions of some that cannot. If it gives no more than
+    /// `most`, none of them can be spared; each one that cannot costs a search, so it gives up on more.
+    pub fn conflict(&mut self, given: &[Lit], parts: &[Lit], most: usize) -> Vec<usize> {
         if !self.possible(given) {
             return Vec::new();
         }
@@ -145,7 +146,9 @@ impl Circuit {
             return vec![alone];
         }
         let (mut needed, mut untried) = (Vec::new(), (0..parts.len()).collect::<Vec<_>>());
-        while let Some(spared) = untried.pop() {
+        while needed.len() <= most
+            && let Some(spared) = untried.pop()
+        {
             let rest: Vec<_> =
                 needed.iter().chain(&untried).map(|&at| parts[at]).chain(given.iter().copied()).collect();
             if self.solve(&rest) {
@@ -156,8 +159,8 @@ impl Circuit {
                 self.solver.iter().flat_map(|solver| solver.unsat_core()).map(|lit| lit.var()).collect();
             untried.retain(|&at| core.contains(&self.load(parts[at]).var()));
         }
-        needed.reverse();
-        needed
+        untried.extend(needed.into_iter().rev());
+        untried
     }
 
     /// The inputs that `lit` is made of.

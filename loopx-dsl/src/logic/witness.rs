@@ -8,6 +8,7 @@
 use super::{FALSE, Frame, Lit, Logic, TRUE};
 use crate::model::*;
 
+const LARGEST_CUT_DOWN: usize = 100;
 const MOST_PROPOSALS: usize = 200;
 const LARGEST_IMPROVED: usize = 6;
 const MOST_DECISIONS_SHOWN: usize = 8;
@@ -60,7 +61,7 @@ impl Logic {
 
     fn cut_down(&mut self, given: Lit, goal: Lit, choices: Vec<Choice>) -> Vec<Choice> {
         let lits = self.lits(&choices);
-        self.conflict(&[given, !goal], &lits).into_iter().map(|at| choices[at]).collect()
+        self.conflict(&[given, !goal], &lits, LARGEST_CUT_DOWN).into_iter().map(|at| choices[at]).collect()
     }
 
     fn fewer(&mut self, given: Lit, goal: Lit, variables: &[usize], mut best: Vec<Choice>) -> Vec<Choice> {

@@ -1,10 +1,13 @@
 //! Machines: their states, effects, failures and proofs.
 
+use std::collections::BTreeSet;
+
 use super::conditions::Scope;
 use super::{Names, Resolver, every};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::limits::MAX_STATES;
+use crate::limits::{MAX_STATES, MAX_TANGLED_STATES};
 use crate::model::*;
+use crate::query::components;
 use crate::syntax::{Kind, Node};
 
 /// The machine that is being resolved.
@@ -44,6 +47,12 @@ impl<'a> Resolver<'a, '_> {
         let states = every(states.map(|(at, state)| self.state(state, StateId(at), &mut draft)));
         let proofs = node.all(Kind::machine_proof).filter_map(|proof| self.machine_proof(proof, &draft)).collect();
         let states = states.filter(|_| draft.states.len() == count)?;
+        if is_too_tangled(&states) {
+            let message =
+                format!("more than the limit of {MAX_TANGLED_STATES} states lie on cycles through each other");
+            self.report.error(Code::TooLarge, name.span, message);
+            return None;
+        }
         Some(Machine { name, facts, states, effects: draft.effects, proofs })
     }
 
@@ -129,7 +138,7 @@ impl<'a> Resolver<'a, '_> {
             let settings = effect.parameters.iter().map(|&setting| &self.spec[setting]);
             settings.map(|setting| (&setting.ty, setting.optional)).collect::<Vec<_>>()
         };
-        let gives = |effect: &Effect| effect.gives.iter().copied().collect::<std::collections::BTreeSet<_>>();
+        let gives = |effect: &Effect| effect.gives.iter().copied().collect::<BTreeSet<_>>();
         let failures = |effect: &Effect| effect.failure_names.iter().map(|name| name.text.clone()).collect::<Vec<_>>();
         let differences = [
             (types(first) != types(&effect), "the types of its arguments"),
@@ -170,4 +179,11 @@ impl<'a> Resolver<'a, '_> {
         };
         Some(MachineProof { span: node.span, doc: node.doc(), property })
     }
+}
+
+fn is_too_tangled(states: &[State]) -> bool {
+    let next = |at: usize| states[at].arrows.iter().map(|arrow| arrow.to.0).collect::<Vec<_>>();
+    components(states.len(), next).iter().filter(|part| part.len() > MAX_TANGLED_STATES).any(|part| {
+        part.iter().flat_map(|&at| next(at)).filter(|to| part.binary_search(to).is_ok()).count() > part.len()
+    })
 }

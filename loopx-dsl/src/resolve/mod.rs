@@ -64,6 +64,7 @@ struct Resolver<'a, 'd> {
     members: BTreeMap<&'a str, Vec<Root>>,
     within: Vec<FixedBitSet>,
     refusing: HashSet<DecisionId>,
+    copied_bytes: usize,
 }
 
 pub(crate) fn resolve(files: &[Source], diagnostics: &mut Diagnostics) -> Resolved {
@@ -93,6 +94,7 @@ pub(crate) fn resolve(files: &[Source], diagnostics: &mut Diagnostics) -> Resolv
         members: BTreeMap::new(),
         within: Vec::new(),
         refusing: HashSet::new(),
+        copied_bytes: 0,
     };
     resolver.declare_types(&declarations);
     resolver.declare_variants(&enums);

@@ -2,6 +2,7 @@
 
 use super::{Resolver, TypeName, every};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::limits::MAX_COPIED_BYTES;
 use crate::model::*;
 use crate::syntax::{Kind, Node};
 use crate::words;
@@ -112,7 +113,7 @@ impl<'a> Resolver<'a, '_> {
             },
             _ => {
                 let items = every(node.all(Kind::value).map(|item| self.infer(item)))?;
-                // A list in a list of constants could otherwise double in size with each declaration.
+                // Written types have a limit on their nesting; inferred ones could grow with each declaration.
                 match items.iter().find(|&ty| *ty == Type::Decimal).or(items.first()) {
                     Some(Type::List(_)) => self.mismatch(node.span, "a list of lists needs its type: `[[int]]`"),
                     Some(item) => Some(Type::List(Box::new(item.clone()))),
@@ -136,7 +137,7 @@ impl<'a> Resolver<'a, '_> {
             (Kind::number, _) => self.number(first)?,
             (Kind::name, _) => self.named_value(first, ty)?,
             (_, Type::List(item)) => {
-                return every(node.all(Kind::value).map(|node| self.item(node, item))).map(Value::List);
+                return every(node.all(Kind::value).map(|node| self.value(node, item))).map(Value::List);
             }
             _ => return self.mismatch(node.span, format!("expected {}, found a list", self.describe(ty))),
         };
@@ -144,16 +145,6 @@ impl<'a> Resolver<'a, '_> {
             let (expected, found) = (self.describe(ty), self.describe(&found));
             self.mismatch(node.span, format!("expected {expected}, found {found}"))
         })
-    }
-
-    fn item(&mut self, node: &Node, ty: &Type) -> Option<Value> {
-        match ty {
-            // Lists made of named lists could double in size with each declaration.
-            Type::List(inner) if node.has(Kind::name) && matches!(**inner, Type::List(_)) => {
-                self.mismatch(node.span, "a list of lists cannot be named inside another list")
-            }
-            _ => self.value(node, ty),
-        }
     }
 
     fn named_value(&mut self, name: &Node, expected: &Type) -> Option<(Type, Value)> {
@@ -167,6 +158,14 @@ impl<'a> Resolver<'a, '_> {
             }
             _ => self.constant(name, "a constant")?,
         };
+        if self.copied_bytes > MAX_COPIED_BYTES {
+            return None;
+        }
+        self.copied_bytes += bytes(&self.spec[constant].value);
+        if self.copied_bytes > MAX_COPIED_BYTES {
+            let message = format!("named constants stand for more than the limit of {} MiB", MAX_COPIED_BYTES >> 20);
+            self.report.error(Code::TooLarge, name.span, message);
+        }
         Some((self.spec[constant].ty.clone(), self.spec[constant].value.clone()))
     }
 
@@ -233,6 +232,15 @@ impl<'a> Resolver<'a, '_> {
         }
         Some(text + rest)
     }
+}
+
+fn bytes(value: &Value) -> usize {
+    size_of::<Value>()
+        + match value {
+            Value::Text(text) => text.len(),
+            Value::List(items) => items.iter().map(bytes).sum(),
+            _ => 0,
+        }
 }
 
 fn enum_within(ty: &Type) -> Option<EnumId> {

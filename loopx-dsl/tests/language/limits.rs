@@ -38,6 +38,8 @@ fn size_has_limits() {
     assert_eq!(codes(&" ".repeat(MAX_FILE_BYTES + 1)), ["too-large"]);
     assert_eq!(codes(&lines(MAX_DECLARATIONS + 1, |at| format!("const c{at} = 1\n"))), ["too-large"]);
     assert_eq!(codes(&format!("facts F {{}} machine M(F) {{ {} }}", "final f ".repeat(MAX_STATES + 1))), ["too-large"]);
+    let copies = format!("const a = \"{}\" const b = [{}]", "x".repeat(1 << 20), "a,".repeat(100_000));
+    assert_eq!(codes(&copies), ["too-large"]);
     let many = codes(&"enum E {}\n".repeat(5_000));
     assert_eq!((many.len(), many[MAX_DIAGNOSTICS]), (MAX_DIAGNOSTICS + 1, "too-large"));
 }
@@ -90,4 +92,15 @@ fn a_machine_with_many_facts_and_paths_is_checked() {
     let text = |proof| format!("facts F {{ {facts} }} machine M(F) {{ {states} final p200 prove {proof} }}");
     assert_eq!(codes(&text("p7 before p200 prove p100 at most once prove never s9 when not f9")), [""; 0]);
     assert_eq!(codes(&text("s150 before p200")), ["proof-failed"]);
+}
+
+#[test]
+fn cycles_are_checked_up_to_their_limit() {
+    let text = |count: usize, shortcut: &str| {
+        let states = lines(count, |at| format!("step s{at} {{ {shortcut} -> s{} when a -> end }}\n", (at + 1) % count));
+        format!("facts F {{ a: bool, b = not a }} machine M(F) {{ {states} final end prove never end when a and b }}")
+    };
+    assert_eq!(codes(&text(500, "")), ["dead-end", "vacuous-proof"]);
+    assert_eq!(codes(&text(MAX_TANGLED_STATES, "-> s1 when b and a"))[..2], ["dead-end", "dead-rule"]);
+    assert_eq!(codes(&text(MAX_TANGLED_STATES + 1, "-> s1 when b and a")), ["too-large"]);
 }
