@@ -1,0 +1,51 @@
+//! Writing files so that a crash leaves the old content or the new, never a part.
+
+use std::fs::{self, File, Permissions, TryLockError};
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use loopx_generated::LOCK_TIMEOUT;
+
+use crate::Result;
+use crate::error::AtPath;
+
+/// Replaces a file durably. A link is followed, and an existing file keeps its permissions.
+pub fn replace(path: &Path, content: &str) -> Result<()> {
+    let path = &fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let write = || -> std::io::Result<()> {
+        fs::create_dir_all(folder)?;
+        let mut draft = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
+        if let Ok(existing) = fs::metadata(path) {
+            draft.as_file().set_permissions(existing.permissions())?;
+        }
+        draft.write_all(content.as_bytes())?;
+        draft.as_file().sync_data()?;
+        draft.persist(path)?;
+        File::open(folder)?.sync_all()
+    };
+    write().cannot("write", path)
+}
+
+/// Opens an empty file that exists only to be locked.
+pub fn open_lock(path: &Path) -> Result<File> {
+    if let Some(folder) = path.parent().filter(|folder| !folder.exists()) {
+        fs::create_dir_all(folder).cannot("create", folder)?;
+    }
+    File::options().read(true).write(true).create(true).truncate(false).open(path).cannot("open", path)
+}
+
+/// Locks a file, waiting no longer than the spec allows. Child processes that inherit it keep it locked.
+pub fn lock(path: &Path) -> Result<File> {
+    let file = open_lock(path)?;
+    let deadline = Instant::now() + LOCK_TIMEOUT;
+    loop {
+        match file.try_lock() {
+            Ok(()) => return Ok(file),
+            Err(TryLockError::WouldBlock) if Instant::now() < deadline => std::thread::sleep(Duration::from_millis(2)),
+            Err(error) => return Err(error).cannot("lock", path),
+        }
+    }
+}

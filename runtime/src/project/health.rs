@@ -1,0 +1,67 @@
+//! What is wrong with a goal's registry entry, if anything.
+
+use std::path::{Component, Path, PathBuf};
+
+use loopx_generated::HealthFault;
+use serde::Serialize;
+
+use super::Project;
+use super::registry::{GoalEntry, Registry, is_safe_goal_id};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Finding {
+    pub fault: HealthFault,
+    /// What is wrong, and how to mend it.
+    pub message: String,
+}
+
+impl Project {
+    pub fn health(&self, registry: &Registry, goal: &GoalEntry) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        let mut note = |fault: HealthFault, problem: String| {
+            let phrases = self.phrases().goal(&goal.id).with("registry", self.registry_path.to_string_lossy());
+            findings.push(Finding { fault, message: format!("{problem}; {}", phrases.fill(fault.mend())) });
+        };
+        let twice = registry.goals.iter().filter(|other| other.id == goal.id).count() > 1;
+        if twice || !is_safe_goal_id(&goal.id) {
+            note(HealthFault::UnsafeId, format!("the goal id `{}` is used twice or could escape its folder", goal.id));
+        }
+        let (root, shown) = (self.root_of(goal), goal.state_file.display());
+        let named = resolved(&self.state_file(goal));
+        let real = named.canonicalize().ok().filter(|path| path.is_file());
+        if !named.starts_with(root) || real.as_ref().is_some_and(|real| !real.starts_with(root)) {
+            note(HealthFault::StateFileEscapes, format!("the state file {shown} escapes the project"));
+        } else if real.is_none() {
+            note(HealthFault::StateFileMissing, format!("the state file {shown} is missing"));
+        }
+        let shares = |other: &&GoalEntry| {
+            let theirs = resolved(&self.state_file(other));
+            other.id != goal.id && (theirs == named || real.as_ref() == Some(&theirs))
+        };
+        if let Some(other) = registry.goals.iter().find(shares) {
+            note(HealthFault::StateFileShared, format!("the state file {shown} is shared with the goal `{}`", other.id));
+        }
+        if goal.adapter.as_ref().is_none_or(|adapter| adapter.kind.is_empty()) {
+            note(HealthFault::AdapterMissing, "the goal's adapter is missing".to_owned());
+        }
+        findings
+    }
+
+    /// Whether loopx may write to the goal's state file without touching what is not its own.
+    pub fn owns_state_file(&self, registry: &Registry, goal: &GoalEntry) -> bool {
+        let harmless = [HealthFault::StateFileMissing, HealthFault::AdapterMissing];
+        self.health(registry, goal).iter().all(|finding| harmless.contains(&finding.fault))
+    }
+}
+
+/// The path with its `..` parts applied.
+fn resolved(path: &Path) -> PathBuf {
+    let mut parts = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::ParentDir => drop(parts.pop()),
+            part => parts.push(part),
+        }
+    }
+    parts
+}

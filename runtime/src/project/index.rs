@@ -1,0 +1,40 @@
+//! The index of this user's projects, for commands that look at all of them.
+
+use std::collections::BTreeSet;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::files;
+use crate::error::AtPath;
+use crate::text::without_bom;
+use crate::{Error, Result};
+
+const FILE: &str = "projects.json";
+
+#[derive(Default, Serialize, Deserialize)]
+struct Index {
+    registries: BTreeSet<PathBuf>,
+}
+
+pub fn registries(runtime_root: &Path) -> Result<BTreeSet<PathBuf>> {
+    let path = runtime_root.join(FILE);
+    let text = match std::fs::read_to_string(&path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(BTreeSet::new()),
+        read => read.cannot("read", &path)?,
+    };
+    let damaged = |error| Error::Fault(format!("the index {} is damaged: {error}; delete it", path.display()));
+    Ok(serde_json::from_str::<Index>(without_bom(&text)).map_err(damaged)?.registries)
+}
+
+pub fn add(runtime_root: &Path, registry: &Path) -> Result<()> {
+    if registries(runtime_root)?.contains(registry) {
+        return Ok(());
+    }
+    let _lock = files::lock(&runtime_root.join("projects.lock"))?;
+    let mut index = Index { registries: registries(runtime_root)? };
+    index.registries.insert(registry.to_owned());
+    let text = serde_json::to_string_pretty(&index).cannot("list", registry)?;
+    files::replace(&runtime_root.join(FILE), &text)
+}

@@ -1,0 +1,189 @@
+//! A project on disk: its registry, its goals' state files and its store.
+
+pub mod files;
+pub mod health;
+pub mod index;
+pub mod locate;
+pub mod registry;
+pub mod state_file;
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use loopx_generated::cli::Globals;
+use registry::{GoalEntry, Registry};
+
+use crate::error::{AtPath, refuse};
+use crate::phrases::Phrases;
+use crate::store::Store;
+use crate::{Error, Result};
+
+/// Set for hosts and validators, and holds the key of their turn.
+pub const TURN_KEY_VARIABLE: &str = "LOOPX_TURN_KEY";
+/// Set beside it, and holds the path of that turn's registry.
+pub const TURN_REGISTRY_VARIABLE: &str = "LOOPX_TURN_REGISTRY";
+
+pub struct Project {
+    pub registry_path: PathBuf,
+    /// The checkout in which this call's hosts and checks run, if it is known apart from a goal.
+    workspace: Option<PathBuf>,
+    /// The global flags without which another call would not find this project.
+    pub global_args: Vec<String>,
+    pub store: Store,
+}
+
+/// Where a project is or would be.
+pub struct Place {
+    pub registry_path: PathBuf,
+    pub workspace: Option<PathBuf>,
+    pub global_args: Vec<String>,
+}
+
+impl Place {
+    /// The project that `--registry` names, or the one around `folder`, or else a new one in `folder`.
+    pub fn find(globals: &Globals, folder: Option<&Path>) -> Result<Place> {
+        let start = match folder {
+            Some(folder) => existing_folder(folder)?,
+            None => std::env::current_dir().cannot("find", Path::new("the current folder"))?,
+        };
+        let mut global_args = Vec::new();
+        let mut absolute = |flag: &str, path: &Path| -> Result<PathBuf> {
+            let path = path.canonicalize().or_else(|_| std::path::absolute(path)).cannot("find", path)?;
+            global_args.extend([flag.to_owned(), path.to_string_lossy().into_owned()]);
+            Ok(path)
+        };
+        let named = globals.registry.as_deref().map(|path| absolute("--registry", path)).transpose()?;
+        globals.runtime_root.as_deref().map(|path| absolute("--runtime-root", path)).transpose()?;
+        let found = locate::find(&start).map(|found| (locate::registry_in(&found.root), found.workspace));
+        let (registry_path, workspace) = match (named, found) {
+            (Some(named), found) => {
+                let workspace = found.filter(|(path, _)| *path == named).map(|(_, workspace)| workspace);
+                (named, workspace)
+            }
+            (None, Some((path, workspace))) => (path, Some(workspace)),
+            (None, None) => (locate::registry_in(&start), Some(start)),
+        };
+        Ok(Place { registry_path, workspace, global_args })
+    }
+
+    pub fn is_connected(&self) -> bool {
+        self.registry_path.exists()
+    }
+
+    pub fn open(self) -> Result<Project> {
+        if read_registry(&self.registry_path)?.is_none() {
+            refuse!(
+                "no LoopX project is here ({} does not exist); start one with `loopx bootstrap --objective 'Your goal'`",
+                self.registry_path.display()
+            );
+        }
+        self.with_store(false)
+    }
+
+    /// Opens the project, first making its folder and store if they are missing.
+    pub fn create(self) -> Result<Project> {
+        forbid_writes_in_turn(&self.registry_path)?;
+        read_registry(&self.registry_path)?;
+        let folder = folder_of(&self.registry_path);
+        std::fs::create_dir_all(folder).cannot("create", folder)?;
+        if folder.ends_with(locate::STATE_FOLDER) && !folder.join(".gitignore").exists() {
+            files::replace(&folder.join(".gitignore"), "*\n")?;
+        }
+        // SQLite does not wait for a rival while it turns its log on.
+        let _lock = files::lock(&folder.join("locks/create"))?;
+        self.with_store(true)
+    }
+
+    fn with_store(self, create: bool) -> Result<Project> {
+        let store = Store::open(folder_of(&self.registry_path), create)?;
+        Ok(Project { registry_path: self.registry_path, workspace: self.workspace, global_args: self.global_args, store })
+    }
+}
+
+impl Project {
+    pub fn open(globals: &Globals) -> Result<Project> {
+        Place::find(globals, None)?.open()
+    }
+
+    /// The folder of the registry, the store, locks and logs.
+    pub fn folder(&self) -> &Path {
+        folder_of(&self.registry_path)
+    }
+
+    /// The folder that holds `.loopx`, so a project can be moved. A registry kept elsewhere relies on `repo`.
+    pub fn root_of<'a>(&'a self, goal: &'a GoalEntry) -> &'a Path {
+        self.folder().parent().filter(|_| self.folder().ends_with(locate::STATE_FOLDER)).unwrap_or(&goal.repo)
+    }
+
+    pub fn workspace<'a>(&'a self, goal: &'a GoalEntry) -> &'a Path {
+        self.workspace.as_deref().unwrap_or_else(|| self.root_of(goal))
+    }
+
+    pub fn state_file(&self, goal: &GoalEntry) -> PathBuf {
+        self.root_of(goal).join(&goal.state_file)
+    }
+
+    pub fn phrases(&self) -> Phrases {
+        Phrases::new(&self.global_args)
+    }
+
+    /// Read afresh each time, so that a long loop obeys its owner.
+    pub fn registry(&self) -> Result<Registry> {
+        Ok(read_registry(&self.registry_path)?.unwrap_or_else(Registry::new))
+    }
+
+    /// Changes the registry under the store's write lock. Without `execute` the change is only tried.
+    pub fn change_registry<T>(&self, execute: bool, change: impl FnOnce(&mut Registry) -> Result<T>) -> Result<T> {
+        if !execute {
+            return change(&mut self.registry()?);
+        }
+        self.forbid_writes_in_turn()?;
+        let _lock = self.store.begin("", true)?;
+        let before = self.registry()?;
+        let mut registry = before.clone();
+        let outcome = change(&mut registry)?;
+        if registry != before {
+            files::replace(&self.registry_path, &registry.to_text(self.store.now()?)?)?;
+        }
+        Ok(outcome)
+    }
+
+    pub fn forbid_writes_in_turn(&self) -> Result<()> {
+        forbid_writes_in_turn(&self.registry_path)
+    }
+}
+
+/// A host changes its project through its result alone. Other projects, such as its tests make, stay open to it.
+fn forbid_writes_in_turn(registry: &Path) -> Result<()> {
+    let in_turn = std::env::var_os(TURN_KEY_VARIABLE).is_some_and(|key| !key.is_empty());
+    if in_turn && std::env::var_os(TURN_REGISTRY_VARIABLE).is_none_or(|governed| governed == registry) {
+        refuse!("inside a turn ({TURN_KEY_VARIABLE} is set) loopx only reads; put the change in the turn's result");
+    }
+    Ok(())
+}
+
+fn read_registry(path: &Path) -> Result<Option<Registry>> {
+    let registry = match std::fs::read_to_string(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        read => Registry::parse(&read.cannot("read the registry", path)?, path)?,
+    };
+    if registry.project_id.is_none() {
+        refuse!("{} was saved by LoopX 2.1.1; see what would come along with `loopx import`", path.display());
+    }
+    Ok(Some(registry))
+}
+
+fn folder_of(registry: &Path) -> &Path {
+    registry.parent().unwrap_or(registry)
+}
+
+pub fn existing_folder(path: &Path) -> Result<PathBuf> {
+    let real = path.canonicalize().ok().filter(|path| path.is_dir());
+    real.ok_or_else(|| Error::Refused(format!("the project folder {} does not exist", path.display())))
+}
+
+/// Where the index of projects is kept.
+pub fn runtime_root(globals: &Globals) -> Result<PathBuf> {
+    let in_home = || Some(std::env::home_dir()?.join(locate::STATE_FOLDER));
+    globals.runtime_root.clone().or_else(in_home).ok_or_else(|| Error::Fault("set HOME, or give --runtime-root".into()))
+}

@@ -1,0 +1,44 @@
+//! The owner's document about a goal. LoopX rewrites only the marked section that lists open todos.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use super::files;
+use crate::Result;
+use crate::error::AtPath;
+use crate::state::Todo;
+use crate::text::{clip, one_line};
+
+const BEGIN: &str = "<!-- loopx:open-todos begin -->";
+const END: &str = "<!-- loopx:open-todos end -->";
+
+pub fn create(path: &Path, objective: &str) -> Result<()> {
+    let objective: String = inert(objective).lines().map(|line| format!("> {line}\n")).collect();
+    let sections = "## Acceptance\n\n## Non-Goals\n\n## Open Todos\n";
+    files::replace(path, &format!("# Goal\n\n## Objective\n\n{objective}\n{sections}\n{BEGIN}\n{END}\n"))
+}
+
+/// Lists the todos between the marks. A file without the marks is left alone: its owner took them out.
+pub fn list_todos(path: &Path, todos: &[Todo], omitted: i64) -> Result<()> {
+    let old = std::fs::read_to_string(path).cannot("read", path)?;
+    let Some((before_end, after)) = old.split_once(END) else { return Ok(()) };
+    let Some((before, _)) = before_end.rsplit_once(BEGIN) else { return Ok(()) };
+    let mut list = String::from("\n");
+    for todo in todos {
+        let _ = writeln!(list, "- [ ] {} ({}, {})", inert(&one_line(&clip(&todo.text(), 160))), todo.class, todo.id);
+    }
+    // No count, so that a long list's file is not rewritten for every todo.
+    if omitted > 0 {
+        list.push_str("- More are open; `loopx todo list` has them all.\n");
+    }
+    if old.contains("\r\n") {
+        list = list.replace('\n', "\r\n");
+    }
+    let new = [before, BEGIN, &list, END, after].concat();
+    if new == old { Ok(()) } else { files::replace(path, &new) }
+}
+
+/// Text that can open neither a mark nor a tag.
+fn inert(text: &str) -> String {
+    text.replace('<', "&lt;")
+}

@@ -1,0 +1,70 @@
+//! What a goal remembers for one agent. None of it is public.
+
+use jiff::Timestamp;
+use loopx_generated::{Convergence, FEEDBACK_MAX_ITEMS, Host, Usage};
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+use super::TodoRef;
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct AgentState {
+    /// Governed turns begun; it names the next one that has no instance id.
+    pub turns: i64,
+    pub tick: Option<OpenTick>,
+    pub cadence: Option<CadenceRecord>,
+    pub vision: Option<String>,
+    /// For the next host request.
+    pub feedback: Vec<String>,
+    /// The todo of the last writeback, and how many todos the goal had by then.
+    pub last_todo: Option<String>,
+    pub todos_seen: i64,
+    /// Idle turns in a row, and the goal's count of outside changes when the last one began.
+    pub idle_turns: i64,
+    pub idle_at_change: i64,
+    pub idle_cause: Option<String>,
+    /// Paths outside the write scope that a failed turn left changed. Putting them back is no new breach.
+    pub strays: Vec<String>,
+    /// The most recent last.
+    pub conversations: Vec<Conversation>,
+}
+
+/// A cooperative turn that was offered a spend.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OpenTick {
+    pub instance: String,
+    /// Each todo that a decision under this id selected, the latest last.
+    pub todos: Vec<TodoRef>,
+}
+
+/// The host's last word on its schedule.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CadenceRecord {
+    pub state: Convergence,
+    pub identity: String,
+    pub step: usize,
+    pub minutes: u64,
+    pub at: Timestamp,
+    pub host_rrule: Option<String>,
+}
+
+/// A host's own conversation, which a later turn of the same scope resumes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Conversation {
+    pub host: Host,
+    /// The todo's id, or the empty text for the agent as a whole.
+    pub scope: String,
+    pub id: String,
+    /// The running totals that the host last reported for it.
+    pub reported: Option<Usage>,
+}
+
+impl AgentState {
+    pub fn tell(&mut self, feedback: String) {
+        self.feedback.retain(|known| *known != feedback);
+        self.feedback.push(feedback);
+        self.feedback.drain(..self.feedback.len().saturating_sub(FEEDBACK_MAX_ITEMS as usize));
+    }
+}

@@ -1,0 +1,141 @@
+//! A goal's counters. They are kept up to date by every write, so that no decision has to count rows.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use loopx_generated::{Declared, Role, Standing, TodoStatus, Usage};
+use serde::{Deserialize, Serialize};
+
+use super::Todo;
+use crate::clock;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct GoalState {
+    /// A digest of the spec and the write scope under which the todos' standings were derived.
+    pub queued_under: String,
+    /// The latest time at which a monitor was found due or expired.
+    pub queued_at: Option<Timestamp>,
+    /// Todos by standing, then by the agent that they concern.
+    pub queues: BTreeMap<Standing, BTreeMap<String, i64>>,
+    pub shelves: BTreeMap<TodoStatus, BTreeMap<Role, i64>>,
+    pub todos_written: i64,
+    /// Rises with every change to the todos or gates.
+    pub changes: i64,
+    /// The same, for changes made outside a governed turn.
+    pub outside_changes: i64,
+    pub replans: i64,
+    pub declared: Option<Declared>,
+    pub closeout: Option<Closeout>,
+    pub focus_requested: bool,
+    pub surface_streak: i64,
+    pub runs: i64,
+    pub last_run_at: Option<Timestamp>,
+    /// Slots spent over the goal's life, less voids.
+    pub slots_spent: i64,
+    pub turns: i64,
+    pub usage: Totals,
+    /// What each agent's latest turn took. A hold counts only while its process lives.
+    pub holds: BTreeMap<String, Hold>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Closeout {
+    pub at: Timestamp,
+    /// The audit that passed, if the goal had one.
+    pub audit: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Hold {
+    pub turn_key: String,
+    pub todo_id: Option<String>,
+    pub slot: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Consumption {
+    pub tokens: i64,
+    pub microdollars: i64,
+}
+
+/// What all host attempts of a goal have used.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Totals {
+    pub attempts: i64,
+    pub unreported: i64,
+    pub charged: Consumption,
+    pub dearest: Consumption,
+}
+
+impl GoalState {
+    pub fn count(&mut self, todo: &Todo, by: i64) {
+        fn bump<A: Ord + Copy, B: Ord>(counts: &mut BTreeMap<A, BTreeMap<B, i64>>, outer: A, inner: B, by: i64) {
+            let group = counts.entry(outer).or_default();
+            *group.entry(inner).or_default() += by;
+            group.retain(|_, count| *count != 0);
+            counts.retain(|_, group| !group.is_empty());
+        }
+        bump(&mut self.queues, todo.standing, todo.claimant().to_owned(), by);
+        bump(&mut self.shelves, todo.status, todo.class.role(), by);
+    }
+
+    /// Todos of a standing whose claimant (empty for none) passes the test.
+    pub fn queued(&self, standing: Standing, claimant: impl Fn(&str) -> bool) -> i64 {
+        let group = self.queues.get(&standing).into_iter().flatten();
+        group.filter(|(name, _)| claimant(name)).map(|(_, count)| count).sum()
+    }
+
+    pub fn shelved(&self, status: TodoStatus, role: Role) -> i64 {
+        self.shelves.get(&status).and_then(|group| group.get(&role)).copied().unwrap_or(0)
+    }
+
+    pub fn progress_turns(&self, todo: &Todo) -> i64 {
+        let (turns, since_replan) = todo.progress;
+        if since_replan == self.replans { turns } else { 0 }
+    }
+
+    /// A time later than every run's so far, whatever the clock says.
+    pub fn stamp(&mut self, now: Timestamp) -> Timestamp {
+        let next = self.last_run_at.map_or(i64::MIN, |last| last.as_microsecond() + 1);
+        *self.last_run_at.insert(clock::from_micros(now.as_microsecond().max(next)))
+    }
+}
+
+impl Consumption {
+    pub fn microdollars(usd: f64) -> i64 {
+        (usd * 1e6).round() as i64
+    }
+
+    pub fn usd(self) -> f64 {
+        self.microdollars as f64 / 1e6
+    }
+
+    fn combine(self, other: Consumption, with: fn(i64, i64) -> i64) -> Consumption {
+        Consumption { tokens: with(self.tokens, other.tokens), microdollars: with(self.microdollars, other.microdollars) }
+    }
+}
+
+impl Totals {
+    /// Charges a starting attempt like the dearest so far, so that one that dies unheard is not free.
+    pub fn start_attempt(&mut self) -> Consumption {
+        self.attempts += 1;
+        self.unreported += 1;
+        self.charged = self.charged.combine(self.dearest, i64::saturating_add);
+        self.dearest
+    }
+
+    /// Replaces the provisional charge by what was reported, and returns the new charge.
+    pub fn report(&mut self, provisional: Consumption, usage: &Usage) -> Consumption {
+        let tokens = [usage.input_tokens, usage.output_tokens].into_iter().flatten().reduce(i64::saturating_add);
+        let microdollars = usage.cost_usd.map(Consumption::microdollars);
+        let charge = Consumption {
+            tokens: tokens.unwrap_or(provisional.tokens),
+            microdollars: microdollars.unwrap_or(provisional.microdollars),
+        };
+        self.unreported -= i64::from(tokens.is_some() || microdollars.is_some());
+        self.charged = self.charged.combine(provisional, i64::saturating_sub).combine(charge, i64::saturating_add);
+        self.dearest = self.dearest.combine(charge, i64::max);
+        charge
+    }
+}

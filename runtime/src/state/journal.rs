@@ -1,0 +1,165 @@
+//! The recovery ledger of one governed turn.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use loopx_generated::*;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+use super::{Check, Consumption, TodoRef, is_default};
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Journal {
+    pub key: String,
+    /// Its place among the goal's turns.
+    pub seq: i64,
+    /// The fingerprint of the spec that last wrote it.
+    pub spec: String,
+    pub plan: TurnPlan,
+    pub status: JournalStatus,
+    pub started_at: Timestamp,
+    pub updated_at: Timestamp,
+    /// States and facts are kept as plain names, so that a journal still opens when the machine has changed.
+    pub checkpoints: Vec<Checkpoint>,
+    pub state: String,
+    pub facts: serde_json::Value,
+    /// An outside program was started in the present state.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub program_started: bool,
+    /// The state in which the host runs, once it has.
+    pub host_state: Option<String>,
+    /// The kind that it ended with.
+    pub outcome: Option<ResultKind>,
+    pub failure: Option<TurnFailure>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub retries: i64,
+    pub attempts: Vec<Attempt>,
+    pub answer: Option<HostAnswer>,
+    pub changes: Option<WorkspaceChanges>,
+    /// The validator that the call named.
+    pub validator: Option<Vec<String>>,
+    pub validation: Option<Validation>,
+    pub completion: Option<TodoCompletion>,
+    pub schedule: Option<Schedule>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub written: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub spent: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub changed_todos: bool,
+}
+
+/// What a turn was admitted to do.
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TurnPlan {
+    pub agent: String,
+    pub instance: String,
+    pub todo: Option<TodoRef>,
+    pub task: Task,
+    pub route: Route,
+    pub host: Host,
+    pub session: SessionPlan,
+    pub in_loop: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Checkpoint {
+    pub state: String,
+    pub is_phase: bool,
+    pub took_ms: u64,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TurnFailure {
+    /// The name that receipts give to where it failed.
+    pub phase: String,
+    /// Which of the state's failures it was, if they have names.
+    pub name: Option<String>,
+    pub reason: String,
+}
+
+/// One start of the host.
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Attempt {
+    /// Its place among the goal's attempts, which names its log.
+    pub number: i64,
+    pub charged: Consumption,
+    pub usage: Option<Usage>,
+    /// `unknown` until the host has answered.
+    pub failure: Option<HostFailure>,
+    /// When the provider says that its limit lifts.
+    pub retry_at: Option<Timestamp>,
+}
+
+/// A rejected result is not kept, since it may hold private text.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum HostAnswer {
+    Accepted(Box<HostResult>),
+    Rejected(Vec<String>),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct WorkspaceChanges {
+    pub any: bool,
+    /// Changed paths outside the write scope, each with a digest of what it held before.
+    pub strays: BTreeMap<String, Option<String>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Validation {
+    pub status: ValidationStatus,
+    pub recovery_kind: Option<RecoveryKind>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exit_code: Option<i32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub check: Option<Check>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TodoCompletion {
+    pub todo_id: String,
+    pub continuation: Continuation,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub successor_todo_ids: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Schedule {
+    pub action: SchedulerAction,
+    pub acknowledged: bool,
+}
+
+impl Journal {
+    pub fn result(&self) -> Option<&HostResult> {
+        match &self.answer {
+            Some(HostAnswer::Accepted(result)) => Some(result),
+            _ => None,
+        }
+    }
+
+    pub fn todo_id(&self) -> Option<&str> {
+        self.plan.todo.as_ref().map(|todo| todo.id.as_str())
+    }
+
+    /// Interrupted, or failed after its writeback: something is still owed.
+    pub fn unsettled(&self) -> bool {
+        !self.status.closed() && (self.failure.is_none() || self.written)
+    }
+
+    pub fn completed_phases(&self) -> Vec<&str> {
+        self.checkpoints.iter().filter(|done| done.is_phase).map(|done| done.state.as_str()).collect()
+    }
+
+    /// The failure of the last attempt, if the turn ended in it.
+    pub fn host_failure(&self) -> Option<HostFailure> {
+        self.attempts.last()?.failure.filter(|_| self.failure.is_some() && self.answer.is_none())
+    }
+}

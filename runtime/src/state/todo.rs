@@ -1,0 +1,290 @@
+//! A todo, gate or monitor, and the keys under which the store finds it.
+
+use std::fmt;
+use std::str::FromStr;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use loopx_generated::support::parse_time;
+use loopx_generated::*;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+use super::{DecisionScope, is_default};
+use crate::text::digest;
+use crate::{Error, Result};
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Todo {
+    pub id: String,
+    /// Its place in the order of writing.
+    pub seq: i64,
+    /// The text without its priority.
+    pub title: String,
+    pub priority: Priority,
+    pub class: TaskClass,
+    pub status: TodoStatus,
+    /// Derived by the spec whenever the todo is saved.
+    pub standing: Standing,
+    /// When time alone may next change its standing.
+    pub wake_at: Option<Timestamp>,
+    /// Rises with each change that outdates earlier decisions.
+    pub revision: i64,
+    pub claimed_by: Option<String>,
+    pub action_kind: Option<String>,
+    pub target_key: Option<String>,
+    pub capability_binding_ref: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub required_capabilities: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub required_scopes: Vec<DecisionScope>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub approved_scopes: Vec<DecisionScope>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub required_write_scopes: Vec<String>,
+    pub validator: Option<Vec<String>>,
+    pub resume_when: Option<ResumeWhen>,
+    pub reason: Option<String>,
+    pub note: Option<String>,
+    /// A gate's refusal blocked it, so a later approval releases it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub refused: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub no_followup: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub successor_ids: Vec<String>,
+    pub gate: Option<GateTerms>,
+    pub monitor: Option<Monitor>,
+    pub completion: Option<Completion>,
+    /// Progress turns, counted since the goal's replan of this number.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub progress: (i64, i64),
+    /// The owner's answers, for the agent that works on it. Never public.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub answers: Vec<String>,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GateTerms {
+    pub reach: Reach,
+    pub blocks_agent: Option<String>,
+    pub scope: Option<DecisionScope>,
+    pub todo_id: Option<String>,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Monitor {
+    pub cadence: Duration,
+    pub next_due_at: Timestamp,
+    pub expires_at: Option<Timestamp>,
+    pub watch_only: bool,
+    pub handle: String,
+    pub material_change_rule: String,
+    pub last_result_hash: Option<String>,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Completion {
+    pub at: Timestamp,
+    /// The agent, or none for the owner.
+    pub by: Option<String>,
+    /// A digest of the request, by which an exact repeat is known.
+    pub request: String,
+    pub evidence: Option<String>,
+    pub outcome: Option<GateOutcome>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub superseded: bool,
+    pub superseded_by: Option<String>,
+}
+
+/// A todo as a decision saw it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TodoRef {
+    pub id: String,
+    pub revision: i64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub enum ResumeWhen {
+    At(Timestamp),
+    TodoDone(String),
+}
+
+/// A key that leads from one todo to others without a scan.
+#[derive(Clone, Copy, Debug)]
+pub enum Link<'a> {
+    /// Unfinished todos that say the same.
+    Text(&'a Todo),
+    /// Unfinished todos that require a scope of this kind and key.
+    Requires(ScopeKind, &'a str),
+    /// Undecided gates on this kind and key.
+    Asks(ScopeKind, &'a str),
+    /// Decided gates whose outcome lasts.
+    Decided(ScopeKind, &'a str),
+    /// Undecided gates that name this todo.
+    About(&'a str),
+    /// Todos that wait for this one.
+    After(&'a str),
+}
+
+impl Todo {
+    /// An open todo that has no id or place yet.
+    pub fn draft(title: String, class: TaskClass, now: Timestamp) -> Todo {
+        Todo {
+            id: String::new(),
+            seq: 0,
+            title,
+            priority: class.priority(),
+            class,
+            status: TodoStatus::Open,
+            standing: Standing::Ready,
+            wake_at: None,
+            revision: 0,
+            claimed_by: None,
+            action_kind: None,
+            target_key: None,
+            capability_binding_ref: None,
+            required_capabilities: Vec::new(),
+            required_scopes: Vec::new(),
+            approved_scopes: Vec::new(),
+            required_write_scopes: Vec::new(),
+            validator: None,
+            resume_when: None,
+            reason: None,
+            note: None,
+            refused: false,
+            no_followup: false,
+            successor_ids: Vec::new(),
+            gate: None,
+            monitor: None,
+            completion: None,
+            progress: (0, 0),
+            answers: Vec::new(),
+            created_at: now,
+            updated_at: now,
+        }
+    }
+
+    pub fn text(&self) -> String {
+        format!("[{}] {}", self.priority, self.title)
+    }
+
+    pub fn reference(&self) -> TodoRef {
+        TodoRef { id: self.id.clone(), revision: self.revision }
+    }
+
+    /// The one agent that it concerns, or the empty text.
+    pub fn claimant(&self) -> &str {
+        let blocked = self.gate.as_ref().and_then(|gate| gate.blocks_agent.as_deref());
+        blocked.or(self.claimed_by.as_deref()).unwrap_or_default()
+    }
+
+    /// The required capabilities that an agent may declare itself.
+    pub fn runtime_capabilities(&self) -> impl Iterator<Item = &str> {
+        let required = self.required_capabilities.iter().map(String::as_str);
+        required.filter(|name| !ASSUMED_CAPABILITIES.contains(name) && !OWNER_CAPABILITIES.contains(name))
+    }
+
+    /// The scopes through which the owner grants its other capabilities.
+    pub fn capability_scopes(&self) -> impl Iterator<Item = DecisionScope> {
+        self.required_capabilities.iter().filter(|name| OWNER_CAPABILITIES.contains(&name.as_str())).map(|name| {
+            DecisionScope { kind: CAPABILITY_SCOPE_KIND, granularity: CAPABILITY_SCOPE_GRANULARITY, key: name.clone() }
+        })
+    }
+
+    /// Everything that a gate can decide for it.
+    pub fn scopes(&self) -> impl Iterator<Item = DecisionScope> {
+        self.required_scopes.iter().cloned().chain(self.capability_scopes())
+    }
+
+    pub fn missing_scope(&self) -> Option<DecisionScope> {
+        self.scopes().find(|scope| !self.approved_scopes.contains(scope))
+    }
+
+    /// Whether todos that wait for it may go on.
+    pub fn satisfies_followers(&self) -> bool {
+        self.completion.as_ref().is_some_and(|end| !end.superseded && end.outcome.is_none_or(GateOutcome::releases))
+    }
+
+    pub fn link_keys(&self) -> Vec<String> {
+        let scope = self.gate.as_ref().and_then(|gate| gate.scope.as_ref());
+        if self.completion.is_some() {
+            let lasting = scope.filter(|scope| scope.granularity.lasting());
+            return lasting.map(|scope| Link::Decided(scope.kind, &scope.key).key()).into_iter().collect();
+        }
+        let mut keys = vec![Link::Text(self).key()];
+        for required in self.scopes() {
+            keys.extend([&required.key, DecisionScope::ANY_KEY].map(|key| Link::Requires(required.kind, key).key()));
+        }
+        if let Some(gate) = &self.gate {
+            let by_scope = scope.filter(|_| gate.reach != Reach::Todo);
+            keys.extend(by_scope.map(|scope| Link::Asks(scope.kind, &scope.key).key()));
+            keys.extend(gate.todo_id.as_deref().map(|id| Link::About(id).key()));
+        }
+        if let Some(ResumeWhen::TodoDone(id)) = &self.resume_when {
+            keys.push(Link::After(id).key());
+        }
+        keys.sort();
+        keys.dedup();
+        keys
+    }
+}
+
+impl Link<'_> {
+    pub fn key(self) -> String {
+        match self {
+            Link::Text(todo) => {
+                let terms = serde_json::to_string(&todo.gate).expect("terms are plain data");
+                format!("text:{}", digest(&[todo.class.as_str(), &todo.text(), &terms]))
+            }
+            Link::Requires(kind, key) => format!("requires:{kind}:{key}"),
+            Link::Asks(kind, key) => format!("asks:{kind}:{key}"),
+            Link::Decided(kind, key) => format!("decided:{kind}:{key}"),
+            Link::About(id) => format!("about:{id}"),
+            Link::After(id) => format!("after:{id}"),
+        }
+    }
+}
+
+impl FromStr for ResumeWhen {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let (form, value) = text.split_once(':').unwrap_or_default();
+        match form.trim().to_ascii_lowercase().as_str() {
+            "resume_at" => parse_time(value.trim()).map(ResumeWhen::At).map_err(Error::Refused),
+            "todo_done" => Ok(ResumeWhen::TodoDone(value.trim().to_owned())),
+            _ => Err(Error::Refused("write the resume condition as resume_at:TIME or todo_done:ID".into())),
+        }
+    }
+}
+
+impl fmt::Display for ResumeWhen {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            ResumeWhen::At(time) => write!(f, "resume_at:{time}"),
+            ResumeWhen::TodoDone(id) => write!(f, "todo_done:{id}"),
+        }
+    }
+}
+
+impl From<ResumeWhen> for String {
+    fn from(condition: ResumeWhen) -> String {
+        condition.to_string()
+    }
+}
+
+impl TryFrom<String> for ResumeWhen {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Self> {
+        text.parse()
+    }
+}

@@ -1,0 +1,47 @@
+//! The tables. A row's `doc` is its typed value as JSON; the other columns are derived from it for the indexes.
+
+use super::sql::Connection;
+use crate::{Error, Result};
+
+/// Applied in order. A store's version is the number that it has had. A released migration never changes.
+const MIGRATIONS: &[&str] = &["
+CREATE TABLE goals (goal TEXT PRIMARY KEY, doc TEXT NOT NULL);
+CREATE TABLE agents (goal TEXT, agent TEXT, doc TEXT NOT NULL, PRIMARY KEY (goal, agent));
+CREATE TABLE todos (goal TEXT, id TEXT, seq BIGINT, role TEXT, status TEXT, rank BIGINT, standing TEXT,
+  claimant TEXT, needs TEXT, wake_at BIGINT, doc TEXT NOT NULL, PRIMARY KEY (goal, id));
+CREATE INDEX todos_queued ON todos (goal, standing, claimant, needs, rank, seq);
+CREATE INDEX todos_shelved ON todos (goal, status, role, rank, seq);
+CREATE INDEX todos_waking ON todos (goal, wake_at) WHERE wake_at IS NOT NULL;
+CREATE TABLE links (goal TEXT, link TEXT, id TEXT, PRIMARY KEY (goal, link, id));
+CREATE TABLE runs (goal TEXT, at BIGINT, kind TEXT, agent TEXT, instance TEXT, unspent BIGINT,
+  spent_before BIGINT, doc TEXT NOT NULL, PRIMARY KEY (goal, at));
+CREATE UNIQUE INDEX runs_of_turn ON runs (goal, agent, instance, kind) WHERE instance IS NOT NULL;
+CREATE INDEX runs_unspent ON runs (goal, agent, at) WHERE unspent = 1;
+CREATE TABLE turns (goal TEXT, seq BIGINT, turn_key TEXT, agent TEXT, instance TEXT, unsettled BIGINT,
+  doc TEXT NOT NULL, PRIMARY KEY (goal, seq), UNIQUE (goal, turn_key), UNIQUE (goal, agent, instance));
+CREATE INDEX turns_unsettled ON turns (goal, seq) WHERE unsettled = 1;
+CREATE TABLE effects (goal TEXT, turn BIGINT, state TEXT, PRIMARY KEY (goal, turn, state));
+"];
+
+pub const VERSION: i64 = MIGRATIONS.len() as i64;
+
+/// Brings the schema up to date. Without `create`, a store that has none is damaged.
+pub fn prepare(connection: &Connection, name: &str, create: bool) -> Result<()> {
+    match connection.version()? {
+        VERSION => return Ok(()),
+        0 if create => connection.use_write_ahead_log()?,
+        ..=0 => return Err(Error::Fault(format!("the store {name} is empty or damaged; restore it from a backup"))),
+        newer @ VERSION.. => {
+            return Err(Error::Fault(format!(
+                "the store {name} has version {newer}, from a newer loopx (this one reads {VERSION}); upgrade loopx"
+            )));
+        }
+    }
+    connection.begin(true)?;
+    // Another process may have migrated while this one waited for the lock.
+    for migration in MIGRATIONS.iter().skip(connection.version()? as usize) {
+        connection.batch(migration)?;
+    }
+    connection.set_version(VERSION)?;
+    connection.batch("COMMIT")
+}

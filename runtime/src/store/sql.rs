@@ -1,0 +1,146 @@
+//! The connection. Statements use `?1` placeholders and only the types `BIGINT` and `TEXT`.
+
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use loopx_generated::LOCK_TIMEOUT;
+use rusqlite::types::{ToSqlOutput, ValueRef};
+use rusqlite::{ErrorCode, OpenFlags, ToSql};
+use serde::de::DeserializeOwned;
+
+use crate::{Error, Result};
+
+#[derive(Clone, Copy)]
+pub enum Param<'a> {
+    Int(Option<i64>),
+    Text(Option<&'a str>),
+}
+
+macro_rules! params {
+    ($($value:expr),* $(,)?) => { &[$($crate::store::sql::Param::from($value)),*] };
+}
+pub(super) use params;
+
+macro_rules! into_param {
+    ($($from:ty: $value:ident => $param:expr,)*) => {$(
+        impl<'a> From<$from> for Param<'a> {
+            fn from($value: $from) -> Self {
+                $param
+            }
+        }
+    )*};
+}
+
+into_param! {
+    i64: number => Param::Int(Some(number)),
+    Option<i64>: number => Param::Int(number),
+    Timestamp: time => Param::Int(Some(time.as_microsecond())),
+    Option<Timestamp>: time => Param::Int(time.map(|time| time.as_microsecond())),
+    &'a str: text => Param::Text(Some(text)),
+    &'a String: text => Param::Text(Some(text)),
+    Option<&'a str>: text => Param::Text(text),
+}
+
+impl ToSql for Param<'_> {
+    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+        Ok(ToSqlOutput::Borrowed(match *self {
+            Param::Int(Some(number)) => ValueRef::Integer(number),
+            Param::Text(Some(text)) => ValueRef::Text(text.as_bytes()),
+            Param::Int(None) | Param::Text(None) => ValueRef::Null,
+        }))
+    }
+}
+
+pub struct Connection {
+    sqlite: rusqlite::Connection,
+    path: PathBuf,
+}
+
+impl Connection {
+    pub fn open(path: &Path, create: bool) -> Result<Connection> {
+        let mut flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        flags.set(OpenFlags::SQLITE_OPEN_CREATE, create);
+        let sqlite = rusqlite::Connection::open_with_flags(path, flags).map_err(|error| explain(path, &error))?;
+        sqlite.set_prepared_statement_cache_capacity(64);
+        let connection = Connection { sqlite, path: path.to_owned() };
+        connection.check(connection.sqlite.busy_handler(Some(wait_for_lock)))?;
+        Ok(connection)
+    }
+
+    /// The version of the schema; 0 if there is none.
+    pub fn version(&self) -> Result<i64> {
+        Ok(self.int("PRAGMA user_version", &[])?.unwrap_or(0))
+    }
+
+    pub fn set_version(&self, version: i64) -> Result<()> {
+        self.batch(&format!("PRAGMA user_version = {version}"))
+    }
+
+    /// Readers then never wait for a writer, and a commit costs one sync.
+    pub fn use_write_ahead_log(&self) -> Result<()> {
+        self.batch("PRAGMA journal_mode = WAL")
+    }
+
+    pub fn begin(&self, to_write: bool) -> Result<()> {
+        self.batch(if to_write { "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; BEGIN IMMEDIATE" } else { "BEGIN" })
+    }
+
+    pub fn batch(&self, sql: &str) -> Result<()> {
+        self.check(self.sqlite.execute_batch(sql))
+    }
+
+    pub fn execute(&self, sql: &str, params: &[Param]) -> Result<()> {
+        let run = || self.sqlite.prepare_cached(sql)?.execute(rusqlite::params_from_iter(params));
+        self.check(run().map(drop))
+    }
+
+    /// The one column of the first row, unless it is null.
+    pub fn int(&self, sql: &str, params: &[Param]) -> Result<Option<i64>> {
+        Ok(self.column(sql, params, |value| Ok(value.as_i64_or_null()?))?.into_iter().next().flatten())
+    }
+
+    /// The JSON in the one column of every row.
+    pub fn docs<T: DeserializeOwned>(&self, sql: &str, params: &[Param]) -> Result<Vec<T>> {
+        self.column(sql, params, |value| {
+            let parsed = serde_json::from_str(value.as_str()?);
+            parsed.map_err(|error| rusqlite::Error::FromSqlConversionFailure(0, value.data_type(), error.into()))
+        })
+    }
+
+    pub fn doc<T: DeserializeOwned>(&self, sql: &str, params: &[Param]) -> Result<Option<T>> {
+        Ok(self.docs(sql, params)?.into_iter().next())
+    }
+
+    fn column<T>(&self, sql: &str, params: &[Param], read: impl Fn(ValueRef) -> rusqlite::Result<T>) -> Result<Vec<T>> {
+        let mut statement = self.check(self.sqlite.prepare_cached(sql))?;
+        let rows = statement.query_map(rusqlite::params_from_iter(params), |row| read(row.get_ref(0)?));
+        self.check(rows.and_then(Iterator::collect))
+    }
+
+    fn check<T>(&self, result: rusqlite::Result<T>) -> Result<T> {
+        result.map_err(|error| explain(&self.path, &error))
+    }
+}
+
+/// SQLite's own handler sleeps for up to 100 ms at a time, which starves a waiter beside busy writers.
+fn wait_for_lock(tries: i32) -> bool {
+    const PAUSE: std::time::Duration = std::time::Duration::from_millis(1);
+    std::thread::sleep(PAUSE);
+    PAUSE * tries.unsigned_abs() < LOCK_TIMEOUT
+}
+
+fn explain(path: &Path, error: &rusqlite::Error) -> Error {
+    let (problem, way_out) = match error.sqlite_error_code() {
+        Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => {
+            ("is locked by another process", "try again, or resume or end the loopx process that is stopped")
+        }
+        Some(ErrorCode::DiskFull) => ("cannot grow, because the disk is full", "free some space and try again"),
+        Some(ErrorCode::SystemIoFailure) => ("cannot be read or written", "see whether the disk is full or failing"),
+        Some(ErrorCode::ReadOnly | ErrorCode::PermissionDenied | ErrorCode::CannotOpen) => {
+            ("is read-only or cannot be opened", "make the file and its folder writable")
+        }
+        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => ("is damaged", "restore it from a backup"),
+        _ => ("holds what this loopx cannot use", "restore it from a backup, or use the loopx that wrote it"),
+    };
+    Error::Fault(format!("the store {} {problem} ({error}); {way_out}", path.display()))
+}
