@@ -46,8 +46,10 @@ pub const SIGNED_FIELDS: &'static [&'static str] = &[
 
 pub const WORKSPACE_GUARD: &'static str = "Stay inside the write scope, if one is set, and leave .loopx alone.";
 
-/// The scope of the gate that grants an owner capability has this kind, and the capability as its key.
+/// The scope of the gate that grants an owner capability has this kind and granularity, and the capability as its key.
 pub const CAPABILITY_SCOPE_KIND: ScopeKind = ScopeKind::Resource;
+
+pub const CAPABILITY_SCOPE_GRANULARITY: Granularity = Granularity::Action;
 
 /// Writebacks in a row without a progress outcome before delivery must recover one.
 pub const DEFAULT_SURFACE_STREAK_THRESHOLD: i64 = 3;

@@ -1022,11 +1022,11 @@ impl Change {
             && matches!(self.event, TodoEvent::Complete | TodoEvent::Supersede)
             && self.repeats
         {
-            return Ok(rule("again", 43).gives(self.todo_facts.status));
+            return Ok(rule("again", 44).gives(self.todo_facts.status));
         }
         if self.todo_facts.status == TodoStatus::Done {
             return Err(
-                rule("decided", 44)
+                rule("decided", 45)
                     .refuses(
                         "the gate {todo_id} is already decided; open a new gate to ask again",
                     ),
@@ -1034,41 +1034,41 @@ impl Change {
         }
         if self.event == TodoEvent::Complete && !self.gives_outcome {
             return Err(
-                rule("no_outcome", 45)
+                rule("no_outcome", 46)
                     .refuses(
                         "closing a gate needs --decision-outcome approve, reject or cancel",
                     ),
             );
         }
         if self.event == TodoEvent::Complete {
-            return Ok(rule("decide", 47).gives(TodoStatus::Done));
+            return Ok(rule("decide", 48).gives(TodoStatus::Done));
         }
         if self.event == TodoEvent::Supersede {
-            return Ok(rule("redirect", 48).gives(TodoStatus::Done));
+            return Ok(rule("redirect", 49).gives(TodoStatus::Done));
         }
         if self.event == TodoEvent::Defer && !self.gives_condition {
             return Err(
-                rule("no_condition", 49)
+                rule("no_condition", 50)
                     .refuses(
                         "deferring needs --resume-when resume_at:TIME or --resume-when todo_done:ID",
                     ),
             );
         }
         if self.event == TodoEvent::Defer {
-            return Ok(rule("postpone", 51).gives(TodoStatus::Deferred));
+            return Ok(rule("postpone", 52).gives(TodoStatus::Deferred));
         }
         // A gate that waits for something, like a deferred one, asks nothing meanwhile and releases nothing.
         if self.event == TodoEvent::Block && self.gives_condition {
-            return Ok(rule("wait", 53).gives(TodoStatus::Blocked));
+            return Ok(rule("wait", 54).gives(TodoStatus::Blocked));
         }
         if self.event == TodoEvent::Reopen {
-            return Ok(rule("ask_again", 54).gives(TodoStatus::Open));
+            return Ok(rule("ask_again", 55).gives(TodoStatus::Open));
         }
         if matches!(self.event, TodoEvent::Annotate | TodoEvent::Rewrite) {
-            return Ok(rule("reword", 55).gives(self.todo_facts.status));
+            return Ok(rule("reword", 56).gives(self.todo_facts.status));
         }
         Err(
-            rule("other", 56)
+            rule("other", 57)
                 .refuses(
                     "{todo_id} is a gate: approve, reject, cancel, defer or supersede it",
                 ),

@@ -2664,9 +2664,10 @@ impl TodoEvent {
     /// Decisions made before it are no longer honoured.
     pub const fn outdates(self) -> bool {
         match self {
-            Self::Claim | Self::Annotate | Self::Complete | Self::Poll => false,
+            Self::Claim | Self::Annotate | Self::Poll => false,
             Self::Release
             | Self::Rewrite
+            | Self::Complete
             | Self::Supersede
             | Self::Block
             | Self::Defer

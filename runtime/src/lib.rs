@@ -1,1 +1,25 @@
-//! The runtime.
+//! The LoopX runtime. It gathers facts, performs effects and renders replies; `spec/` holds the policy.
+
+pub mod board;
+mod check;
+mod clock;
+mod commands;
+pub mod decision;
+mod demo;
+mod error;
+mod host;
+mod looping;
+mod output;
+mod phrases;
+mod privacy;
+mod process;
+pub mod project;
+pub mod state;
+mod store;
+mod text;
+pub mod turn;
+mod workspace;
+
+pub use commands::execute;
+pub use error::{Error, Result};
+pub use output::Output;

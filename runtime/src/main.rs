@@ -1,1 +1,18 @@
-fn main() {}
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+use loopx_generated::cli::Cli;
+
+fn main() -> ExitCode {
+    let output = loopx::execute(Cli::parse());
+    let _ = std::io::stderr().write_all(output.stderr.as_bytes());
+    match std::io::stdout().write_all(output.stdout.as_bytes()) {
+        // A reader such as `head` has had enough; the command itself has done its work.
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            eprintln!("error: cannot print the reply: {error}");
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::from(output.exit_code),
+    }
+}

@@ -13,7 +13,7 @@ use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
@@ -72,10 +72,6 @@ pub fn shell(line: &str) -> Vec<String> {
 }
 
 impl Surroundings {
-    pub fn of(folder: &Path) -> Surroundings {
-        Surroundings { folder: folder.to_owned(), env: Vec::new(), guard: None }
-    }
-
     /// The executable that a name stands for, if there is one.
     pub fn find(&self, program: &str) -> Option<PathBuf> {
         let runnable = |path: &PathBuf| path.metadata().is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0);
@@ -212,4 +208,10 @@ impl Running {
             let _ = self.lifeline.shutdown(Shutdown::Write);
         }
     }
+}
+
+/// Dies as a crash does: at once, with nothing flushed or cleaned up.
+pub fn kill_self() -> ! {
+    let _ = rustix::process::kill_process(rustix::process::getpid(), rustix::process::Signal::KILL);
+    std::process::abort()
 }

@@ -1,6 +1,7 @@
 //! A project on disk: its registry, its goals' state files and its store.
 
 pub mod files;
+pub mod goals;
 pub mod health;
 pub mod index;
 pub mod locate;
@@ -15,6 +16,7 @@ use registry::{GoalEntry, Registry};
 
 use crate::error::{AtPath, refuse};
 use crate::phrases::Phrases;
+use crate::process::Surroundings;
 use crate::store::Store;
 use crate::{Error, Result};
 
@@ -34,6 +36,8 @@ pub struct Project {
 
 /// Where a project is or would be.
 pub struct Place {
+    /// The folder that the search began in.
+    pub start: PathBuf,
     pub registry_path: PathBuf,
     pub workspace: Option<PathBuf>,
     pub global_args: Vec<String>,
@@ -61,9 +65,19 @@ impl Place {
                 (named, workspace)
             }
             (None, Some((path, workspace))) => (path, Some(workspace)),
-            (None, None) => (locate::registry_in(&start), Some(start)),
+            (None, None) => (locate::registry_in(&start), Some(start.clone())),
         };
-        Ok(Place { registry_path, workspace, global_args })
+        Ok(Place { start, registry_path, workspace, global_args })
+    }
+
+    /// The same, but a folder that is named gets a project of its own even inside another's.
+    pub fn to_connect(globals: &Globals, folder: Option<&Path>) -> Result<Place> {
+        let mut place = Place::find(globals, folder)?;
+        let elsewhere = folder.is_some() && place.workspace.as_ref() != Some(&place.start);
+        if elsewhere && globals.registry.is_none() {
+            (place.registry_path, place.workspace) = (locate::registry_in(&place.start), Some(place.start.clone()));
+        }
+        Ok(place)
     }
 
     pub fn is_connected(&self) -> bool {
@@ -119,8 +133,19 @@ impl Project {
         self.workspace.as_deref().unwrap_or_else(|| self.root_of(goal))
     }
 
+    /// The checkout of this call, if it is not the folder that holds the project.
+    pub fn linked_checkout(&self) -> Option<&Path> {
+        self.workspace.as_deref().filter(|workspace| Some(*workspace) != self.folder().parent())
+    }
+
     pub fn state_file(&self, goal: &GoalEntry) -> PathBuf {
         self.root_of(goal).join(&goal.state_file)
+    }
+
+    /// Where a goal's programs run. They see `turn_key`, so that any loopx which they start only reads.
+    pub fn surroundings(&self, goal: &GoalEntry, turn_key: &str) -> Surroundings {
+        let env = vec![(TURN_KEY_VARIABLE, turn_key.into()), (TURN_REGISTRY_VARIABLE, self.registry_path.clone().into())];
+        Surroundings { folder: self.workspace(goal).to_owned(), env, guard: None }
     }
 
     pub fn phrases(&self) -> Phrases {

@@ -109,6 +109,8 @@ pub struct WorkspaceChanges {
     pub any: bool,
     /// Changed paths outside the write scope, each with a digest of what it held before.
     pub strays: BTreeMap<String, Option<String>>,
+    /// The commit that those digests are relative to.
+    pub commit: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -135,6 +137,20 @@ pub struct TodoCompletion {
 pub struct Schedule {
     pub action: SchedulerAction,
     pub acknowledged: bool,
+}
+
+impl TurnPlan {
+    /// What the host's conversation spans: a todo's id, or the empty text for the agent. None if it is not kept.
+    pub fn conversation_scope(&self) -> Option<&str> {
+        let todo = self.todo.as_ref().filter(|_| self.session.scope == SessionScope::Todo);
+        (self.session.context_policy.mode == IterationContext::Resume).then(|| todo.map_or("", |todo| &todo.id))
+    }
+}
+
+impl Validation {
+    pub fn of(status: ValidationStatus) -> Validation {
+        Validation { status, recovery_kind: None, exit_code: None, check: None, commit: None }
+    }
 }
 
 impl Journal {

@@ -10,10 +10,20 @@ mod todo;
 pub use agent::{AgentState, CadenceRecord, Conversation, OpenTick};
 pub use goal::{Closeout, Consumption, GoalState, Hold, Totals};
 pub use journal::*;
+use loopx_generated::Streak;
 pub use run::{Check, Run, RunKind};
 pub use scope::{DecisionScope, WriteScope};
 pub use todo::{Completion, GateTerms, Link, Monitor, ResumeWhen, Todo, TodoRef};
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
+}
+
+/// The length of a streak after one more event.
+pub fn count_on(length: i64, streak: Streak) -> i64 {
+    match streak {
+        Streak::Grows => length + 1,
+        Streak::Ends => 0,
+        Streak::Stays => length,
+    }
 }

@@ -59,6 +59,7 @@ pub struct Run {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Check {
     pub proof: Proof,
+    pub says: String,
     pub command: Option<String>,
 }
 

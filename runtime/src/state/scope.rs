@@ -5,6 +5,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 use glob::{MatchOptions, Pattern};
+use loopx_generated::support::UnknownName;
 use loopx_generated::{Granularity, ScopeKind};
 use serde::{Deserialize, Serialize};
 
@@ -38,8 +39,8 @@ impl FromStr for DecisionScope {
         let wrong = |why: String| Error::Refused(format!("the decision scope `{text}`: {why}"));
         match parts[..] {
             [kind, granularity, key] if !key.is_empty() => Ok(DecisionScope {
-                kind: kind.parse().map_err(wrong)?,
-                granularity: granularity.parse().map_err(wrong)?,
+                kind: kind.parse().map_err(|why: UnknownName| wrong(why.to_string()))?,
+                granularity: granularity.parse().map_err(|why: UnknownName| wrong(why.to_string()))?,
                 key: key.to_lowercase(),
             }),
             _ => Err(wrong("write it as kind:granularity:key, such as direction:action:publish".into())),

@@ -1,0 +1,141 @@
+//! Finding the next todo with a few index look-ups, however many todos the goal has.
+
+use std::collections::BTreeSet;
+
+use loopx_generated::*;
+
+use super::Board;
+use crate::Result;
+use crate::error::refuse;
+use crate::state::Todo;
+
+/// Who looks for work. With no agent it is the owner, to whom every claim is as good as none.
+#[derive(Clone, Copy, Default)]
+pub struct Seeker<'a> {
+    pub agent: Option<&'a str>,
+    pub capabilities: &'a [String],
+}
+
+#[derive(Default)]
+pub struct Frontier {
+    pub selected: Option<Todo>,
+    pub without_gate: Option<Todo>,
+    pub without_grant: Option<Todo>,
+    /// For each group of todos that the agent could do with more capabilities, the ones it lacks.
+    pub missing_capabilities: BTreeSet<Vec<String>>,
+}
+
+impl Seeker<'_> {
+    pub fn concerns(&self, claimant: &str) -> bool {
+        claimant.is_empty() || self.agent.is_none_or(|agent| agent == claimant)
+    }
+
+    fn lacks(&self, todo: &Todo) -> Vec<String> {
+        let declared = |name: &str| self.capabilities.iter().any(|known| known.trim().to_lowercase() == name);
+        todo.runtime_capabilities().filter(|name| !declared(name)).map(str::to_owned).collect()
+    }
+
+    pub fn prefers(&self, todo: &Todo, rival: &Todo) -> bool {
+        let claimed = |todo: &Todo| self.agent.is_some() && todo.claimed_by.as_deref() == self.agent;
+        let pair = Pair {
+            claimed: claimed(todo),
+            rival_claimed: claimed(rival),
+            rank: todo.priority.rank(),
+            rival_rank: rival.priority.rank(),
+            written: todo.seq,
+            rival_written: rival.seq,
+        };
+        pair.comes_first().value
+    }
+}
+
+impl Board<'_> {
+    pub fn frontier(&self, seeker: Seeker) -> Result<Frontier> {
+        let mut missing = BTreeSet::new();
+        let task = self.head(Standing::Ready, seeker, Some(&mut missing))?;
+        let due = self.head(Standing::Due, seeker, Some(&mut missing))?;
+        let watch = self.head(Standing::DueWatch, seeker, Some(&mut missing))?;
+        let rank = |head: &Option<Todo>| head.as_ref().map_or(0, |todo| todo.priority.rank());
+        let heads = Heads {
+            has_task: task.is_some(),
+            has_due: due.is_some(),
+            has_due_watch: watch.is_some(),
+            task_rank: rank(&task),
+            due_rank: rank(&due),
+        };
+        Ok(Frontier {
+            selected: heads.next_queue().ok().and_then(|queue| match queue.value {
+                Queue::Ready => task,
+                Queue::Due => due,
+                Queue::DueWatch => watch,
+            }),
+            without_gate: self.head(Standing::WithoutGate, seeker, None)?,
+            without_grant: self.head(Standing::WithoutGrant, seeker, None)?,
+            missing_capabilities: missing,
+        })
+    }
+
+    /// The named todo, if the seeker could have been offered it.
+    pub fn choose(&self, typed: &str, seeker: Seeker) -> Result<Todo> {
+        let todo = self.todo(typed)?;
+        let lacking = seeker.lacks(&todo);
+        let why = match self.eligibility(&todo, seeker, !lacking.is_empty()) {
+            _ if !todo.standing.offered() => format!("its standing is {}", todo.standing),
+            Eligibility::Elsewhere => "another agent holds it".to_owned(),
+            Eligibility::NeedsCapability => format!("it needs --available-capability {}", lacking.join(", ")),
+            Eligibility::Eligible => return Ok(todo),
+        };
+        refuse!("{} is not eligible: {why}; ask without it to take the next todo that is", todo.id)
+    }
+
+    fn eligibility(&self, todo: &Todo, seeker: Seeker, lacks_capability: bool) -> Eligibility {
+        let claimed_by_other = !seeker.concerns(todo.claimant());
+        let in_other_turn = seeker.agent.is_some() && self.in_other_turn(&todo.id, seeker.agent);
+        Candidate { claimed_by_other, in_other_turn, lacks_capability }.eligibility().value
+    }
+
+    /// The first eligible todo of a queue. Capabilities count only if there is a set to note the missing ones in.
+    fn head(&self, standing: Standing, seeker: Seeker, mut missing: Option<&mut BTreeSet<Vec<String>>>) -> Result<Option<Todo>> {
+        let mut best: Option<Todo> = None;
+        let mut consider = |todo: &Todo| {
+            let lacking = if missing.is_some() { seeker.lacks(todo) } else { Vec::new() };
+            let eligibility = self.eligibility(todo, seeker, !lacking.is_empty());
+            match eligibility {
+                Eligibility::Eligible if best.as_ref().is_none_or(|best| seeker.prefers(todo, best)) => best = Some(todo.clone()),
+                Eligibility::NeedsCapability => missing.iter_mut().for_each(|missing| missing.extend([lacking.clone()])),
+                Eligibility::Eligible | Eligibility::Elsewhere => {}
+            }
+            eligibility != Eligibility::Elsewhere
+        };
+        for todo in self.drift.todos.iter().filter(|todo| todo.standing == standing) {
+            consider(todo);
+        }
+        for claimant in self.indexed_claimants(standing, seeker) {
+            // The first todo that is not elsewhere speaks for all that need the same capabilities.
+            let (mut group, mut skip) = (None, 0);
+            while let Some(todo) = self.tx.queue(standing, claimant, group.as_ref(), skip, 1)?.pop() {
+                let spoke = !self.drift.ids.contains(&todo.id) && consider(&todo);
+                (group, skip) = if spoke { (Some(todo), 0) } else { (group, skip + 1) };
+            }
+        }
+        Ok(best)
+    }
+
+    /// The first few of a queue that concern the seeker, for showing.
+    pub fn first_of(&self, standing: Standing, seeker: Seeker, limit: usize) -> Result<Vec<Todo>> {
+        let drifted = self.drift.todos.iter().filter(|todo| todo.standing == standing && seeker.concerns(todo.claimant()));
+        let mut todos: Vec<_> = drifted.cloned().collect();
+        for claimant in self.indexed_claimants(standing, seeker).filter(|_| limit > 0) {
+            let rows = self.tx.queue(standing, claimant, None, 0, limit as i64)?;
+            todos.extend(rows.into_iter().filter(|todo| !self.drift.ids.contains(&todo.id)));
+        }
+        todos.sort_by_key(|todo| (todo.priority.rank(), todo.seq));
+        todos.truncate(limit);
+        Ok(todos)
+    }
+
+    fn indexed_claimants<'a>(&'a self, standing: Standing, seeker: Seeker<'a>) -> impl Iterator<Item = &'a str> {
+        let claimants = self.state.queues.get(&standing).filter(|_| !self.drift.total).into_iter().flat_map(|group| group.keys());
+        claimants.map(String::as_str).filter(move |claimant| seeker.concerns(claimant))
+    }
+}

@@ -1,0 +1,77 @@
+//! One handler for each command of the spec's tree.
+
+mod accounting;
+mod configure;
+mod history;
+mod run;
+mod run_once;
+mod scheduler;
+mod setup;
+mod should_run;
+mod status;
+mod todo_add;
+mod todo_change;
+mod todo_list;
+mod turn;
+
+use loopx_generated::cli::*;
+use loopx_generated::{GateOutcome, GoalOperation};
+
+pub use self::run::run_observed;
+use crate::output::Output;
+
+/// Runs a parsed command line. Without a command it shows the status.
+pub fn execute(cli: Cli) -> Output {
+    let command = cli.command.unwrap_or(Command::Status(Status { of_goal: OfGoal::default() }));
+    command.dispatch(&mut Handlers(cli.globals))
+}
+
+struct Handlers(Globals);
+
+/// Each handler takes the global flags and its own, and gives a typed reply.
+macro_rules! handlers {
+    ($($method:ident($args:ty) => $handler:expr,)*) => {
+        impl Commands for Handlers {
+            type Output = Output;
+
+            $(fn $method(&mut self, args: $args) -> Output {
+                Output::of(self.0.format, $handler(&self.0, args))
+            })*
+        }
+    };
+}
+
+handlers! {
+    run(Run) => run::run,
+    status(Status) => status::status,
+    history(History) => history::history,
+    approve(Approve) => |globals, args: Approve| todo_change::answer(globals, args.answering, GateOutcome::Approve),
+    reject(Reject) => |globals, args: Reject| todo_change::answer(globals, args.answering, GateOutcome::Reject),
+    stop(Stop) => |globals, args: Stop| configure::operate(globals, args.of_goal, GoalOperation::Stop, args.reason, true),
+    resume(Resume) => |globals, args: Resume| configure::operate(globals, args.of_goal, GoalOperation::Resume, None, true),
+    logs(Logs) => history::logs,
+    demo(Demo) => crate::demo::demo,
+    bootstrap(Bootstrap) => setup::bootstrap,
+    register_agent(RegisterAgent) => setup::register_agent,
+    configure_goal(ConfigureGoal) => configure::configure_goal,
+    goal_lifecycle(GoalLifecycle) => configure::goal_lifecycle,
+    todo_add(TodoAdd) => todo_add::add,
+    todo_list(TodoList) => todo_list::list,
+    todo_claim(TodoClaim) => todo_change::claim,
+    todo_update(TodoUpdate) => todo_change::update,
+    todo_complete(TodoComplete) => todo_change::complete,
+    todo_supersede(TodoSupersede) => todo_change::supersede,
+    quota_should_run(QuotaShouldRun) => should_run::should_run,
+    quota_status(QuotaStatus) => |globals, args: QuotaStatus| status::status(globals, Status { of_goal: args.of_goal }),
+    quota_spend_slot(QuotaSpendSlot) => accounting::spend_slot,
+    quota_void_slot(QuotaVoidSlot) => accounting::void_slot,
+    quota_monitor_poll(QuotaMonitorPoll) => accounting::monitor_poll,
+    quota_scheduler_ack_current(QuotaSchedulerAckCurrent) => scheduler::acknowledge,
+    quota_scheduler_fail_current(QuotaSchedulerFailCurrent) => scheduler::note_failure,
+    refresh_state(RefreshState) => accounting::refresh_state,
+    turn_plan(TurnPlan) => turn::plan,
+    turn_run_once(TurnRunOnce) => run_once::run_once,
+    turn_inspect_journal(TurnInspectJournal) => turn::inspect_journal,
+    turn_managed_step(TurnManagedStep) => turn::managed_step,
+    turn_abandon(TurnAbandon) => turn::abandon,
+}

@@ -1,0 +1,130 @@
+//! `bootstrap` and `register-agent`.
+
+use std::path::PathBuf;
+
+use loopx_generated::cli::{Bootstrap, Globals, RegisterAgent};
+use serde::Serialize;
+use serde_with::skip_serializing_none;
+
+use super::configure::{extend_boundary, indexed};
+use crate::Result;
+use crate::error::refuse;
+use crate::output::Reply;
+use crate::project::goals::{check_goal_id, default_goal_id};
+use crate::project::{Place, Project, registry};
+
+#[derive(Serialize)]
+pub struct Connected {
+    goal_id: String,
+    created: bool,
+    objective: String,
+    registry: PathBuf,
+    state_file: PathBuf,
+    global_sync: Synced,
+    next: String,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize)]
+pub struct Synced {
+    pub ok: bool,
+    pub error: Option<String>,
+}
+
+pub fn bootstrap(globals: &Globals, args: Bootstrap) -> Result<Connected> {
+    let place = Place::to_connect(globals, args.project.as_deref())?;
+    args.of_goal.goal_id.as_deref().map(check_goal_id).transpose()?;
+    if !place.is_connected() && args.objective.as_deref().is_none_or(|text| text.trim().is_empty()) {
+        refuse!("a new goal needs its objective in words; give --objective");
+    }
+    let root = place.start.clone();
+    let project = place.create()?;
+    let (goal, created) = project.change_registry(true, |registry| {
+        let id = args.of_goal.goal_id.clone().map_or_else(|| default_goal_id(registry, &root), Ok)?;
+        let created = project.connect_goal(registry, &root, &id, args.objective.as_deref())?;
+        let goal = registry.goal_mut(Some(&id))?;
+        if created {
+            extend_boundary(goal, &args.write_scope, &[], &args.goal_doc)?;
+        }
+        Ok((goal.clone(), created))
+    })?;
+    project.list_todos_in_state_file(&goal.id)?;
+    Ok(Connected {
+        created,
+        state_file: project.state_file(&goal),
+        registry: project.registry_path.clone(),
+        global_sync: indexed(globals, &project, !args.no_global_sync),
+        next: project.phrases().goal(&goal.id).fill("{loopx} status {goal}"),
+        objective: crate::text::clip(&goal.display_name, 400).into_owned(),
+        goal_id: goal.id,
+    })
+}
+
+impl Reply for Connected {
+    fn markdown(&self) -> String {
+        let Connected { goal_id, objective, next, .. } = self;
+        let what = if self.created { "Created the goal" } else { "Kept the existing goal" };
+        format!("{what} {goal_id}: {objective}\nIts acceptance and non-goals go in {}\nNext: `{next}`", self.state_file.display())
+    }
+}
+
+#[skip_serializing_none]
+#[derive(Serialize)]
+pub struct Registered {
+    goal_id: String,
+    agent_id: String,
+    changed: bool,
+    written: bool,
+    global_sync: Option<Synced>,
+    registration_readback: Option<Readback>,
+    error_kind: Option<&'static str>,
+    error: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Readback {
+    verified: bool,
+}
+
+pub fn register_agent(globals: &Globals, args: RegisterAgent) -> Result<Registered> {
+    let project = Project::open(globals)?;
+    let (agent_id, execute) = (registry::agent_id(&args.agent_id)?, args.preview.execute);
+    let (goal_id, changed) = project.change_registry(execute, |registry| {
+        let goal = registry.goal_mut(args.of_goal.goal_id.as_deref())?;
+        let new = !goal.agents().contains(&agent_id);
+        goal.coordination.registered_agents.extend(new.then(|| agent_id.clone()));
+        Ok((goal.id.clone(), new))
+    })?;
+    let taken = args.require_new && !changed;
+    let proves = execute && !taken;
+    let verified = proves && project.read(Some(&goal_id), |board| Ok(board.goal.agents().contains(&agent_id)))?;
+    Ok(Registered {
+        changed,
+        written: changed && execute,
+        global_sync: proves.then(|| indexed(globals, &project, !args.preview.no_global_sync)),
+        registration_readback: proves.then_some(Readback { verified }),
+        error_kind: taken.then_some("agent_identity_already_registered"),
+        error: taken.then(|| format!("the agent `{agent_id}` is already registered; choose another id")),
+        goal_id,
+        agent_id,
+    })
+}
+
+impl Reply for Registered {
+    fn ok(&self) -> bool {
+        self.error.is_none()
+    }
+
+    fn markdown(&self) -> String {
+        let Registered { goal_id, agent_id, .. } = self;
+        match (&self.error, &self.global_sync, &self.registration_readback) {
+            (Some(error), ..) => format!("Not registered: {error}"),
+            (_, Some(sync), Some(readback)) => {
+                let what = if self.written { "Registered" } else { "Already registered:" };
+                format!("{what} {agent_id} for {goal_id} (read back: {}, project indexed: {})", readback.verified, sync.ok)
+            }
+            _ if self.changed => format!("Would register {agent_id} for {goal_id}. Add --execute to do it."),
+            _ => format!("Already registered: {agent_id} for {goal_id}"),
+        }
+    }
+}

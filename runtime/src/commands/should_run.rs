@@ -1,0 +1,276 @@
+//! `quota should-run`: the decision, in few enough bytes to land in an agent's context at every turn.
+
+use std::fmt::Write;
+
+use jiff::Timestamp;
+use loopx_generated::cli::{Globals, Profile, QuotaShouldRun};
+use loopx_generated::*;
+use serde::Serialize;
+use serde_with::skip_serializing_none;
+
+use crate::board::{Access, Board, Seeker};
+use crate::decision::cadence::{AppAutomation, Proposal};
+use crate::decision::{Asking, Decision, Detail, Explained, describe_questions};
+use crate::output::{Reply, outline, to_value};
+use crate::project::Project;
+use crate::project::health::Finding;
+use crate::text::{one_line, shell_line};
+use crate::{Error, Result};
+
+#[skip_serializing_none]
+#[derive(Serialize)]
+pub struct ShouldRun {
+    #[serde(flatten)]
+    view: View,
+    error: Option<String>,
+    health: Option<Vec<Finding>>,
+    heartbeat_receipt: Option<TickReceipt>,
+    explain: Option<Explained>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum View {
+    Decided(Box<Decided>),
+    Envelope(Box<TurnEnvelope>),
+    Undecided { should_run: bool, reason: String },
+}
+
+#[skip_serializing_none]
+#[derive(Serialize)]
+struct Decided {
+    goal_id: String,
+    agent_id: Option<String>,
+    should_run: bool,
+    state: QuotaState,
+    effective_action: EffectiveAction,
+    reason: String,
+    requires_user_action: bool,
+    action_required: bool,
+    recommended_action: String,
+    #[serialize_always]
+    selected_todo: Option<SelectedTodo>,
+    quota: QuotaView,
+    interaction_contract: Contract,
+    scheduler_hint: SchedulerHint,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize)]
+pub struct QuotaView {
+    pub state: QuotaState,
+    compute: f64,
+    window_hours: f64,
+    pub allowed_slots: i64,
+    pub spent_slots: i64,
+    pause_cause: Option<PauseCause>,
+}
+
+#[derive(Serialize)]
+struct Contract {
+    mode: Mode,
+    user_channel: UserChannel,
+    agent_channel: AgentChannel,
+    cli_channel: CliChannel,
+}
+
+#[derive(Serialize)]
+struct AgentChannel {
+    must_attempt: bool,
+    delivery_allowed: bool,
+    quiet_noop_allowed: bool,
+    primary_action: String,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize)]
+struct CliChannel {
+    spend_after_validation: bool,
+    next_cli_actions: Vec<String>,
+    runtime_capability_reentry: Option<Reentry>,
+}
+
+#[derive(Serialize)]
+struct Reentry {
+    schema_version: &'static str,
+    candidates: Vec<ReentryCandidate>,
+}
+
+#[derive(Serialize)]
+struct ReentryCandidate {
+    capability: String,
+    command: String,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize)]
+struct SchedulerHint {
+    action: SchedulerAction,
+    wake_at: Option<Timestamp>,
+    app_automation: Option<AppAutomation>,
+    unchanged_poll: Option<UnchangedPoll>,
+}
+
+#[derive(Serialize)]
+struct UnchangedPoll {
+    limit: i64,
+    final_check_before_block: bool,
+}
+
+#[derive(Serialize)]
+struct TickReceipt {
+    turn_instance_id: String,
+}
+
+pub fn should_run(globals: &Globals, args: QuotaShouldRun) -> Result<ShouldRun> {
+    let access = if args.in_turn.turn_instance_id.is_some() { Access::Write } else { Access::Read };
+    let decide = |project: Project| project.transact(args.who.of_goal.goal_id.as_deref(), access, |board| answer(board, &args));
+    match Project::open(globals).and_then(decide) {
+        Err(usage @ Error::Usage(_)) => Err(usage),
+        // A caller that reads only `should_run` must find it false.
+        Err(error) => Ok(ShouldRun { error: Some(error.to_string()), ..undecided(error.to_string()) }),
+        decided => decided,
+    }
+}
+
+fn undecided(reason: String) -> ShouldRun {
+    ShouldRun { view: View::Undecided { should_run: false, reason }, error: None, health: None, heartbeat_receipt: None, explain: None }
+}
+
+fn answer(board: &Board, args: &QuotaShouldRun) -> Result<ShouldRun> {
+    let agent = match board.agent(args.who.agent_id.as_deref()) {
+        Err(why) if args.who.agent_id.is_none() => return Ok(undecided(why.to_string())),
+        agent => agent?,
+    };
+    let seeker = Seeker { agent: Some(&agent), capabilities: &args.in_turn.capabilities.available_capability };
+    let (todo, instance) = (args.in_turn.todo_id.as_deref(), args.in_turn.turn_instance_id.as_deref());
+    let decision = Decision::take(board, Asking { seeker, todo, instance, in_loop: false })?;
+    let begun = decision.begin_tick()?;
+    let unhealthy = decision.facts.quota_state().value == QuotaState::BlockedHealth;
+    let reply = Detail::fit(if args.turn_envelope { ENVELOPE_MAX_BYTES } else { DECISION_MAX_BYTES }, |detail| {
+        Ok(ShouldRun {
+            view: match args.turn_envelope {
+                true => View::Envelope(Box::new(decision.envelope(detail, decision.next_commands())?)),
+                false => View::Decided(Box::new(decided(&decision, &agent, &args.profile, detail)?)),
+            },
+            error: unhealthy.then(|| decision.reason()),
+            health: unhealthy.then(|| decision.health.clone()),
+            heartbeat_receipt: instance.filter(|_| begun).map(|id| TickReceipt { turn_instance_id: id.to_owned() }),
+            explain: None,
+        })
+    })?;
+    Ok(ShouldRun { explain: args.explain.then(|| Explained::new(decision.facts.facts(), decision.facts.explain())), ..reply })
+}
+
+fn decided(decision: &Decision, agent: &str, flags: &Profile, detail: Detail) -> Result<Decided> {
+    let (facts, mode) = (decision.facts, decision.mode());
+    let profile = flags.codex_app.then_some(RuntimeProfile::CodexAppHeartbeat).or(flags.runtime_profile);
+    let user_channel = decision.user_channel(detail)?;
+    let proposes = profile.is_some_and(RuntimeProfile::heartbeat) && (mode.wake().stops() || !mode.wake().cadence().is_empty());
+    let proposal = proposes.then(|| Proposal::of(decision, agent, flags.app_automation_current_rrule.as_deref())).transpose()?;
+    let waits = !mode.must_attempt() && !mode.wake().stops();
+    let own_words = user_channel.actions.first().filter(|_| !mode.must_attempt()).cloned();
+    Ok(Decided {
+        goal_id: decision.board.goal.id.clone(),
+        agent_id: Some(agent.to_owned()),
+        should_run: mode.must_attempt(),
+        state: facts.quota_state().value,
+        effective_action: facts.effective_action().value,
+        reason: decision.reason(),
+        requires_user_action: user_channel.action_required,
+        action_required: user_channel.action_required,
+        recommended_action: own_words.unwrap_or_else(|| decision.primary_action(detail.text_bytes.min(RECOMMENDATION_MAX_BYTES as usize))),
+        selected_todo: decision.selected_todo(detail.text_bytes),
+        quota: QuotaView::of(decision),
+        interaction_contract: Contract {
+            mode,
+            user_channel,
+            agent_channel: AgentChannel {
+                must_attempt: mode.must_attempt(),
+                delivery_allowed: mode.delivery_allowed(),
+                quiet_noop_allowed: mode.quiet_noop_allowed(),
+                primary_action: decision.primary_action(detail.text_bytes),
+            },
+            cli_channel: CliChannel {
+                spend_after_validation: facts.spend_after_validation().value,
+                next_cli_actions: decision.next_commands(),
+                runtime_capability_reentry: reentry(decision, profile, detail),
+            },
+        },
+        scheduler_hint: SchedulerHint {
+            action: mode.wake(),
+            wake_at: if waits { decision.wake_at()? } else { None },
+            app_automation: proposal.map(|proposal| proposal.hint(decision, agent)),
+            unchanged_poll: (waits && profile.is_some_and(RuntimeProfile::goal_host))
+                .then_some(UnchangedPoll { limit: UNCHANGED_POLL_LIMIT, final_check_before_block: true }),
+        },
+    })
+}
+
+/// One capability at a time, since each must be seen to work before it is declared.
+fn reentry(decision: &Decision, profile: Option<RuntimeProfile>, detail: Detail) -> Option<Reentry> {
+    let missing: std::collections::BTreeSet<_> = decision.frontier.missing_capabilities.iter().flatten().collect();
+    let phrases = decision.phrases().flag("profile", "--runtime-profile", profile.map(RuntimeProfile::as_str));
+    let candidate = |capability: &String| {
+        let phrases = phrases.clone().flag("capability", "--available-capability", [capability.as_str()]);
+        let command = phrases.fill("{loopx} --format json quota should-run {who} {profile} {turn} {capabilities} {capability}");
+        ReentryCandidate { capability: capability.clone(), command }
+    };
+    let candidates: Vec<_> = missing.into_iter().take(detail.questions).map(candidate).collect();
+    (decision.mode().must_attempt() && !candidates.is_empty()).then_some(Reentry { schema_version: "runtime_capability_reentry_v0", candidates })
+}
+
+impl QuotaView {
+    pub fn of(decision: &Decision) -> QuotaView {
+        let (settings, quota) = (&decision.board.goal.quota, decision.facts.quota);
+        QuotaView {
+            state: decision.facts.quota_state().value,
+            compute: settings.compute(),
+            window_hours: settings.window_hours(),
+            allowed_slots: quota.allowed_slots,
+            spent_slots: quota.spent_slots,
+            pause_cause: quota.pause_cause().ok().map(|cause| cause.value),
+        }
+    }
+}
+
+impl Reply for ShouldRun {
+    fn ok(&self) -> bool {
+        self.error.is_none()
+    }
+
+    fn markdown(&self) -> String {
+        let text = match &self.view {
+            View::Decided(decided) => decided.markdown(),
+            View::Envelope(envelope) => outline(&to_value(envelope)),
+            View::Undecided { reason, .. } => format!("Do not run: {reason}\n"),
+        };
+        text + &self.explain.as_ref().map(Explained::markdown).unwrap_or_default()
+    }
+}
+
+impl Decided {
+    fn markdown(&self) -> String {
+        let Contract { mode, user_channel, agent_channel, cli_channel } = &self.interaction_contract;
+        let (verdict, hint) = (if self.should_run { "Run" } else { "Do not run" }, &self.scheduler_hint);
+        let mut text = format!("{verdict}: {} ({}, {mode})\n\n", self.reason, self.state);
+        let _ = writeln!(text, "- Do: {}", one_line(&agent_channel.primary_action));
+        let _ = writeln!(text, "- Slots: {} of {} spent", self.quota.spent_slots, self.quota.allowed_slots);
+        let _ = writeln!(text, "- Wake: {}{}", hint.action, hint.wake_at.map(|at| format!(", by {at:.0}")).unwrap_or_default());
+        text += &describe_questions(&user_channel.questions, user_channel.omitted);
+        let reentries = cli_channel.runtime_capability_reentry.iter().flat_map(|reentry| &reentry.candidates);
+        let mut commands: Vec<_> = cli_channel.next_cli_actions.iter().map(|command| format!("- `{command}`\n")).collect();
+        commands.extend(reentries.map(|it| format!("- if {} works: `{}`\n", it.capability, it.command)));
+        if let Some(heartbeat) = &hint.app_automation {
+            let rule = heartbeat.recommended_rrule.as_deref().unwrap_or_default();
+            commands.extend(heartbeat.host_action.map(|action| format!("- {action} {rule}\n")));
+            for (when, hint) in [("once it holds", &heartbeat.ack_hint), ("if that fails", &heartbeat.failure_hint)] {
+                commands.extend(hint.iter().map(|hint| format!("- {when}: `loopx {}`\n", shell_line(&hint.cli_args))));
+            }
+        }
+        if !commands.is_empty() {
+            text += &format!("\nThen:\n{}", commands.concat());
+        }
+        text
+    }
+}

@@ -1,0 +1,173 @@
+//! `todo list`, and a todo as replies show it.
+
+use jiff::Timestamp;
+use loopx_generated::cli::{Globals, Page, TodoList};
+use loopx_generated::support::duration_text;
+use loopx_generated::*;
+use serde::Serialize;
+use serde_with::skip_serializing_none;
+
+use crate::Result;
+use crate::check::public_name;
+use crate::output::{Reply, outline, table, to_value};
+use crate::project::Project;
+use crate::state::{DecisionScope, ResumeWhen, Todo};
+use crate::text::{clip, one_line};
+
+#[skip_serializing_none]
+#[derive(Serialize)]
+pub struct TodoRow {
+    pub todo_id: String,
+    role: Role,
+    pub text: String,
+    text_truncated: Option<bool>,
+    priority: Priority,
+    pub status: TodoStatus,
+    standing: Standing,
+    task_class: TaskClass,
+    #[serialize_always]
+    claimed_by: Option<String>,
+    #[serialize_always]
+    superseded_by: Option<String>,
+    action_kind: Option<String>,
+    target_key: Option<String>,
+    capability_binding_ref: Option<String>,
+    required_capabilities: Option<Vec<String>>,
+    required_decision_scopes: Option<Vec<DecisionScope>>,
+    required_write_scopes: Option<Vec<String>>,
+    validator: Option<String>,
+    resume_when: Option<ResumeWhen>,
+    reason: Option<String>,
+    note: Option<String>,
+    no_followup: Option<bool>,
+    successor_todo_ids: Option<Vec<String>>,
+    reach: Option<Reach>,
+    blocks_agent: Option<String>,
+    decision_scope: Option<DecisionScope>,
+    unblocks_todo_id: Option<String>,
+    decision_outcome: Option<GateOutcome>,
+    cadence: Option<String>,
+    next_due_at: Option<Timestamp>,
+    expires_at: Option<Timestamp>,
+    watch_only: Option<bool>,
+    result_hash: Option<String>,
+    evidence: Option<String>,
+    completed_at: Option<Timestamp>,
+}
+
+impl TodoRow {
+    pub fn brief(todo: Todo) -> TodoRow {
+        TodoRow::new(todo, ROW_TEXT_MAX_BYTES as usize)
+    }
+
+    pub fn new(todo: Todo, text_bytes: usize) -> TodoRow {
+        fn any<T>(list: Vec<T>) -> Option<Vec<T>> {
+            Some(list).filter(|list| !list.is_empty())
+        }
+        let short = |text: Option<&String>| text.map(|text| clip(text, text_bytes).into_owned());
+        let (text, gate, monitor, end) = (todo.text(), todo.gate.as_ref(), todo.monitor.as_ref(), todo.completion.as_ref());
+        TodoRow {
+            role: todo.class.role(),
+            text: clip(&text, text_bytes).into_owned(),
+            text_truncated: (text.len() > text_bytes).then_some(true),
+            priority: todo.priority,
+            status: todo.status,
+            standing: todo.standing,
+            task_class: todo.class,
+            superseded_by: end.and_then(|end| end.superseded_by.clone()),
+            validator: todo.validator.as_deref().map(public_name),
+            reason: short(todo.reason.as_ref()),
+            note: short(todo.note.as_ref()),
+            no_followup: todo.no_followup.then_some(true),
+            reach: gate.map(|gate| gate.reach),
+            blocks_agent: gate.and_then(|gate| gate.blocks_agent.clone()),
+            decision_scope: gate.and_then(|gate| gate.scope.clone()),
+            unblocks_todo_id: gate.and_then(|gate| gate.todo_id.clone()),
+            decision_outcome: end.and_then(|end| end.outcome),
+            cadence: monitor.map(|monitor| duration_text(monitor.cadence)),
+            next_due_at: monitor.map(|monitor| monitor.next_due_at),
+            expires_at: monitor.and_then(|monitor| monitor.expires_at),
+            watch_only: monitor.map(|monitor| monitor.watch_only),
+            result_hash: monitor.and_then(|monitor| monitor.last_result_hash.clone()),
+            evidence: short(end.and_then(|end| end.evidence.as_ref())),
+            completed_at: end.map(|end| end.at),
+            todo_id: todo.id,
+            claimed_by: todo.claimed_by,
+            action_kind: todo.action_kind,
+            target_key: todo.target_key,
+            capability_binding_ref: todo.capability_binding_ref,
+            required_capabilities: any(todo.required_capabilities),
+            required_decision_scopes: any(todo.required_scopes),
+            required_write_scopes: any(todo.required_write_scopes),
+            resume_when: todo.resume_when,
+            successor_todo_ids: any(todo.successor_ids),
+        }
+    }
+
+    pub fn line(&self) -> String {
+        format!("{} {}", self.todo_id, one_line(&self.text))
+    }
+}
+
+/// How a page of a list stands to the whole.
+#[derive(Serialize)]
+pub struct Paging {
+    total: i64,
+    /// Rows that are not on this page.
+    omitted: i64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_offset: Option<i64>,
+}
+
+impl Paging {
+    pub fn of(page: &Page, shown: usize, total: i64) -> Paging {
+        let end = page.offset.saturating_add(shown as i64);
+        Paging { total, omitted: total - shown as i64, next_offset: (end < total).then_some(end) }
+    }
+
+    pub fn footer(&self) -> String {
+        self.next_offset.map(|next| format!("\n{} more of {}; --offset {next} shows the next.", self.total - next, self.total)).unwrap_or_default()
+    }
+}
+
+#[derive(Serialize)]
+pub struct Todos {
+    goal_id: String,
+    todos: Vec<TodoRow>,
+    #[serde(flatten)]
+    paging: Paging,
+    #[serde(skip)]
+    in_full: bool,
+}
+
+pub fn list(globals: &Globals, args: TodoList) -> Result<Todos> {
+    Project::open(globals)?.read(args.who.of_goal.goal_id.as_deref(), |board| {
+        let roles = if args.role.is_some() { args.role.as_slice() } else { Role::ALL };
+        let statuses = if args.status.is_some() { args.status.as_slice() } else { TodoStatus::ALL };
+        let (todos, total) = match &args.todo_id {
+            Some(id) => (vec![TodoRow::new(board.todo(id)?, usize::MAX)], 1),
+            None => {
+                let (page, total) = board.list(roles, statuses, args.page.offset, args.page.limit)?;
+                (page.into_iter().map(TodoRow::brief).collect(), total)
+            }
+        };
+        let paging = Paging::of(&args.page, todos.len(), total);
+        Ok(Todos { goal_id: board.goal.id.clone(), todos, paging, in_full: args.todo_id.is_some() })
+    })
+}
+
+impl Reply for Todos {
+    fn markdown(&self) -> String {
+        match &self.todos[..] {
+            [] => "No todos.".to_owned(),
+            [todo] if self.in_full => outline(&to_value(todo)),
+            todos => {
+                let row = |todo: &TodoRow| {
+                    let (claim, text) = (todo.claimed_by.clone().unwrap_or_default(), clip(&todo.text, 100).into_owned());
+                    [todo.todo_id.clone(), todo.standing.to_string(), claim, text]
+                };
+                table(["Id", "Standing", "Claim", "Todo"], todos.iter().map(row)) + &self.paging.footer()
+            }
+        }
+    }
+}

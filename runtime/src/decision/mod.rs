@@ -1,0 +1,216 @@
+//! Gathers the facts of a goal for the spec to decide on, and projects what it decides.
+
+pub mod cadence;
+pub mod envelope;
+mod explain;
+mod questions;
+mod tick;
+
+pub use explain::Explained;
+use jiff::Timestamp;
+use loopx_generated::*;
+pub use questions::describe_questions;
+
+use crate::Result;
+use crate::board::{Board, Frontier, Seeker};
+use crate::phrases::Phrases;
+use crate::project::health::Finding;
+use crate::state::{Consumption, Todo};
+use crate::text::{clip, one_line, quoted};
+
+/// Who asks, and about what.
+#[derive(Clone, Copy, Default)]
+pub struct Asking<'a> {
+    pub seeker: Seeker<'a>,
+    /// A todo to take in place of the next one.
+    pub todo: Option<&'a str>,
+    /// The id of a cooperative tick.
+    pub instance: Option<&'a str>,
+    pub in_loop: bool,
+}
+
+pub struct Decision<'a> {
+    pub board: &'a Board<'a>,
+    pub asking: Asking<'a>,
+    pub facts: Goal,
+    pub frontier: Frontier,
+    pub health: Vec<Finding>,
+    /// The tick that must be settled first.
+    previous_turn: Option<String>,
+}
+
+impl<'a> Decision<'a> {
+    pub fn take(board: &'a Board<'a>, asking: Asking<'a>) -> Result<Decision<'a>> {
+        let Asking { seeker, in_loop, .. } = asking;
+        let (tick, previous_turn) = tick::position(board, seeker.agent, asking.instance)?;
+        let mut frontier = board.frontier(seeker)?;
+        if let Some(typed) = asking.todo.filter(|_| tick == Tick::Fresh) {
+            frontier.selected = Some(board.choose(typed, seeker)?);
+        }
+        let health = board.project.health(&board.registry, &board.goal);
+        let mine = |standing| board.state.queued(standing, |claimant| seeker.concerns(claimant)) > 0;
+        let anyones = |standing| board.state.queued(standing, |_| true) > 0;
+        let theirs = |standing: &Standing| board.state.queued(*standing, |claimant| !seeker.concerns(claimant)) > 0;
+        let selected = frontier.selected.as_ref();
+        let facts = Goal {
+            quota: board.quota(seeker.agent)?,
+            ending: board.ending(),
+            healthy: health.is_empty(),
+            gate: match (mine(Standing::Stopping), mine(Standing::Asking)) {
+                (true, _) => Gate::Total,
+                (false, true) => Gate::Scoped,
+                (false, false) => Gate::None,
+            },
+            held_back: mine(Standing::Holding),
+            waiting_on: board.goal.waiting_on.unwrap_or(WaitingOn::Nothing),
+            focus_requested: board.state.focus_requested,
+            surface_streak: board.state.surface_streak,
+            surface_streak_threshold: board.goal.surface_streak_threshold(),
+            selected: selected.map_or(Selected::Nothing, |todo| todo.monitor.as_ref().map_or(Selected::Task, |_| Selected::Monitor)),
+            turns_on_todo: selected.map_or(0, |todo| board.state.progress_turns(todo)),
+            lacks_capability: !frontier.missing_capabilities.is_empty(),
+            lacks_gate: frontier.without_gate.is_some(),
+            lacks_grant: frontier.without_grant.is_some(),
+            grant_outranks: frontier.without_grant.as_ref().zip(selected).is_some_and(|(it, rival)| seeker.prefers(it, rival)),
+            has_notice: mine(Standing::Notice),
+            others_have_work: Standing::ALL.iter().filter(|standing| standing.advances()).any(theirs)
+                || seeker.agent.is_some() && board.others_holds(seeker.agent).next().is_some(),
+            has_timed_todo: anyones(Standing::Timed),
+            has_gated_todo: anyones(Standing::Gated),
+            has_follower: anyones(Standing::Following),
+            has_early_monitor: mine(Standing::Early),
+            has_expired_monitor: mine(Standing::Expired),
+            has_blocked_todo: anyones(Standing::Blocked),
+            tick,
+            in_loop,
+        };
+        facts.check()?;
+        Ok(Decision { board, asking, facts, frontier, health, previous_turn })
+    }
+
+    pub fn mode(&self) -> Mode {
+        self.facts.mode().value
+    }
+
+    pub fn task(&self) -> Task {
+        self.facts.task().value
+    }
+
+    /// The todo that the agent should act on.
+    pub fn subject(&self) -> Option<&Todo> {
+        match self.task().subject() {
+            Subject::Nothing => None,
+            Subject::SelectedTodo => self.frontier.selected.as_ref(),
+            Subject::TodoWithoutGate => self.frontier.without_gate.as_ref(),
+        }
+    }
+
+    pub fn reason(&self) -> String {
+        match self.health.first() {
+            Some(finding) if !self.facts.quota.on_pause() => finding.message.clone(),
+            _ => self.mode().reason().to_owned(),
+        }
+    }
+
+    /// When time alone may next change the decision.
+    pub fn wake_at(&self) -> Result<Option<Timestamp>> {
+        match self.board.slot_frees_at(&self.facts.quota)? {
+            None => self.board.first_wake(),
+            freed => Ok(freed),
+        }
+    }
+
+    pub fn launch(&self, host: Host, execution_mode: ExecutionMode, session_scope: SessionScope) -> Launch {
+        let (caps, used) = (self.board.goal.settings(), self.board.state.usage);
+        let left = |cap: Option<i64>, used: i64| cap.map_or(i64::MAX, |cap| cap.saturating_sub(used));
+        Launch {
+            goal: self.facts,
+            host,
+            execution_mode,
+            session_scope,
+            attempts_left: left(caps.max_attempts, used.attempts),
+            tokens_left: left(caps.max_tokens, used.charged.tokens),
+            microdollars_left: left(caps.max_cost_usd.map(Consumption::microdollars), used.charged.microdollars),
+            has_cost_cap: caps.max_cost_usd.is_some(),
+        }
+    }
+
+    pub fn phrases(&self) -> Phrases {
+        let phrases = self.board.phrases();
+        let Asking { seeker, instance, .. } = self.asking;
+        let phrases = seeker.agent.map_or(phrases.clone(), |agent| phrases.agent(agent));
+        phrases
+            .todo(self.subject().map(|todo| todo.id.as_str()))
+            .flag("turn", "--turn-instance-id", instance)
+            .flag("previous_turn", "--turn-instance-id", self.previous_turn.as_deref())
+            .flag("capabilities", "--available-capability", seeker.capabilities.iter().map(String::as_str))
+    }
+
+    pub fn primary_action(&self, text_bytes: usize) -> String {
+        let todo = self.subject();
+        let text = todo.map(|todo| clip(&todo.text(), text_bytes).into_owned());
+        let scope = todo.and_then(Todo::missing_scope).map(|scope| scope.to_string());
+        let phrases = self.phrases().with("text", text.unwrap_or_default()).with("scope", scope.unwrap_or_default());
+        phrases.fill(self.task().primary_action())
+    }
+
+    pub fn next_commands(&self) -> Vec<String> {
+        let phrases = self.phrases().with("asks_for", self.subject().and_then(gate_flags).unwrap_or_default());
+        let line = |step: &NextStep| phrases.fill(&format!("{{loopx}} --format json {}", step.command()));
+        self.task().next().iter().map(line).collect()
+    }
+
+    pub fn selected_todo(&self, text_bytes: usize) -> Option<SelectedTodo> {
+        let todo = self.subject()?;
+        let (text, monitor) = (todo.text(), todo.monitor.as_ref());
+        Some(SelectedTodo {
+            todo_id: todo.id.clone(),
+            text: clip(&text, text_bytes).into_owned(),
+            text_truncated: (text.len() > text_bytes).then_some(true),
+            priority: todo.priority,
+            task_class: todo.class,
+            action_kind: todo.action_kind.clone(),
+            target_key: todo.target_key.clone(),
+            capability_binding_ref: todo.capability_binding_ref.clone(),
+            observation_handle: monitor.map(|monitor| monitor.handle.clone()),
+            material_change_rule: monitor.map(|monitor| monitor.material_change_rule.clone()),
+            last_result_hash: monitor.and_then(|monitor| monitor.last_result_hash.clone()),
+        })
+    }
+}
+
+/// The flags of `todo add` that ask the owner for the decision which a todo lacks.
+fn gate_flags(todo: &Todo) -> Option<String> {
+    let scope = todo.missing_scope()?;
+    let question = format!("Approve {} for: {}?", scope.key, one_line(&clip(&todo.title, 80)));
+    Some(format!("--decision-scope {} --text {}", quoted(&scope.to_string()), quoted(&question)))
+}
+
+/// How much of users' text a reply shows.
+#[derive(Clone, Copy)]
+pub struct Detail {
+    pub text_bytes: usize,
+    pub questions: usize,
+}
+
+impl Detail {
+    pub const FULL: Detail = Detail { text_bytes: usize::MAX, questions: QUESTIONS_SHOWN as usize };
+
+    /// The most detailed reply that is within `max_bytes` of JSON, or else the least detailed.
+    pub fn fit<T: serde::Serialize>(max_bytes: i64, mut build: impl FnMut(Detail) -> Result<T>) -> Result<T> {
+        const ROOMY: usize = 160;
+        const LEAST: usize = 24;
+        let mut detail = Detail { text_bytes: max_bytes as usize / 4, ..Detail::FULL };
+        loop {
+            let reply = build(detail)?;
+            if crate::output::json_size(&reply) as i64 <= max_bytes || detail.text_bytes <= LEAST {
+                return Ok(reply);
+            }
+            if detail.text_bytes <= ROOMY && detail.questions > 1 {
+                detail.questions -= 1;
+            } else {
+                detail.text_bytes /= 2;
+            }
+        }
+    }
+}

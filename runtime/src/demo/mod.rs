@@ -1,0 +1,112 @@
+//! `loopx demo`: real `loopx run` processes drive a scripted host to the end of a goal in a temporary project.
+
+mod host;
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use clap::Parser;
+use loopx_generated::DemoPart;
+use loopx_generated::cli::{self, Cli, Demo, Globals};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::commands::run_observed;
+use crate::error::AtPath;
+use crate::output::Reply;
+use crate::project::Project;
+use crate::state::RunKind;
+use crate::{Error, Result};
+
+const GOAL: &str = "Write a small docs site";
+
+#[derive(Serialize)]
+pub struct Demonstrated {
+    stop_reason: String,
+    hosts_started: i64,
+    writebacks: usize,
+    spends: usize,
+    files: Vec<String>,
+}
+
+pub fn demo(globals: &Globals, args: Demo) -> Result<Demonstrated> {
+    let loopx = std::env::current_exe().cannot("find", Path::new("loopx"))?;
+    match args.part {
+        Some(DemoPart::Host) => {
+            println!("{}", host::answer()?);
+            std::process::exit(0)
+        }
+        Some(DemoPart::DoomedRun) => doomed_run(globals, &loopx),
+        None => direct(&loopx),
+    }
+}
+
+fn direct(loopx: &Path) -> Result<Demonstrated> {
+    let folder = tempfile::tempdir().cannot("create", Path::new("a temporary project"))?;
+    let root = folder.path().canonicalize().cannot("find", folder.path())?;
+    let (project, home) = (root.join("project"), root.join("home"));
+    std::fs::create_dir(&project).cannot("create", &project)?;
+    let registry = crate::project::locate::registry_in(&project);
+    let call = |args: &[&str]| -> Result<Value> {
+        let mut command = Command::new(loopx);
+        command.args(["--format", "json", "--registry"]).arg(&registry).args(args).current_dir(&project);
+        command.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path))).env("HOME", &home);
+        let output = command.stdin(Stdio::null()).stderr(Stdio::inherit()).output().cannot("run", loopx)?;
+        Ok(serde_json::from_slice(&output.stdout).unwrap_or_default())
+    };
+    eprintln!("A scripted host works in a temporary project: no model and no network, but the real engine.\n");
+    eprintln!("$ loopx run \"{GOAL}\" --host generic-cli --check … --done-when …");
+    call(&["demo", "--part", "doomed_run"])?;
+    eprintln!("\n$ loopx run");
+    let asked = call(&["run"])?;
+    let Some(gate) = asked["questions"][0]["todo_id"].as_str() else {
+        return Err(Error::Fault(format!("the demo's loop should have stopped at a question, but gave {asked}")));
+    };
+    eprintln!("stopped, because all that is left waits for you: {}", asked["questions"][0]["text"]);
+    eprintln!("\n$ loopx approve {gate}\n$ loopx run");
+    call(&["approve", gate])?;
+    let ended = call(&["run"])?;
+    let ledger = call(&["history"])?;
+    let count = |kind: RunKind| ledger["runs"].as_array().into_iter().flatten().filter(|run| run["kind"] == kind.as_str()).count();
+    let site = project.join("site");
+    let pages = std::fs::read_dir(&site).cannot("read", &site)?.flatten();
+    let mut files: Vec<_> = pages.map(|page| format!("site/{}", page.file_name().to_string_lossy())).collect();
+    files.sort();
+    eprintln!();
+    Ok(Demonstrated {
+        stop_reason: ended["stop_reason"].as_str().unwrap_or_default().to_owned(),
+        hosts_started: ended["usage"]["attempts"].as_i64().unwrap_or_default(),
+        writebacks: count(RunKind::Writeback),
+        spends: count(RunKind::Spend),
+        files,
+    })
+}
+
+/// The first `loopx run`, which is killed between a writeback and its spend.
+fn doomed_run(globals: &Globals, loopx: &Path) -> Result<Demonstrated> {
+    if Project::open(globals).is_ok() {
+        return Err(Error::Usage("this part of the demo runs only in the demo's own new project".into()));
+    }
+    let host = json!([loopx, "demo", "--part", "host"]).to_string();
+    let line = ["loopx", "run", GOAL, "--host", "generic-cli", "--host-command-json", &host, "--check", host::CHECK, "--done-when", host::AUDIT];
+    if let Some(cli::Command::Run(args)) = Cli::parse_from(line).command {
+        run_observed(globals, args, &mut |_, journal| {
+            if journal.written && Path::new("site/faq.md").exists() {
+                eprintln!("turn {}: written back, not yet paid for, and killed with SIGKILL", journal.seq);
+                crate::process::kill_self();
+            }
+        })?;
+    }
+    Err(Error::Fault("the demo's first run should have been killed".into()))
+}
+
+impl Reply for Demonstrated {
+    fn ok(&self) -> bool {
+        self.stop_reason == loopx_generated::StopReason::Terminal.as_str() && self.spends == self.writebacks
+    }
+
+    fn markdown(&self) -> String {
+        let Demonstrated { stop_reason, hosts_started, writebacks, spends, files } = self;
+        format!("Stopped ({stop_reason}) after {hosts_started} host starts, with {writebacks} writebacks and {spends} spends.\nWritten: {}", files.join(", "))
+    }
+}

@@ -1,0 +1,235 @@
+//! The loop: gathers the facts of each round, and does the step that the spec gives.
+
+mod progress;
+mod stop;
+
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+use loopx_generated::*;
+use progress::Progress;
+pub use stop::{Stop, UsageShown};
+
+use crate::board::{Board, Seeker, audit_if_due};
+use crate::decision::{Asking, Decision};
+use crate::process::interrupt;
+use crate::project::Project;
+use crate::state::{AgentState, Journal, count_on};
+use crate::store::Lane;
+use crate::turn::receipt::backoff;
+use crate::turn::{Call, Observer, Taken, Validator, Which};
+use crate::{Error, Result, clock, host};
+
+#[derive(Clone, Copy)]
+pub struct Options<'a> {
+    pub max_turns: i64,
+    pub patient: bool,
+    pub retry: bool,
+    pub capabilities: &'a [String],
+}
+
+/// What this call has done.
+#[derive(Default)]
+pub struct Tally {
+    pub turns: i64,
+    pub slots: i64,
+    pub completed: Vec<String>,
+}
+
+pub struct Ended {
+    pub stop: Stop,
+    pub tally: Tally,
+}
+
+/// A provider that is turning attempts away.
+struct Limit {
+    since: Instant,
+    refusals: usize,
+    /// How long after `since` the next attempt may start.
+    pause_ends: Duration,
+    retry_at: Timestamp,
+}
+
+struct Loop<'a> {
+    call: Call<'a>,
+    lane: &'a Lane,
+    options: Options<'a>,
+    observer: Observer<'a>,
+    progress: Progress,
+    tally: Tally,
+    audit_failed: bool,
+    /// What only the owner can mend.
+    unusable: Option<String>,
+    limit: Option<Limit>,
+}
+
+enum Next {
+    Stop(Box<Stop>),
+    Audit,
+    Sleep { why: String, for_at_most: Duration },
+    Turn { outside_changes: i64 },
+}
+
+pub fn run<'a>(project: &'a Project, goal: &'a str, agent: &'a str, lane: &'a Lane, options: Options<'a>, observer: Observer<'a>) -> Result<Ended> {
+    interrupt::catch()?;
+    let call = Call { capabilities: options.capabilities, in_loop: true, ..Call::new(project, goal, agent) };
+    if options.retry {
+        project.write(Some(goal), |board| board.change_agent(agent, |agent| agent.idle_turns = 0))?;
+    }
+    let mut this = Loop { call, lane, options, observer, progress: Progress::new(), tally: Tally::default(), audit_failed: false, unusable: None, limit: None };
+    let mut must_settle = true;
+    loop {
+        if std::mem::take(&mut must_settle) {
+            unless_interrupted(this.settle_leftovers())?;
+        }
+        match project.read(Some(goal), |board| this.next(board))? {
+            Next::Stop(stop) => return Ok(Ended { stop: *stop, tally: this.tally }),
+            Next::Audit => unless_interrupted(this.audit())?,
+            Next::Sleep { why, for_at_most } => {
+                this.progress.waiting(&why);
+                interrupt::sleep(for_at_most.min(WAIT_POLL));
+                must_settle = true;
+            }
+            Next::Turn { outside_changes } => unless_interrupted(this.turn(outside_changes))?,
+        }
+    }
+}
+
+/// The next round sees the signal, and stops.
+fn unless_interrupted(result: Result<()>) -> Result<()> {
+    if matches!(result, Err(Error::Interrupted)) { Ok(()) } else { result }
+}
+
+/// The count starts again once someone has changed a todo or a gate from outside.
+fn idle_turns(agent: &AgentState, outside_changes: i64) -> i64 {
+    if agent.idle_at_change == outside_changes { agent.idle_turns } else { 0 }
+}
+
+impl Loop<'_> {
+    fn next(&self, board: &Board) -> Result<Next> {
+        let seeker = Seeker { agent: Some(self.call.agent), capabilities: self.call.capabilities };
+        let decision = Decision::take(board, Asking { seeker, in_loop: true, ..Asking::default() })?;
+        let agent = board.tx.agent(self.call.agent)?;
+        let pause = self.limit.as_ref().map(|limit| (limit, limit.pause_ends.saturating_sub(limit.since.elapsed())));
+        let round = Round {
+            launch: decision.launch(host::named(board.goal.settings())?, self.call.execution_mode, self.call.session.scope),
+            interrupted: interrupt::arrived(),
+            host_unusable: self.unusable.is_some(),
+            had_plan: board.state.todos_written > 0 || decision.facts.ending.declared == Declared::NoFollowup,
+            audit_failed: self.audit_failed,
+            idle_turns: idle_turns(&agent, board.state.outside_changes),
+            turns_left: self.options.max_turns - self.tally.turns,
+            provider: match pause {
+                Some((limit, _)) if limit.pause_ends > PROVIDER_PATIENCE => Provider::OutlastsPatience,
+                Some((_, left)) if !left.is_zero() => Provider::Limiting,
+                _ => Provider::Available,
+            },
+            patient: self.options.patient,
+        };
+        round.check()?;
+        self.progress.note(&decision);
+        Ok(match round.loop_step().value {
+            LoopStep::Stop => {
+                let retry_at = self.limit.as_ref().map(|limit| limit.retry_at);
+                Next::Stop(Box::new(Stop::of(&decision, &round, self.unusable.clone(), agent.idle_cause, retry_at)?))
+            }
+            LoopStep::Audit => Next::Audit,
+            LoopStep::Sleep => {
+                let due = decision.wake_at()?.map(|at| clock::between(board.now, at)).filter(|left| !left.is_zero());
+                Next::Sleep { why: stop::waiting_for(&decision)?, for_at_most: due.unwrap_or(Duration::MAX) }
+            }
+            LoopStep::BackOff => Next::Sleep {
+                why: pause.map(|(limit, _)| format!("the provider is limiting; trying again at {:.0}", limit.retry_at)).unwrap_or_default(),
+                for_at_most: pause.map_or(Duration::ZERO, |(_, left)| left),
+            },
+            LoopStep::TakeTurn => Next::Turn { outside_changes: board.state.outside_changes },
+        })
+    }
+
+    /// Finishes what this agent left open, without starting a host.
+    fn settle_leftovers(&mut self) -> Result<()> {
+        let (journals, quota, timeout) = self.call.project.read(Some(self.call.goal), |board| {
+            Ok((board.tx.unsettled_journals()?, board.quota(Some(self.call.agent))?, board.goal.settings().check_timeout_seconds()))
+        })?;
+        for journal in journals.iter().filter(|journal| journal.plan.agent == self.call.agent) {
+            let leftover = Leftover { quota, failed: journal.failure.is_some(), spent: journal.spent, retried: journal.retries > 0, has_result: journal.answer.is_some() || journal.program_started };
+            if leftover.resumes().value {
+                let validator = journal.validator.clone().map(|argv| Validator { argv, timeout });
+                let call = Call { which: Which::Key(&journal.key), retry: leftover.failed, validator, ..self.call.clone() };
+                self.take(&call)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn audit(&mut self) -> Result<()> {
+        let Call { project, goal, agent, .. } = self.call;
+        self.progress.waiting("running the audit");
+        let Some(verdict) = audit_if_due(project, goal, Ending::nothing_left)? else { return Ok(()) };
+        self.progress.line(&format!("audit: {}", verdict.reason));
+        self.audit_failed = !verdict.passed();
+        if self.audit_failed {
+            let told = format!("The goal cannot end yet: its audit {}", verdict.feedback());
+            project.write(Some(goal), |board| board.change_agent(agent, |agent| agent.tell(told)))?;
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, call: &Call) -> Result<Option<Journal>> {
+        let (progress, observer) = (&self.progress, &mut self.observer);
+        let taken = call.take(self.lane, &mut |moment, journal| {
+            progress.moment(moment);
+            observer(moment, journal);
+        });
+        match taken? {
+            Taken::Journaled { journal, effects, .. } => {
+                self.tally.turns += i64::from(effects.host_invoked);
+                self.tally.slots += i64::from(effects.quota_spent);
+                self.tally.completed.extend(journal.completion.iter().map(|done| done.todo_id.clone()));
+                self.progress.settled(&journal, effects.host_invoked);
+                return Ok(Some(*journal));
+            }
+            // Another agent got there first, which the next round will see.
+            Taken::NotAdmitted { .. } => {}
+            Taken::Unavailable(why) => self.unusable = Some(why),
+        }
+        Ok(None)
+    }
+
+    fn turn(&mut self, outside_changes: i64) -> Result<()> {
+        let Some(journal) = self.take(&self.call.clone())? else { return Ok(()) };
+        self.audit_failed = false;
+        let failure = journal.host_failure();
+        let reason = journal.failure.as_ref().map(|failure| failure.reason.clone());
+        self.limit = match failure.map(|kind| (kind, kind.setback())) {
+            Some((kind, Setback::Limited)) => Some(self.longer_limit(kind, &journal)?),
+            Some((_, Setback::Fatal)) => {
+                self.unusable = reason.clone();
+                None
+            }
+            Some((_, Setback::Idle)) | None => None,
+        };
+        let aftermath = Aftermath {
+            kind: journal.outcome.unwrap_or(MALFORMED_KIND),
+            task: journal.plan.task,
+            setback: failure.map_or(Setback::Idle, HostFailure::setback),
+            interrupted: interrupt::arrived(),
+            changed: journal.changed_todos || journal.changes.as_ref().is_some_and(|changes| changes.any),
+        };
+        aftermath.check()?;
+        self.call.project.write(Some(self.call.goal), |board| {
+            board.change_agent(self.call.agent, |agent| {
+                agent.idle_turns = count_on(idle_turns(agent, outside_changes), aftermath.idle_streak().value);
+                (agent.idle_at_change, agent.idle_cause) = if agent.idle_turns > 0 { (outside_changes, reason) } else { (0, None) };
+            })
+        })
+    }
+
+    fn longer_limit(&self, kind: HostFailure, journal: &Journal) -> Result<Limit> {
+        let (since, refusals) = self.limit.as_ref().map_or((Instant::now(), 1), |limit| (limit.since, limit.refusals + 1));
+        let now = self.call.project.store.now()?;
+        let named = journal.attempts.last().and_then(|attempt| attempt.retry_at).filter(|at| *at > now);
+        let retry_at = named.unwrap_or(clock::after(now, backoff(kind, refusals)));
+        Ok(Limit { since, refusals, pause_ends: since.elapsed() + clock::between(now, retry_at), retry_at })
+    }
+}

@@ -1,0 +1,78 @@
+//! Why the loop stopped, in words that say what to do.
+
+use std::fmt;
+
+use jiff::Timestamp;
+use loopx_generated::*;
+use serde::Serialize;
+
+use crate::decision::{Decision, Detail};
+use crate::state::Totals;
+use crate::text::one_line;
+use crate::Result;
+
+const SHOWN: Detail = Detail { text_bytes: 1_200, ..Detail::FULL };
+
+pub struct Stop {
+    pub reason: StopReason,
+    pub why: String,
+    pub wake_at: Option<Timestamp>,
+    pub questions: Vec<Question>,
+    pub usage: UsageShown,
+}
+
+/// What all attempts at a goal have used. Unreported ones are charged like the dearest.
+#[derive(Serialize)]
+pub struct UsageShown {
+    attempts: i64,
+    unreported: i64,
+    tokens: i64,
+    cost_usd: f64,
+}
+
+impl Stop {
+    pub fn of(decision: &Decision, round: &Round, unusable: Option<String>, idle_cause: Option<String>, retry_at: Option<Timestamp>) -> Result<Stop> {
+        let (stop, cause) = (round.stop_reason().map_err(|refusal| decision.phrases().refusal(refusal))?, round.stop_cause());
+        let missing: Vec<_> = decision.frontier.missing_capabilities.iter().flatten().map(String::as_str).collect();
+        let phrases = decision.phrases().with("reason", decision.reason());
+        let admission = round.launch.admission().err().map(|refusal| phrases.fill(refusal.why));
+        let phrases = phrases
+            .with("admission", admission.unwrap_or_default())
+            .with("host_problem", unusable.unwrap_or_default())
+            .with("idle_cause", idle_cause.unwrap_or_else(|| "it left the workspace, the todos and the gates as they were".to_owned()))
+            .flag("missing", "--available-capability", missing);
+        let wake_at = match cause.value.wakes() {
+            Wakes::Never => None,
+            Wakes::ByGoal => decision.wake_at()?,
+            Wakes::ByProvider => retry_at,
+        };
+        Ok(Stop {
+            reason: stop.value,
+            why: phrases.fill(cause.value.says()),
+            wake_at,
+            questions: decision.user_channel(SHOWN)?.questions,
+            usage: UsageShown::of(decision.board.state.usage),
+        })
+    }
+}
+
+/// What a sleeping loop waits for.
+pub fn waiting_for(decision: &Decision) -> Result<String> {
+    let until = decision.wake_at()?.map(|at| format!(", until {at:.0}")).unwrap_or_default();
+    let question = decision.user_channel(SHOWN)?.questions.into_iter().next();
+    let question = question.map(|question| format!(": {} (`{}`)", one_line(&question.text), question.command));
+    Ok(format!("{}{until}{}", decision.reason(), question.unwrap_or_default()))
+}
+
+impl UsageShown {
+    pub fn of(totals: Totals) -> UsageShown {
+        UsageShown { attempts: totals.attempts, unreported: totals.unreported, tokens: totals.charged.tokens, cost_usd: totals.charged.usd() }
+    }
+}
+
+impl fmt::Display for UsageShown {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "attempts {}, tokens {}, cost ${:.2}", self.attempts, self.tokens, self.cost_usd)?;
+        if self.unreported > 0 { write!(f, " ({} unreported)", self.unreported) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,102 @@
+//! The effect that starts the host, and what is kept of its attempt.
+
+use std::path::Path;
+
+use loopx_generated::support::Outcome;
+use loopx_generated::*;
+
+use super::answer;
+use super::engine::Engine;
+use crate::board::Board;
+use crate::host::{self, Job};
+use crate::state::{Conversation, HostAnswer, Journal, WorkspaceChanges};
+use crate::workspace::Snapshot;
+use crate::{Error, Result};
+
+/// What an attempt changes in the goal, beside the journal.
+pub struct Heard {
+    usage: Option<Usage>,
+    conversation: Option<(String, Option<Usage>)>,
+    /// The feedback that the host has now answered.
+    answered: Vec<String>,
+}
+
+impl Engine<'_> {
+    pub fn start_host(&mut self) -> Result<Outcome> {
+        let admitted = self.admitted.take().ok_or_else(|| Error::Fault("the host has no admission to start".into()))?;
+        let folder = self.surroundings.folder.clone();
+        let watched = self.call.in_loop || !self.goal.coordination.write_scope.is_empty();
+        let before = watched.then(|| Snapshot::take(&folder));
+        self.before_program()?;
+        self.effects.host_invoked = true;
+        let report = host::invoke(&Job {
+            request: &admitted.request,
+            settings: &self.settings,
+            surroundings: &self.surroundings,
+            timeout: self.settings.timeout_seconds.or(self.call.in_loop.then(|| self.settings.timeout_seconds())),
+            launch: &admitted.launch,
+            checks: &admitted.checks,
+            conversation: admitted.conversation.as_ref(),
+        });
+        if let Some(attempt) = self.journal.attempts.last_mut() {
+            let mishap = report.answer.as_ref().err();
+            (attempt.failure, attempt.retry_at) = (mishap.map(|it| it.kind), mishap.and_then(|it| it.retry_at));
+            if let Err(error) = host::log::write(self.call.project, self.call.goal, attempt.number, &report.log) {
+                eprintln!("warning: the host's output could not be kept: {error}");
+            }
+        }
+        self.journal.changes = before.map(|before| self.changes_since(&before, &folder)).transpose()?;
+        let answered = if report.answer.is_ok() { admitted.request.feedback } else { Vec::new() };
+        self.heard = Some(Heard { usage: report.usage, conversation: report.conversation, answered });
+        Ok(match report.answer {
+            Ok(object) => {
+                self.journal.answer = Some(answer::screen(object, &self.journal.key).map_or_else(HostAnswer::Rejected, HostAnswer::Accepted));
+                self.journal.host_state = Some(self.journal.state.clone());
+                Outcome::Done(())
+            }
+            Err(mishap) => self.failed((), mishap.reason),
+        })
+    }
+
+    fn changes_since(&self, before: &Snapshot, folder: &Path) -> Result<WorkspaceChanges> {
+        let after = Snapshot::take(folder);
+        let changed = before.changed_in(&after, folder);
+        let mut changes = WorkspaceChanges { any: !changed.is_empty(), ..WorkspaceChanges::default() };
+        let outside: Vec<_> = changed.iter().filter(|path| !self.goal.write_scope().allows(&path.to_string_lossy())).collect();
+        if outside.is_empty() {
+            return Ok(changes);
+        }
+        let left_by_earlier_turn = self.read(|board| board.tx.agent(self.call.agent))?.strays;
+        for path in outside {
+            let name = path.to_string_lossy().into_owned();
+            let put_back = left_by_earlier_turn.contains(&name) && after.entry(path).is_none() && after.commit() == before.commit();
+            if !put_back {
+                changes.strays.insert(name, before.entry(path));
+            }
+        }
+        changes.commit = before.commit().map(str::to_owned);
+        Ok(changes)
+    }
+}
+
+impl Heard {
+    pub fn record(&self, board: &mut Board, journal: &mut Journal) -> Result<()> {
+        if let (Some(usage), Some(attempt)) = (&self.usage, journal.attempts.last_mut()) {
+            attempt.charged = board.state.usage.report(attempt.charged, usage);
+            attempt.usage = Some(usage.clone());
+        }
+        let plan = &journal.plan;
+        board.change_agent(&plan.agent, |agent| {
+            agent.feedback.retain(|told| !self.answered.contains(told));
+            if let Some(changes) = journal.changes.as_ref().filter(|changes| !changes.strays.is_empty()) {
+                agent.strays = changes.strays.keys().cloned().collect();
+            }
+            if let (Some((id, reported)), Some(scope)) = (&self.conversation, plan.conversation_scope()) {
+                let known = &mut agent.conversations;
+                known.retain(|known| known.host != plan.host || known.scope != scope);
+                known.push(Conversation { host: plan.host, scope: scope.to_owned(), id: id.clone(), reported: reported.clone() });
+                known.drain(..known.len().saturating_sub(CONVERSATIONS_KEPT as usize));
+            }
+        })
+    }
+}

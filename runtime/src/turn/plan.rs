@@ -1,0 +1,123 @@
+//! Planning a turn. Nothing here writes.
+
+use loopx_generated::*;
+use serde_json::json;
+
+use super::{Call, Which};
+use crate::board::{Board, Seeker};
+use crate::decision::envelope::canonical_hash;
+use crate::decision::{Asking, Decision, Detail};
+use crate::error::refuse;
+use crate::state::{Journal, RunKind, TurnPlan};
+use crate::{Result, host};
+
+pub struct Planned<'a> {
+    pub decision: Decision<'a>,
+    pub launch: Launch,
+    pub plan: TurnPlan,
+    pub key: String,
+}
+
+impl Call<'_> {
+    /// The goal's settings under this call's own.
+    pub fn settings_in(&self, board: &Board) -> Settings {
+        let mut settings = board.goal.settings().clone();
+        settings.overlay(&self.settings);
+        settings
+    }
+
+    /// The journal that the call names. It is looked up before anything is decided, so a turn keeps its key.
+    pub fn journal(&self, board: &Board) -> Result<Option<Journal>> {
+        match self.which {
+            Which::New => Ok(None),
+            Which::Instance(instance) => board.tx.journal_of(self.agent, instance),
+            Which::Key(key) => board.journal(key).map(Some),
+        }
+    }
+
+    /// Plans a new turn, or another attempt at a journaled one.
+    pub fn plan<'b>(&'b self, board: &'b Board<'b>, journal: Option<&'b Journal>) -> Result<Planned<'b>> {
+        let again = journal.map(|journal| &journal.plan);
+        let chosen = journal.filter(|journal| journal.plan.task.subject() == Subject::SelectedTodo).and_then(Journal::todo_id);
+        let seeker = Seeker { agent: Some(self.agent), capabilities: self.capabilities };
+        let decision = Decision::take(board, Asking { seeker, todo: chosen.or(self.todo), instance: None, in_loop: self.in_loop })?;
+        let host = again.map_or_else(|| host::named(&self.settings_in(board)), |plan| Ok(plan.host))?;
+        let session = again.map_or(&self.session, |plan| &plan.session).clone();
+        let launch = decision.launch(host, self.execution_mode, session.scope);
+        launch.check()?;
+        let plan = TurnPlan {
+            agent: self.agent.to_owned(),
+            instance: again.map_or_else(|| self.new_instance(board), |plan| Ok(plan.instance.clone()))?,
+            todo: decision.subject().map(|todo| todo.reference()),
+            task: decision.task(),
+            route: launch.route().value,
+            host,
+            session,
+            in_loop: self.in_loop,
+        };
+        let key = journal.map_or_else(|| self.key_of(board, &plan), |journal| journal.key.clone());
+        Ok(Planned { decision, launch, plan, key })
+    }
+
+    fn new_instance(&self, board: &Board) -> Result<String> {
+        let used = |instance: &str| -> Result<bool> {
+            let ended_as = |kind| Ok::<_, crate::Error>(board.tx.run_of_turn(self.agent, instance, kind)?.is_some());
+            Ok(ended_as(RunKind::Writeback)? || ended_as(RunKind::Abandon)? || board.tx.journal_of(self.agent, instance)?.is_some())
+        };
+        if let Which::Instance(instance) = self.which {
+            if used(instance)? {
+                refuse!("`{instance}` already names a tick of this agent; use a new --turn-instance-id");
+            }
+            return Ok(instance.to_owned());
+        }
+        let mut number = board.tx.agent(self.agent)?.turns + 1;
+        while used(&format!("auto-{number}"))? {
+            number += 1;
+        }
+        Ok(format!("auto-{number}"))
+    }
+
+    fn key_of(&self, board: &Board, plan: &TurnPlan) -> String {
+        canonical_hash(json!({
+            "goal_id": board.goal.id,
+            "agent_id": plan.agent,
+            "turn_instance_id": plan.instance,
+            "todo_id": plan.todo.as_ref().map(|todo| &todo.id),
+            "route": plan.route,
+            "host": plan.host,
+            "execution_mode": self.execution_mode,
+            "session": plan.session,
+        }))
+    }
+}
+
+impl Planned<'_> {
+    pub fn request(&self) -> Result<HostRequest> {
+        let answers = self.decision.subject().map(|todo| todo.answers.clone()).unwrap_or_default();
+        let mut feedback = self.decision.board.tx.agent(&self.plan.agent)?.feedback;
+        feedback.retain(|told| !answers.contains(told));
+        Ok(HostRequest {
+            schema_version: HostRequest::SCHEMA_VERSION.to_owned(),
+            turn_key: self.key.clone(),
+            route: self.plan.route,
+            turn_envelope: self.decision.envelope(Detail::FULL, Vec::new())?,
+            session: self.plan.session.clone(),
+            result_contract: ResultContract {
+                schema_version: HostResult::SCHEMA_VERSION.to_owned(),
+                completed_phases: HOST_PHASES.iter().map(|&phase| phase.to_owned()).collect(),
+                result_kinds: ResultKind::ALL.iter().copied().filter(|kind| kind.class().from_host()).collect(),
+                max_bytes: RESULT_MAX_BYTES,
+            },
+            feedback: [answers, feedback].concat(),
+        })
+    }
+}
+
+impl Board<'_> {
+    pub fn journal(&self, key: &str) -> Result<Journal> {
+        match self.tx.journal(key)? {
+            Some(journal) => Ok(journal),
+            None => refuse!("no turn of this goal has the key `{key}`; a turn's reply gives it as resume_turn_key"),
+        }
+    }
+}
