@@ -38,6 +38,13 @@ impl clap::CommandFactory for Cli {
                             "history",
                             "List a goal's writebacks, polls and spends, newest first.",
                         ),
+                        ("approve", "Approve a gate, and release what it covers."),
+                        ("reject", "Reject a gate, and block what it covers."),
+                        (
+                            "stop",
+                            "Pause a goal. A running turn may finish its work, and no other starts.",
+                        ),
+                        ("resume", "Resume a stopped goal."),
                         ("logs", "Show what the host printed in a turn."),
                         (
                             "demo",
@@ -265,6 +272,33 @@ impl clap::CommandFactory for Cli {
                     .defer(<History as support::Flags>::declare_flags),
             )
             .subcommand(
+                clap::Command::new("approve")
+                    .about("Approve a gate, and release what it covers.")
+                    .after_help(
+                        support::examples(
+                            &["loopx approve 3fa9 --answer \"Yes, under /docs\""],
+                        ),
+                    )
+                    .defer(<Approve as support::Flags>::declare_flags),
+            )
+            .subcommand(
+                clap::Command::new("reject")
+                    .about("Reject a gate, and block what it covers.")
+                    .defer(<Reject as support::Flags>::declare_flags),
+            )
+            .subcommand(
+                clap::Command::new("stop")
+                    .about(
+                        "Pause a goal. A running turn may finish its work, and no other starts.",
+                    )
+                    .defer(<Stop as support::Flags>::declare_flags),
+            )
+            .subcommand(
+                clap::Command::new("resume")
+                    .about("Resume a stopped goal.")
+                    .defer(<Resume as support::Flags>::declare_flags),
+            )
+            .subcommand(
                 clap::Command::new("logs")
                     .about("Show what the host printed in a turn.")
                     .after_help(support::examples(&["loopx logs"]))
@@ -413,6 +447,16 @@ impl clap::FromArgMatches for Cli {
             ["history"] => {
                 Some(Command::History(support::Flags::take_flags(&mut matches)?))
             }
+            ["approve"] => {
+                Some(Command::Approve(support::Flags::take_flags(&mut matches)?))
+            }
+            ["reject"] => {
+                Some(Command::Reject(support::Flags::take_flags(&mut matches)?))
+            }
+            ["stop"] => Some(Command::Stop(support::Flags::take_flags(&mut matches)?)),
+            ["resume"] => {
+                Some(Command::Resume(support::Flags::take_flags(&mut matches)?))
+            }
             ["logs"] => Some(Command::Logs(support::Flags::take_flags(&mut matches)?)),
             ["demo"] => Some(Command::Demo(support::Flags::take_flags(&mut matches)?)),
             ["bootstrap"] => {
@@ -465,6 +509,10 @@ pub enum Command {
     Run(Run),
     Status(Status),
     History(History),
+    Approve(Approve),
+    Reject(Reject),
+    Stop(Stop),
+    Resume(Resume),
     Logs(Logs),
     Demo(Demo),
     Bootstrap(Bootstrap),
@@ -549,6 +597,18 @@ pub trait Commands {
     /// List a goal's writebacks, polls and spends, newest first.
     fn history(&mut self, args: History) -> Self::Output;
 
+    /// Approve a gate, and release what it covers.
+    fn approve(&mut self, args: Approve) -> Self::Output;
+
+    /// Reject a gate, and block what it covers.
+    fn reject(&mut self, args: Reject) -> Self::Output;
+
+    /// Pause a goal. A running turn may finish its work, and no other starts.
+    fn stop(&mut self, args: Stop) -> Self::Output;
+
+    /// Resume a stopped goal.
+    fn resume(&mut self, args: Resume) -> Self::Output;
+
     /// Show what the host printed in a turn.
     fn logs(&mut self, args: Logs) -> Self::Output;
 
@@ -597,6 +657,10 @@ impl Command {
             Self::Run(args) => C::run(handlers, args),
             Self::Status(args) => C::status(handlers, args),
             Self::History(args) => C::history(handlers, args),
+            Self::Approve(args) => C::approve(handlers, args),
+            Self::Reject(args) => C::reject(handlers, args),
+            Self::Stop(args) => C::stop(handlers, args),
+            Self::Resume(args) => C::resume(handlers, args),
             Self::Logs(args) => C::logs(handlers, args),
             Self::Demo(args) => C::demo(handlers, args),
             Self::Bootstrap(args) => C::bootstrap(handlers, args),
@@ -631,6 +695,10 @@ impl Command {
             Self::Run(_) => "run",
             Self::Status(_) => "status",
             Self::History(_) => "history",
+            Self::Approve(_) => "approve",
+            Self::Reject(_) => "reject",
+            Self::Stop(_) => "stop",
+            Self::Resume(_) => "resume",
             Self::Logs(_) => "logs",
             Self::Demo(_) => "demo",
             Self::Bootstrap(_) => "bootstrap",
@@ -1331,6 +1399,45 @@ impl support::Flags for Page {
         Ok(Self {
             limit: matches.remove_one("limit").unwrap_or(50),
             offset: matches.remove_one("offset").unwrap_or(0),
+        })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Answering {
+    pub of_goal: OfGoal,
+    /// The gate, or a unique start of its id.
+    pub gate: String,
+    /// Your words, which the next turn is told.
+    pub answer: Option<String>,
+}
+
+support::args!(Answering);
+
+impl support::Flags for Answering {
+    fn declare_flags(command: clap::Command) -> clap::Command {
+        let command = <OfGoal as support::Flags>::declare_flags(
+            command
+                .arg(
+                    support::positional::<String>("gate", &[])
+                        .value_name("GATE")
+                        .required(true)
+                        .help("The gate, or a unique start of its id."),
+                ),
+        );
+        command
+            .arg(
+                support::flag::<String>("answer", &[support::Min(1), support::Max(4000)])
+                    .value_name("ANSWER")
+                    .help("Your words, which the next turn is told."),
+            )
+    }
+
+    fn take_flags(matches: &mut clap::ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self {
+            of_goal: support::Flags::take_flags(matches)?,
+            gate: support::required(matches.remove_one("gate"), "gate")?,
+            answer: matches.remove_one("answer"),
         })
     }
 }
@@ -2757,6 +2864,111 @@ impl support::Flags for History {
         Ok(Self {
             of_goal: support::Flags::take_flags(matches)?,
             page: support::Flags::take_flags(matches)?,
+        })
+    }
+}
+
+/// Approve a gate, and release what it covers.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Approve {
+    pub answering: Answering,
+}
+
+support::args!(Approve);
+
+impl support::Flags for Approve {
+    fn declare_flags(command: clap::Command) -> clap::Command {
+        let command = <Answering as support::Flags>::declare_flags(command);
+        command
+    }
+
+    fn take_flags(matches: &mut clap::ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self {
+            answering: support::Flags::take_flags(matches)?,
+        })
+    }
+}
+
+/// Reject a gate, and block what it covers.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reject {
+    pub answering: Answering,
+}
+
+support::args!(Reject);
+
+impl support::Flags for Reject {
+    fn declare_flags(command: clap::Command) -> clap::Command {
+        let command = <Answering as support::Flags>::declare_flags(command);
+        command
+    }
+
+    fn take_flags(matches: &mut clap::ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self {
+            answering: support::Flags::take_flags(matches)?,
+        })
+    }
+}
+
+/// Pause a goal. A running turn may finish its work, and no other starts.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Stop {
+    pub of_goal: OfGoal,
+    pub reason: Option<String>,
+}
+
+impl std::default::Default for Stop {
+    fn default() -> Self {
+        Self {
+            of_goal: OfGoal::default(),
+            reason: None,
+        }
+    }
+}
+
+support::args!(Stop);
+
+impl support::Flags for Stop {
+    fn declare_flags(command: clap::Command) -> clap::Command {
+        let command = <OfGoal as support::Flags>::declare_flags(command);
+        command
+            .arg(
+                support::flag::<String>("reason", &[support::Max(1200)])
+                    .value_name("REASON"),
+            )
+    }
+
+    fn take_flags(matches: &mut clap::ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self {
+            of_goal: support::Flags::take_flags(matches)?,
+            reason: matches.remove_one("reason"),
+        })
+    }
+}
+
+/// Resume a stopped goal.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Resume {
+    pub of_goal: OfGoal,
+}
+
+impl std::default::Default for Resume {
+    fn default() -> Self {
+        Self { of_goal: OfGoal::default() }
+    }
+}
+
+support::args!(Resume);
+
+impl support::Flags for Resume {
+    fn declare_flags(command: clap::Command) -> clap::Command {
+        let command = <OfGoal as support::Flags>::declare_flags(command);
+        command
+    }
+
+    fn take_flags(matches: &mut clap::ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self {
+            of_goal: support::Flags::take_flags(matches)?,
         })
     }
 }

@@ -8,6 +8,8 @@ pub const SPEND_CLASSIFICATION: &'static str = "quota_slot_spent";
 
 pub const VOID_CLASSIFICATION: &'static str = "quota_slot_voided";
 
+pub const ABANDON_CLASSIFICATION: &'static str = "turn_abandoned";
+
 pub const POLL_CLASSIFICATION: &'static str = "quota_monitor_poll";
 
 /// A Goal host may see this many unchanged decisions; it then checks once more and blocks itself.
@@ -44,12 +46,29 @@ pub const SIGNED_FIELDS: &'static [&'static str] = &[
     "task_orchestration_contract",
 ];
 
+/// The boundary of a new goal.
+pub const DEFAULT_GUARDS: &'static [&'static str] = &[
+    "Change no production system without the owner's approval.",
+    "Commit no secrets or private evidence.",
+];
+
+pub const DEFAULT_APPROVALS: &'static [&'static str] = &["publish", "production-action"];
+
 pub const WORKSPACE_GUARD: &'static str = "Stay inside the write scope, if one is set, and leave .loopx alone.";
 
 /// The scope of the gate that grants an owner capability has this kind and granularity, and the capability as its key.
 pub const CAPABILITY_SCOPE_KIND: ScopeKind = ScopeKind::Resource;
 
 pub const CAPABILITY_SCOPE_GRANULARITY: Granularity = Granularity::Action;
+
+/// What the user channel lists, in this order.
+pub const SHOWN_TO_OWNER: &'static [Standing] = &[
+    Standing::Stopping,
+    Standing::Asking,
+    Standing::WithoutGrant,
+    Standing::Notice,
+    Standing::Blocked,
+];
 
 /// Writebacks in a row without a progress outcome before delivery must recover one.
 pub const DEFAULT_SURFACE_STREAK_THRESHOLD: i64 = 3;
@@ -74,6 +93,12 @@ pub const LOG_MAX_BYTES: i64 = 262_144;
 /// Attempts whose logs are kept for each goal.
 pub const LOGS_KEPT: i64 = 200;
 
+/// Conversations that an agent can resume.
+pub const CONVERSATIONS_KEPT: i64 = 16;
+
+/// The host that a plan assumes if neither the call nor the goal names one. No turn starts on an assumption.
+pub const PLAN_HOST: Host = Host::GenericCli;
+
 /// Idle turns in a row after which the loop stops until the owner acts.
 pub const IDLE_TURN_LIMIT: i64 = 3;
 
@@ -85,8 +110,17 @@ pub const PROVIDER_PATIENCE: std::time::Duration = std::time::Duration::from_sec
 /// How often a waiting loop looks for a change by the owner.
 pub const WAIT_POLL: std::time::Duration = std::time::Duration::from_secs(1);
 
+/// The name of the agent that the loop registers for itself.
+pub const LOOP_AGENT_NAME: &'static str = "runner";
+
 /// The most JSON that a decision puts into an agent's context. Texts are shortened to fit.
 pub const DECISION_MAX_BYTES: i64 = 2560;
+
+/// The todo's text in `recommended_action`, which is only for display.
+pub const RECOMMENDATION_MAX_BYTES: i64 = 120;
+
+/// The same for one goal in `status`, which leaves room for its summary within 4,096 bytes.
+pub const GOAL_STATUS_MAX_BYTES: i64 = 3700;
 
 /// Open questions shown in one decision.
 pub const QUESTIONS_SHOWN: i64 = 3;
@@ -105,6 +139,8 @@ pub const HOST_PHASES: &'static [&'static str] = &["host_execute", "typed_result
 /// What a result that breaks the contract is typed as.
 pub const MALFORMED_KIND: ResultKind = ResultKind::ValidationFailed;
 
+pub const DEFAULT_QUESTION: &'static str = "The agent needs you, and did not say why; `loopx logs` shows its output.";
+
 pub const DEFAULT_PRIORITY: Priority = Priority::P1;
 
 /// Rows in a list, unless `--limit` says otherwise.
@@ -112,6 +148,9 @@ pub const DEFAULT_ROWS: i64 = 50;
 
 /// Open todos listed in the state file.
 pub const STATE_FILE_ROWS: i64 = 20;
+
+/// Longer texts are shortened in lists.
+pub const ROW_TEXT_MAX_BYTES: i64 = 600;
 
 pub const TODO_MAX_CHARS: i64 = 16_000;
 

@@ -13,11 +13,11 @@ impl Writeback {
             line,
         };
         if self.written {
-            return Ok(rule("again", 42).gives(Entry::Repeat));
+            return Ok(rule("again", 43).gives(Entry::Repeat));
         }
         if self.abandoned {
             return Err(
-                rule("given_up", 43)
+                rule("given_up", 44)
                     .refuses(
                         "this turn was abandoned; take a new decision under a new turn id",
                     ),
@@ -25,7 +25,7 @@ impl Writeback {
         }
         if self.other_todo {
             return Err(
-                rule("wrong_todo", 44)
+                rule("wrong_todo", 45)
                     .refuses(
                         "this turn was decided for another todo; name that one with --todo-id",
                     ),
@@ -33,18 +33,18 @@ impl Writeback {
         }
         if self.names_todo && self.taken {
             return Err(
-                rule("not_yours", 45)
+                rule("not_yours", 46)
                     .refuses(
                         "{todo_id} was taken or finished by someone else; take a new decision",
                     ),
             );
         }
         if self.reports_blocker() && !self.progress {
-            return Ok(rule("blocker", 46).gives(Entry::Append));
+            return Ok(rule("blocker", 47).gives(Entry::Append));
         }
         if self.names_todo && self.outdated {
             return Err(
-                rule("stale", 47)
+                rule("stale", 48)
                     .refuses(
                         "{todo_id} changed after this turn was decided; take a new decision",
                     ),
@@ -52,7 +52,7 @@ impl Writeback {
         }
         if self.names_turn && !self.progress {
             return Err(
-                rule("no_outcome", 48)
+                rule("no_outcome", 49)
                     .refuses(
                         "a turn's writeback needs --delivery-outcome outcome_progress or primary_goal_outcome, or a blocked todo",
                     ),
@@ -62,13 +62,13 @@ impl Writeback {
             && (self.agent_stopped || self.names_todo && !self.todo_standing.cleared())
         {
             return Err(
-                rule("gated", 50)
+                rule("gated", 51)
                     .refuses(
                         "the work waits for the owner; `{loopx} status {goal}` shows the question",
                     ),
             );
         }
-        Ok(rule("accept", 52).gives(Entry::Append))
+        Ok(rule("accept", 53).gives(Entry::Append))
     }
 }
 
@@ -81,11 +81,11 @@ impl Spend {
             line,
         };
         if self.spent {
-            return Ok(rule("again", 70).gives(Entry::Repeat));
+            return Ok(rule("again", 71).gives(Entry::Repeat));
         }
         if !self.earned {
             return Err(
-                rule("unearned", 71)
+                rule("unearned", 72)
                     .refuses(
                         "there is no writeback to spend on; record one with `refresh-state --delivery-outcome outcome_progress` first",
                     ),
@@ -93,19 +93,19 @@ impl Spend {
         }
         if self.quota.on_pause() {
             return Err(
-                rule("paused", 73)
+                rule("paused", 74)
                     .refuses("the goal is paused; spend after the owner resumes it"),
             );
         }
         if !self.fits() {
             return Err(
-                rule("no_slot", 74)
+                rule("no_slot", 75)
                     .refuses(
                         "the window has no free slot; spend when one frees or the owner raises the quota",
                     ),
             );
         }
-        Ok(rule("pay", 75).gives(Entry::Append))
+        Ok(rule("pay", 76).gives(Entry::Append))
     }
 }
 
@@ -119,12 +119,34 @@ impl Replan {
             line,
         };
         if self.gives_vision || self.says_replanned {
-            return rule("stated", 95).gives(true);
+            return rule("stated", 96).gives(true);
         }
         if self.was_asked() && self.todos_added {
-            return rule("by_new_todos", 96).gives(true);
+            return rule("by_new_todos", 97).gives(true);
         }
-        rule("progress", 97).gives(false)
+        rule("progress", 98).gives(false)
+    }
+}
+
+impl Floor {
+    /// Once the floor is reached, only a progress outcome lifts it.
+    pub fn surface_streak(&self) -> support::Decided<Streak> {
+        let rule = |name, line| support::Rule {
+            decision: "surface_streak",
+            name,
+            file: "accounting.loopx",
+            line,
+        };
+        if self.progress {
+            return rule("real_outcome", 109).gives(Streak::Ends);
+        }
+        if self.states_outcome {
+            return rule("surface", 110).gives(Streak::Grows);
+        }
+        if self.reached() {
+            return rule("held", 111).gives(Streak::Stays);
+        }
+        rule("other", 112).gives(Streak::Ends)
     }
 }
 
@@ -179,6 +201,60 @@ impl Cadence {
     }
 }
 
+impl GateRequest {
+    pub fn reach(&self) -> Result<support::Decided<Reach>, support::Refusal> {
+        let rule = |name, line| support::Rule {
+            decision: "reach",
+            name,
+            file: "gates.loopx",
+            line,
+        };
+        if self.global && self.names_agent {
+            return Err(
+                rule("both", 78)
+                    .refuses(
+                        "--global-gate contradicts --blocks-agent; keep one of them",
+                    ),
+            );
+        }
+        if self.asked_about_todo {
+            return Ok(rule("question", 79).gives(Reach::Todo));
+        }
+        if self.has_scope {
+            return Ok(rule("scoped", 80).gives(Reach::Scope));
+        }
+        if self.names_agent {
+            return Ok(rule("one_agent", 81).gives(Reach::Agent));
+        }
+        if self.several_agents() && !self.global {
+            return Err(
+                rule("unclear", 82)
+                    .refuses(
+                        "this goal has several agents; give --global-gate or --blocks-agent",
+                    ),
+            );
+        }
+        Ok(rule("everyone", 83).gives(Reach::Goal))
+    }
+}
+
+impl Ending {
+    /// A command that declared the end runs the audit. No command that only reads ever does.
+    pub fn audit_due(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "audit_due",
+            name,
+            file: "goal.loopx",
+            line,
+        };
+        if self.nothing_left() && self.declared == Declared::NoFollowup && !self.ended()
+        {
+            return rule("declared_end", 54).gives(true);
+        }
+        rule("other", 55).gives(false)
+    }
+}
+
 impl Goal {
     /// The order is one of interception, not of severity. A pause silences all the rest.
     pub fn quota_state(&self) -> support::Decided<QuotaState> {
@@ -227,78 +303,80 @@ impl Goal {
         };
         let quota_state = self.quota_state().value;
         if quota_state == QuotaState::Paused {
-            return rule("paused", 83).gives(Mode::Skip);
+            return rule("paused", 114).gives(Mode::Skip);
         }
         if quota_state == QuotaState::BlockedHealth {
-            return rule("unhealthy", 84).gives(Mode::BlockedHealth);
+            return rule("unhealthy", 115).gives(Mode::BlockedHealth);
         }
         if self.tick == Tick::Accounted {
-            return rule("accounted", 85).gives(Mode::HeartbeatSettledSkip);
+            return rule("accounted", 116).gives(Mode::HeartbeatSettledSkip);
         }
         if self.tick == Tick::Unwritten
             || self.tick == Tick::Unspent && self.quota.has_slot()
         {
-            return rule("left_open", 86).gives(Mode::UnsettledHostTurnRecovery);
+            return rule("left_open", 117).gives(Mode::UnsettledHostTurnRecovery);
         }
         if quota_state == QuotaState::OperatorGate && !self.has_fallback() {
-            return rule("ask", 87).gives(Mode::UserGate);
+            return rule("ask", 118).gives(Mode::UserGate);
         }
         if self.ending.ended() {
-            return rule("the_end", 88).gives(Mode::TerminalNoFollowup);
+            return rule("the_end", 119).gives(Mode::TerminalNoFollowup);
         }
         if quota_state == QuotaState::FocusWait && self.focus_requested {
-            return rule("focus", 89).gives(Mode::BlockedWait);
+            return rule("focus", 120).gives(Mode::BlockedWait);
         }
         if quota_state == QuotaState::Throttled || !self.quota.has_slot() {
-            return rule("no_slot", 90).gives(Mode::QuotaThrottled);
+            return rule("no_slot", 121).gives(Mode::QuotaThrottled);
         }
         if self.held_back {
-            return rule("postponed", 91).gives(Mode::AgentScopeWait);
+            return rule("postponed", 122).gives(Mode::AgentScopeWait);
         }
         if self.waiting_on == WaitingOn::ExternalEvidence
             || self.selected == Selected::Monitor
         {
-            return rule("observe", 92).gives(Mode::ExternalEvidenceObservation);
+            return rule("observe", 123).gives(Mode::ExternalEvidenceObservation);
         }
         if self.selected == Selected::Task && self.overworked() {
-            return rule("overworked", 93).gives(Mode::AutonomousReplan);
+            return rule("overworked", 124).gives(Mode::AutonomousReplan);
         }
         if self.selected == Selected::Task && quota_state == QuotaState::FocusWait {
-            return rule("floor", 94).gives(Mode::OutcomeFloorRecovery);
+            return rule("floor", 125).gives(Mode::OutcomeFloorRecovery);
         }
         if self.selected == Selected::Task && quota_state == QuotaState::OperatorGate {
-            return rule("fallback", 95).gives(Mode::ScopedUserGateFallback);
+            return rule("fallback", 126).gives(Mode::ScopedUserGateFallback);
         }
         if self.selected == Selected::Task && self.grant_outranks {
-            return rule("notify", 96).gives(Mode::BoundedDeliveryWithUserNotice);
+            return rule("notify", 127).gives(Mode::BoundedDeliveryWithUserNotice);
         }
         if self.selected == Selected::Task {
-            return rule("deliver", 97).gives(Mode::BoundedDelivery);
+            return rule("deliver", 128).gives(Mode::BoundedDelivery);
         }
         if self.lacks_capability {
-            return rule("capability", 98).gives(Mode::CapabilityBridgeRepair);
+            return rule("capability", 129).gives(Mode::CapabilityBridgeRepair);
         }
         if self.lacks_gate {
-            return rule("repair", 99).gives(Mode::ControlPlaneSelfRepair);
+            return rule("repair", 130).gives(Mode::ControlPlaneSelfRepair);
         }
         if self.lacks_grant || self.has_follower && self.has_notice {
-            return rule("owner_only", 100).gives(Mode::UserActionRequired);
+            return rule("owner_only", 131).gives(Mode::UserActionRequired);
         }
         if self.has_early_monitor {
-            return rule("watch", 101).gives(Mode::MonitorQuietSkip);
+            return rule("watch", 132).gives(Mode::MonitorQuietSkip);
         }
-        if self.work_elsewhere {
-            return rule("elsewhere", 102).gives(Mode::AgentScopeWait);
+        if self.others_have_work || self.has_timed_todo
+            || self.has_gated_todo && !self.has_blocked_todo
+        {
+            return rule("elsewhere", 133).gives(Mode::AgentScopeWait);
         }
         if self.has_blocked_todo
             && (self.in_loop || self.ending.declared == Declared::NoFollowup)
         {
-            return rule("only_blocked", 103).gives(Mode::UserActionRequired);
+            return rule("only_blocked", 134).gives(Mode::UserActionRequired);
         }
         if self.has_expired_monitor && !self.in_loop {
-            return rule("watched_out", 104).gives(Mode::MonitorQuietSkip);
+            return rule("watched_out", 135).gives(Mode::MonitorQuietSkip);
         }
-        rule("plan", 105).gives(Mode::AutonomousReplan)
+        rule("plan", 136).gives(Mode::AutonomousReplan)
     }
 
     pub fn effective_action(&self) -> support::Decided<EffectiveAction> {
@@ -312,9 +390,9 @@ impl Goal {
         if mode == Mode::ExternalEvidenceObservation
             && self.selected == Selected::Monitor
         {
-            return rule("poll", 109).gives(EffectiveAction::MonitorDue);
+            return rule("poll", 140).gives(EffectiveAction::MonitorDue);
         }
-        rule("of_mode", 110).gives(mode.action())
+        rule("of_mode", 141).gives(mode.action())
     }
 
     /// User channel. An open gate stays visible whatever the agent does meanwhile.
@@ -328,9 +406,9 @@ impl Goal {
         let quota_state = self.quota_state().value;
         let mode = self.mode().value;
         if quota_state == QuotaState::OperatorGate {
-            return rule("open_gate", 115).gives(true);
+            return rule("open_gate", 146).gives(true);
         }
-        rule("of_mode", 116).gives(mode.asks_user())
+        rule("of_mode", 147).gives(mode.asks_user())
     }
 
     /// User channel. A notice is passed on, and requires nothing.
@@ -343,9 +421,9 @@ impl Goal {
         };
         let action_required = self.action_required().value;
         if self.has_notice && !self.quota.on_pause() {
-            return rule("notice", 121).gives(true);
+            return rule("notice", 152).gives(true);
         }
-        rule("question", 122).gives(action_required)
+        rule("question", 153).gives(action_required)
     }
 
     /// CLI channel. A poll is free; only the change that it finds is paid for.
@@ -359,9 +437,36 @@ impl Goal {
         let effective_action = self.effective_action().value;
         let mode = self.mode().value;
         if effective_action == EffectiveAction::MonitorDue {
-            return rule("poll", 127).gives(false);
+            return rule("poll", 158).gives(false);
         }
-        rule("of_mode", 128).gives(mode.may_spend())
+        rule("of_mode", 159).gives(mode.may_spend())
+    }
+
+    /// Who has the next move.
+    pub fn awaited(&self) -> support::Decided<Party> {
+        let rule = |name, line| support::Rule {
+            decision: "awaited",
+            name,
+            file: "modes.loopx",
+            line,
+        };
+        let action_required = self.action_required().value;
+        let quota_state = self.quota_state().value;
+        let mode = self.mode().value;
+        if action_required
+            || matches!(quota_state, QuotaState::BlockedHealth | QuotaState::Paused)
+        {
+            return rule("owner", 166).gives(Party::UserOrController);
+        }
+        if self.waiting_on == WaitingOn::ExternalEvidence
+            || mode == Mode::MonitorQuietSkip
+        {
+            return rule("outside", 167).gives(Party::ExternalEvidence);
+        }
+        if mode == Mode::TerminalNoFollowup {
+            return rule("over", 168).gives(Party::Nobody);
+        }
+        rule("work", 169).gives(Party::Agent)
     }
 
     pub fn task(&self) -> support::Decided<Task> {
@@ -375,44 +480,44 @@ impl Goal {
         let action_required = self.action_required().value;
         let effective_action = self.effective_action().value;
         if !mode.must_attempt() && action_required {
-            return rule("idle_asking", 162).gives(Task::AwaitUser);
+            return rule("idle_asking", 208).gives(Task::AwaitUser);
         }
         if !mode.must_attempt() {
-            return rule("idle", 163).gives(Task::Rest);
+            return rule("idle", 209).gives(Task::Rest);
         }
         if mode == Mode::UnsettledHostTurnRecovery && self.tick == Tick::Unspent {
-            return rule("unspent", 164).gives(Task::SpendPrevious);
+            return rule("unspent", 210).gives(Task::SpendPrevious);
         }
         if mode == Mode::UnsettledHostTurnRecovery {
-            return rule("unwritten", 165).gives(Task::ClosePrevious);
+            return rule("unwritten", 211).gives(Task::ClosePrevious);
         }
         if mode == Mode::CapabilityBridgeRepair {
-            return rule("capability", 166).gives(Task::TryCapability);
+            return rule("capability", 212).gives(Task::TryCapability);
         }
         if mode == Mode::ControlPlaneSelfRepair {
-            return rule("repair", 167).gives(Task::OpenGate);
+            return rule("repair", 213).gives(Task::OpenGate);
         }
         if mode == Mode::AutonomousReplan && self.selected == Selected::Task {
-            return rule("replan", 168).gives(Task::Replan);
+            return rule("replan", 214).gives(Task::Replan);
         }
         if mode == Mode::AutonomousReplan {
-            return rule("plan", 169).gives(Task::Plan);
+            return rule("plan", 215).gives(Task::Plan);
         }
         if effective_action == EffectiveAction::MonitorDue {
-            return rule("poll", 170).gives(Task::Poll);
+            return rule("poll", 216).gives(Task::Poll);
         }
         if mode == Mode::ExternalEvidenceObservation {
-            return rule("observe", 171).gives(Task::Observe);
+            return rule("observe", 217).gives(Task::Observe);
         }
-        rule("deliver", 172).gives(Task::Deliver)
+        rule("deliver", 218).gives(Task::Deliver)
     }
 }
 
 impl Round {
     /// Why the loop cannot take a turn now.
-    pub fn stop_reason(&self) -> Result<support::Decided<StopReason>, support::Refusal> {
+    pub fn stop_cause(&self) -> support::Decided<StopCause> {
         let rule = |name, line| support::Rule {
-            decision: "stop_reason",
+            decision: "stop_cause",
             name,
             file: "loop.loopx",
             line,
@@ -420,39 +525,70 @@ impl Round {
         let quota_state = self.launch.goal.quota_state().value;
         let route = self.launch.route().value;
         let mode = self.launch.goal.mode().value;
+        let admission = self.launch.admission().ok().map(|decided| decided.value);
         if self.interrupted {
-            return Ok(rule("signal", 52).gives(StopReason::Interrupted));
+            return rule("signal", 80).gives(StopCause::Signal);
+        }
+        if self.launch.goal.quota.stopped {
+            return rule("owner", 81).gives(StopCause::Stopped);
         }
         if quota_state == QuotaState::Paused {
-            return Ok(rule("owner", 53).gives(StopReason::Paused));
+            return rule("no_compute", 82).gives(StopCause::NoCompute);
         }
-        if !self.launch.goal.healthy || self.host_unusable
-            || matches!(
-                route, Route::CapabilityActionRequired | Route::Blocked |
-                Route::ContractError
-            )
-        {
-            return Ok(rule("broken", 54).gives(StopReason::Blocked));
+        if !self.launch.goal.healthy {
+            return rule("unhealthy", 83).gives(StopCause::Unhealthy);
+        }
+        if self.host_unusable {
+            return rule("host", 84).gives(StopCause::UnusableHost);
+        }
+        if route == Route::CapabilityActionRequired {
+            return rule("capability", 85).gives(StopCause::NoCapability);
         }
         if mode == Mode::TerminalNoFollowup {
-            return Ok(rule("the_end", 55).gives(StopReason::Terminal));
+            return rule("the_end", 86).gives(StopCause::Ended);
         }
         if route == Route::UserActionRequired {
-            return Ok(rule("question", 56).gives(StopReason::UserActionRequired));
+            return rule("question", 87).gives(StopCause::Question);
+        }
+        if mode == Mode::BlockedWait {
+            return rule("focus", 88).gives(StopCause::Focus);
         }
         if route == Route::Wait {
-            return Ok(rule("not_yet", 57).gives(StopReason::Wait));
+            return rule("not_yet", 89).gives(StopCause::NotYet);
+        }
+        if !route.starts_host() {
+            return rule("misrouted", 90).gives(StopCause::Inadmissible);
         }
         if self.stalled() {
-            return Ok(rule("stall", 58).gives(StopReason::NoProgress));
+            return rule("stall", 91).gives(StopCause::Stalled);
         }
-        if !self.launch.within_caps() || !self.has_turn() {
-            return Ok(rule("spent", 59).gives(StopReason::Budget));
+        if !self.launch.within_caps() {
+            return rule("caps", 92).gives(StopCause::Capped);
+        }
+        if !self.has_turn() {
+            return rule("turns", 93).gives(StopCause::OutOfTurns);
+        }
+        if admission.is_none() {
+            return rule("refused", 94).gives(StopCause::Inadmissible);
         }
         if self.provider == Provider::OutlastsPatience {
-            return Ok(rule("provider_down", 60).gives(StopReason::Wait));
+            return rule("provider_down", 95).gives(StopCause::ProviderDown);
         }
-        Err(rule("none", 61).refuses("nothing stops the loop"))
+        rule("clear", 96).gives(StopCause::Clear)
+    }
+
+    pub fn stop_reason(&self) -> Result<support::Decided<StopReason>, support::Refusal> {
+        let rule = |name, line| support::Rule {
+            decision: "stop_reason",
+            name,
+            file: "loop.loopx",
+            line,
+        };
+        let stop_cause = self.stop_cause().value;
+        if stop_cause == StopCause::Clear {
+            return Err(rule("going", 100).refuses("nothing stops the loop"));
+        }
+        Ok(rule("of_cause", 101).gives(stop_cause.reason()))
     }
 
     pub fn loop_step(&self) -> support::Decided<LoopStep> {
@@ -468,58 +604,81 @@ impl Round {
             stop_reason, Some(StopReason::Interrupted | StopReason::Paused |
             StopReason::Blocked | StopReason::Terminal)
         ) {
-            return rule("halt", 65).gives(LoopStep::Stop);
+            return rule("halt", 105).gives(LoopStep::Stop);
         }
         if self.launch.goal.ending.nothing_left() && self.had_plan
             && self.launch.goal.ending.has_audit && !self.launch.goal.ending.closed_out
             && self.launch.goal.ending.declared != Declared::ActiveGoal
             && !self.audit_failed
         {
-            return rule("may_end", 66).gives(LoopStep::Audit);
+            return rule("may_end", 106).gives(LoopStep::Audit);
         }
         if self.patient
             && matches!(
                 stop_reason, Some(StopReason::UserActionRequired | StopReason::Wait)
             ) && !route.starts_host()
         {
-            return rule("wait_it_out", 67).gives(LoopStep::Sleep);
+            return rule("wait_it_out", 112).gives(LoopStep::Sleep);
         }
         if stop_reason.is_some() {
-            return rule("stopped", 68).gives(LoopStep::Stop);
+            return rule("stopped", 113).gives(LoopStep::Stop);
         }
         if self.provider == Provider::Limiting {
-            return rule("limited", 69).gives(LoopStep::BackOff);
+            return rule("limited", 114).gives(LoopStep::BackOff);
         }
-        rule("work", 70).gives(LoopStep::TakeTurn)
+        rule("work", 115).gives(LoopStep::TakeTurn)
+    }
+}
+
+impl Leftover {
+    /// The loop settles it before it decides, and never starts its host. One that died in its host ends as failed.
+    pub fn resumes(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "resumes",
+            name,
+            file: "loop.loopx",
+            line,
+        };
+        if !self.has_result {
+            return rule("unstarted", 139).gives(false);
+        }
+        if !self.failed {
+            return rule("interrupted", 140).gives(true);
+        }
+        if !self.spent {
+            return rule("unpaid", 141).gives(self.can_pay());
+        }
+        rule("once_more", 142).gives(self.first_retry())
     }
 }
 
 impl Aftermath {
-    pub fn idleness(&self) -> support::Decided<Idleness> {
+    /// What a turn does to the count of idle turns.
+    pub fn idle_streak(&self) -> support::Decided<Streak> {
         let rule = |name, line| support::Rule {
-            decision: "idleness",
+            decision: "idle_streak",
             name,
             file: "loop.loopx",
             line,
         };
         if self.interrupted {
-            return rule("signal", 94).gives(Idleness::Ignored);
+            return rule("signal", 157).gives(Streak::Stays);
         }
         if self.kind == ResultKind::HostFailure && self.setback != Setback::Idle {
-            return rule("not_its_fault", 95).gives(Idleness::Ignored);
+            return rule("not_its_fault", 158).gives(Streak::Stays);
         }
         if self.kind.class() == ResultClass::Failure
             || self.kind == ResultKind::IterationFailed
         {
-            return rule("failed", 96).gives(Idleness::Counts);
+            return rule("failed", 159).gives(Streak::Grows);
         }
         if self.task == Task::Poll {
-            return rule("poll", 97).gives(Idleness::Ignored);
+            return rule("poll", 160).gives(Streak::Stays);
         }
         if self.changed {
-            return rule("moved", 98).gives(Idleness::Resets);
+            return rule("moved", 161).gives(Streak::Ends);
         }
-        rule("still", 99).gives(Idleness::Counts)
+        rule("still", 162).gives(Streak::Grows)
     }
 }
 
@@ -629,43 +788,43 @@ impl Handover {
             );
         }
         if !self.has_receipt || self.completed() {
-            return Ok(rule("fresh", 104).gives(disposition_by_route));
+            return Ok(rule("fresh", 106).gives(disposition_by_route));
         }
         if route == Route::UserActionRequired {
-            return Ok(rule("asked", 105).gives(Disposition::UserActionRequired));
+            return Ok(rule("asked", 107).gives(Disposition::UserActionRequired));
         }
         if self.last == ResultKind::ValidatedProgress && self.todo_budget_used {
-            return Ok(rule("long_todo", 106).gives(Disposition::Replan));
+            return Ok(rule("long_todo", 108).gives(Disposition::Replan));
         }
         if self.last == ResultKind::ValidatedProgress {
-            return Ok(rule("progress", 107).gives(disposition_by_route));
+            return Ok(rule("progress", 109).gives(disposition_by_route));
         }
         if self.last == ResultKind::ReplanRequired {
-            return Ok(rule("replan", 108).gives(Disposition::Replan));
+            return Ok(rule("replan", 110).gives(Disposition::Replan));
         }
         if self.last == ResultKind::UserActionRequired {
-            return Ok(rule("question", 109).gives(Disposition::UserActionRequired));
+            return Ok(rule("question", 111).gives(Disposition::UserActionRequired));
         }
         if self.last == ResultKind::IterationFailed {
-            return Ok(rule("gave_up", 110).gives(Disposition::Stop));
+            return Ok(rule("gave_up", 112).gives(Disposition::Stop));
         }
         if self.last.class() == ResultClass::Stop {
-            return Ok(rule("waiting", 111).gives(Disposition::Wait));
+            return Ok(rule("waiting", 113).gives(Disposition::Wait));
         }
         if self.last == ResultKind::HostFailure
             && matches!(route, Route::ReplanRequired | Route::RepairRequired)
         {
-            return Ok(rule("host_rerouted", 112).gives(disposition_by_route));
+            return Ok(rule("host_rerouted", 114).gives(disposition_by_route));
         }
         if self.last == ResultKind::HostFailure && self.host_attempts_remain {
-            return Ok(rule("host_again", 113).gives(Disposition::Wait));
+            return Ok(rule("host_again", 115).gives(Disposition::Wait));
         }
         if self.last == ResultKind::ValidationFailed
             && self.recovery == RecoveryKind::ReplanRequired
         {
-            return Ok(rule("invalid", 114).gives(Disposition::Replan));
+            return Ok(rule("invalid", 116).gives(Disposition::Replan));
         }
-        Ok(rule("mend", 115).gives(Disposition::Repair))
+        Ok(rule("mend", 117).gives(Disposition::Repair))
     }
 }
 
@@ -678,15 +837,13 @@ impl Answer {
             file: "results.loopx",
             line,
         };
-        if matches!(self.task, Task::Poll | Task::Observe) && self.observed
-            && !self.material_change
-        {
-            return rule("same", 164).gives(true);
+        if self.polls() && self.observed && !self.material_change {
+            return rule("same", 161).gives(true);
         }
-        if self.task == Task::Poll && !self.observed && !self.completes() {
-            return rule("silent_poll", 165).gives(true);
+        if self.polls() && !self.observed && self.kind == ResultKind::ValidatedProgress {
+            return rule("silent_poll", 162).gives(true);
         }
-        rule("other", 166).gives(false)
+        rule("other", 163).gives(false)
     }
 
     pub fn continuation(
@@ -702,7 +859,7 @@ impl Answer {
             && !self.todo_has_successors
         {
             return Err(
-                rule("no_successor", 170)
+                rule("no_successor", 167)
                     .refuses(
                         "the continuation `successor` needs next_todos, or successors on the todo",
                     ),
@@ -710,23 +867,23 @@ impl Answer {
         }
         if self.declares && self.declared == Continuation::NoFollowup && self.proposes {
             return Err(
-                rule("not_ending", 172)
+                rule("not_ending", 169)
                     .refuses("the continuation `no_followup` contradicts next_todos"),
             );
         }
         if self.declares {
-            return Ok(rule("stated", 174).gives(self.declared));
+            return Ok(rule("stated", 171).gives(self.declared));
         }
         if self.proposes {
-            return Ok(rule("proposed", 175).gives(Continuation::Successor));
+            return Ok(rule("proposed", 172).gives(Continuation::Successor));
         }
         if self.completes() && self.todo_no_followup {
-            return Ok(rule("last", 176).gives(Continuation::NoFollowup));
+            return Ok(rule("last", 173).gives(Continuation::NoFollowup));
         }
         if self.completes() && self.todo_has_successors {
-            return Ok(rule("linked", 177).gives(Continuation::Successor));
+            return Ok(rule("linked", 174).gives(Continuation::Successor));
         }
-        Ok(rule("goes_on", 178).gives(Continuation::ActiveGoal))
+        Ok(rule("goes_on", 175).gives(Continuation::ActiveGoal))
     }
 
     /// Whether the settlement takes its terminal closeout.
@@ -741,9 +898,44 @@ impl Answer {
         if (self.completes() || self.plans())
             && continuation == Some(Continuation::NoFollowup)
         {
-            return rule("ending", 183).gives(true);
+            return rule("ending", 180).gives(true);
         }
-        rule("other", 184).gives(false)
+        rule("other", 181).gives(false)
+    }
+
+    /// Whether its writeback counts as a replan.
+    pub fn replans(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "replans",
+            name,
+            file: "results.loopx",
+            line,
+        };
+        if self.kind == ResultKind::ReplanRequired
+            || matches!(self.task, Task::Plan | Task::Replan)
+        {
+            return rule("new_plan", 186).gives(true);
+        }
+        rule("other", 187).gives(false)
+    }
+}
+
+impl Stop {
+    /// The loop would only hear the same again, so it makes a gate even without a question.
+    pub fn asked(&self) -> support::Decided<Asked> {
+        let rule = |name, line| support::Rule {
+            decision: "asked",
+            name,
+            file: "results.loopx",
+            line,
+        };
+        if self.has_question {
+            return rule("in_words", 197).gives(Asked::Question);
+        }
+        if self.kind == ResultKind::UserActionRequired && self.in_loop {
+            return rule("unattended", 198).gives(Asked::Summary);
+        }
+        rule("silent", 199).gives(Asked::Nothing)
     }
 }
 
@@ -829,17 +1021,25 @@ impl Launch {
                     ),
             );
         }
+        if route == Route::ContractError {
+            return Err(
+                rule("misfit", 49)
+                    .refuses(
+                        "this host cannot keep one conversation for the agent; leave out --session-scope",
+                    ),
+            );
+        }
         if !route.starts_host() {
             return Err(
-                rule("no_route", 48)
+                rule("no_route", 51)
                     .refuses(
-                        "no host may start now; `{loopx} turn plan {who} --explain` says why",
+                        "no host may start: {reason}; `{loopx} turn plan {who} {host} --explain` shows the rules",
                     ),
             );
         }
         if !self.has_attempt() {
             return Err(
-                rule("attempts", 49)
+                rule("attempts", 53)
                     .refuses(
                         "the goal has used its --max-attempts; raise the cap with `configure-goal`",
                     ),
@@ -847,7 +1047,7 @@ impl Launch {
         }
         if !self.has_tokens() {
             return Err(
-                rule("tokens", 50)
+                rule("tokens", 54)
                     .refuses(
                         "the goal has used its --max-tokens; raise the cap with `configure-goal`",
                     ),
@@ -855,7 +1055,7 @@ impl Launch {
         }
         if !self.has_money() {
             return Err(
-                rule("cost", 51)
+                rule("cost", 55)
                     .refuses(
                         "the goal has used its --max-cost-usd; raise the cap with `configure-goal`",
                     ),
@@ -863,13 +1063,13 @@ impl Launch {
         }
         if self.has_cost_cap && !self.host.reports_cost() {
             return Err(
-                rule("unmetered", 52)
+                rule("unmetered", 56)
                     .refuses(
                         "this host reports no cost, so --max-cost-usd cannot hold; use --max-tokens, and `{loopx} configure-goal {goal} --unset max-cost-usd --execute`",
                     ),
             );
         }
-        Ok(rule("admitted", 54).gives(route))
+        Ok(rule("admitted", 58).gives(route))
     }
 }
 
@@ -883,9 +1083,9 @@ impl Turn {
             line,
         };
         if self.kind == ResultKind::TerminalCloseoutFailed {
-            return rule("closeout", 16).gives(true);
+            return rule("closeout", 17).gives(true);
         }
-        rule("other", 17).gives(false)
+        rule("other", 18).gives(false)
     }
 }
 
@@ -898,51 +1098,51 @@ impl TodoFacts {
             line,
         };
         if self.status == TodoStatus::Done {
-            return rule("finished", 87).gives(Standing::Done);
+            return rule("finished", 93).gives(Standing::Done);
         }
         if self.class == TaskClass::UserGate && self.stops_agents && self.active() {
-            return rule("total_gate", 88).gives(Standing::Stopping);
+            return rule("total_gate", 94).gives(Standing::Stopping);
         }
         if self.class == TaskClass::UserGate && self.stops_agents {
-            return rule("deferred_total_gate", 89).gives(Standing::Holding);
+            return rule("deferred_total_gate", 95).gives(Standing::Holding);
         }
         if self.class == TaskClass::UserGate && self.active() {
-            return rule("scoped_gate", 90).gives(Standing::Asking);
+            return rule("scoped_gate", 96).gives(Standing::Asking);
         }
         if !self.active() && self.resumes_on == ResumesOn::Time {
-            return rule("until_time", 91).gives(Standing::Timed);
+            return rule("until_time", 97).gives(Standing::Timed);
         }
         if !self.active() && self.resumes_on == ResumesOn::Todo {
-            return rule("until_todo", 92).gives(Standing::Following);
+            return rule("until_todo", 98).gives(Standing::Following);
         }
         if !self.active() || self.class == TaskClass::Blocker {
-            return rule("obstacle", 93).gives(Standing::Blocked);
+            return rule("obstacle", 99).gives(Standing::Blocked);
         }
         if self.class == TaskClass::UserAction {
-            return rule("for_owner", 94).gives(Standing::Notice);
+            return rule("for_owner", 100).gives(Standing::Notice);
         }
         if self.class == TaskClass::ContinuousMonitor && self.expired {
-            return rule("watched_out", 95).gives(Standing::Expired);
+            return rule("watched_out", 101).gives(Standing::Expired);
         }
         if self.covered {
-            return rule("behind_gate", 96).gives(Standing::Gated);
+            return rule("behind_gate", 102).gives(Standing::Gated);
         }
         if self.unapproved {
-            return rule("needs_decision", 97).gives(Standing::WithoutGate);
+            return rule("needs_decision", 103).gives(Standing::WithoutGate);
         }
         if self.ungranted {
-            return rule("needs_grant", 98).gives(Standing::WithoutGrant);
+            return rule("needs_grant", 104).gives(Standing::WithoutGrant);
         }
         if self.class == TaskClass::ContinuousMonitor && !self.due {
-            return rule("not_due", 99).gives(Standing::Early);
+            return rule("not_due", 105).gives(Standing::Early);
         }
         if self.class == TaskClass::ContinuousMonitor && self.watch_only {
-            return rule("watch", 100).gives(Standing::DueWatch);
+            return rule("watch", 106).gives(Standing::DueWatch);
         }
         if self.class == TaskClass::ContinuousMonitor {
-            return rule("poll", 101).gives(Standing::Due);
+            return rule("poll", 107).gives(Standing::Due);
         }
-        rule("work", 102).gives(Standing::Ready)
+        rule("work", 108).gives(Standing::Ready)
     }
 }
 
@@ -955,12 +1155,12 @@ impl Candidate {
             line,
         };
         if self.claimed_by_other || self.in_other_turn {
-            return rule("taken", 116).gives(Eligibility::Elsewhere);
+            return rule("taken", 122).gives(Eligibility::Elsewhere);
         }
         if self.lacks_capability {
-            return rule("unable", 117).gives(Eligibility::NeedsCapability);
+            return rule("unable", 123).gives(Eligibility::NeedsCapability);
         }
-        rule("free", 118).gives(Eligibility::Eligible)
+        rule("free", 124).gives(Eligibility::Eligible)
     }
 }
 
@@ -973,18 +1173,18 @@ impl Pair {
             line,
         };
         if self.claimed && !self.rival_claimed {
-            return rule("own_claim", 135).gives(true);
+            return rule("own_claim", 141).gives(true);
         }
         if self.rival_claimed && !self.claimed {
-            return rule("rival_claim", 136).gives(false);
+            return rule("rival_claim", 142).gives(false);
         }
         if self.more_urgent() {
-            return rule("priority", 137).gives(true);
+            return rule("priority", 143).gives(true);
         }
         if self.less_urgent() {
-            return rule("rival_priority", 138).gives(false);
+            return rule("rival_priority", 144).gives(false);
         }
-        rule("written_order", 139).gives(self.older())
+        rule("written_order", 145).gives(self.older())
     }
 }
 
@@ -997,15 +1197,15 @@ impl Heads {
             line,
         };
         if self.has_due && (!self.has_task || self.due_is_more_urgent()) {
-            return Ok(rule("urgent_poll", 155).gives(Queue::Due));
+            return Ok(rule("urgent_poll", 161).gives(Queue::Due));
         }
         if self.has_task {
-            return Ok(rule("work", 156).gives(Queue::Ready));
+            return Ok(rule("work", 162).gives(Queue::Ready));
         }
         if self.has_due_watch {
-            return Ok(rule("watch", 157).gives(Queue::DueWatch));
+            return Ok(rule("watch", 163).gives(Queue::DueWatch));
         }
-        Err(rule("empty", 158).refuses("no todo is eligible"))
+        Err(rule("empty", 164).refuses("no todo is eligible"))
     }
 }
 
@@ -1088,16 +1288,16 @@ impl Change {
             && matches!(self.event, TodoEvent::Complete | TodoEvent::Supersede)
             && self.repeats
         {
-            return Ok(rule("again", 200).gives(self.todo_facts.status));
+            return Ok(rule("again", 207).gives(self.todo_facts.status));
         }
         if self.todo_facts.status == TodoStatus::Done
             && self.event == TodoEvent::Annotate
         {
-            return Ok(rule("afterword", 201).gives(self.todo_facts.status));
+            return Ok(rule("afterword", 208).gives(self.todo_facts.status));
         }
         if self.todo_facts.status == TodoStatus::Done {
             return Err(
-                rule("closed", 202)
+                rule("closed", 209)
                     .refuses(
                         "{todo_id} is already done; add a new todo for further work",
                     ),
@@ -1107,7 +1307,7 @@ impl Change {
             && (self.claimed_by_other || self.in_other_turn)
         {
             return Err(
-                rule("taken", 203)
+                rule("taken", 210)
                     .refuses(
                         "another agent holds {todo_id}; the owner frees a claim with `{loopx} todo update {goal} {todo} --clear-claim`",
                     ),
@@ -1115,9 +1315,18 @@ impl Change {
         }
         if self.outdated {
             return Err(
-                rule("stale", 205)
+                rule("stale", 212)
                     .refuses(
                         "{todo_id} changed after this turn was decided; take a new decision",
+                    ),
+            );
+        }
+        if self.event == TodoEvent::SetValidator && self.has_validator && !self.by_owner
+        {
+            return Err(
+                rule("own_judge", 213)
+                    .refuses(
+                        "only the owner replaces a todo's validator; leave out --agent-id",
                     ),
             );
         }
@@ -1125,7 +1334,7 @@ impl Change {
             && self.todo_facts.class.role() == Role::Agent
         {
             return Err(
-                rule("no_gate", 206)
+                rule("no_gate", 215)
                     .refuses(
                         "{todo_id} is not a gate, so it takes no --decision-outcome",
                     ),
@@ -1137,41 +1346,41 @@ impl Change {
                 || self.todo_facts.ungranted || self.agent_stopped)
         {
             return Err(
-                rule("gated", 208)
+                rule("gated", 217)
                     .refuses(
                         "{todo_id} waits for the owner; `{loopx} status {goal}` shows the question",
                     ),
             );
         }
         if matches!(self.event, TodoEvent::Complete | TodoEvent::Supersede) {
-            return Ok(rule("finish", 210).gives(TodoStatus::Done));
+            return Ok(rule("finish", 219).gives(TodoStatus::Done));
         }
         if self.event == TodoEvent::Defer && !self.gives_condition {
             return Err(
-                rule("no_condition", 211)
+                rule("no_condition", 220)
                     .refuses(
                         "deferring needs --resume-when resume_at:TIME or --resume-when todo_done:ID",
                     ),
             );
         }
         if self.event == TodoEvent::Defer {
-            return Ok(rule("postpone", 213).gives(TodoStatus::Deferred));
+            return Ok(rule("postpone", 222).gives(TodoStatus::Deferred));
         }
         if self.event == TodoEvent::Block {
-            return Ok(rule("obstruct", 214).gives(TodoStatus::Blocked));
+            return Ok(rule("obstruct", 223).gives(TodoStatus::Blocked));
         }
         if self.event == TodoEvent::Reopen {
-            return Ok(rule("resume", 215).gives(TodoStatus::Open));
+            return Ok(rule("resume", 224).gives(TodoStatus::Open));
         }
         if self.event == TodoEvent::Poll
             && !matches!(standing, Standing::Due | Standing::DueWatch | Standing::Early)
         {
             return Err(
-                rule("no_monitor", 216)
+                rule("no_monitor", 225)
                     .refuses("{todo_id} is not an open, unexpired monitor"),
             );
         }
-        Ok(rule("in_place", 217).gives(self.todo_facts.status))
+        Ok(rule("in_place", 227).gives(self.todo_facts.status))
     }
 }
 
@@ -1188,7 +1397,9 @@ impl Delivery {
         if self.strayed {
             return Err(
                 rule("out_of_scope", 50)
-                    .refuses("the turn changed paths outside the goal's write scope"),
+                    .refuses(
+                        "the turn changed paths outside the goal's write scope: {paths}",
+                    ),
             );
         }
         if self.answer.task == Task::OpenGate
@@ -1221,41 +1432,40 @@ impl Delivery {
             );
         }
         if self.has_own_validator && self.answer.completes() {
-            return Ok(rule("own_completion", 57).gives(Proof::OwnValidator));
+            return Ok(rule("own_completion", 60).gives(Proof::OwnValidator));
         }
         if self.validator_given {
-            return Ok(rule("given", 58).gives(Proof::Validator));
+            return Ok(rule("given", 61).gives(Proof::Validator));
         }
         if self.only_plans() {
-            return Ok(rule("plan", 59).gives(Proof::PlanDelta));
+            return Ok(rule("plan", 62).gives(Proof::PlanDelta));
         }
         if self.has_own_validator {
-            return Ok(rule("own", 60).gives(Proof::OwnValidator));
+            return Ok(rule("own", 63).gives(Proof::OwnValidator));
         }
-        if matches!(self.answer.task, Task::Poll | Task::Observe) && self.answer.observed
-        {
-            return Ok(rule("observed_change", 61).gives(Proof::Observation));
+        if self.answer.polls() && self.answer.observed {
+            return Ok(rule("observed_change", 64).gives(Proof::Observation));
         }
         if self.has_check {
-            return Ok(rule("check", 62).gives(Proof::OwnerCheck));
+            return Ok(rule("check", 65).gives(Proof::OwnerCheck));
         }
         if !self.in_loop {
-            return Ok(rule("no_verdict", 63).gives(Proof::Unavailable));
+            return Ok(rule("no_verdict", 66).gives(Proof::Unavailable));
         }
         if self.wants_evidence && self.gives_evidence {
-            return Ok(rule("findings", 64).gives(Proof::Evidence));
+            return Ok(rule("findings", 67).gives(Proof::Evidence));
         }
         if self.wants_evidence {
             return Err(
-                rule("no_findings", 65)
+                rule("no_findings", 68)
                     .refuses("a review or investigation must give work_evidence"),
             );
         }
         if self.changed_workspace {
-            return Ok(rule("changed", 66).gives(Proof::WorkspaceChange));
+            return Ok(rule("changed", 69).gives(Proof::WorkspaceChange));
         }
         Err(
-            rule("unchanged", 67)
+            rule("unchanged", 70)
                 .refuses("the result claims a delivery, but the workspace is as it was"),
         )
     }

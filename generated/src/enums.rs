@@ -91,6 +91,29 @@ impl Entry {
     }
 }
 
+/// What one event does to a count of like events in a row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Streak {
+    Grows,
+    Ends,
+    Stays,
+}
+
+support::named!(Streak);
+
+impl Streak {
+    pub const ALL: &[Self] = &[Self::Grows, Self::Ends, Self::Stays];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Grows => "grows",
+            Self::Ends => "ends",
+            Self::Stays => "stays",
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum SchedulerAction {
     RunNow,
@@ -1017,7 +1040,6 @@ impl HostFailure {
             Self::Unknown
             | Self::AuthFailed
             | Self::ContractRejected
-            | Self::QuotaExhausted
             | Self::SessionMissing
             | Self::OutputBudgetExhausted => std::time::Duration::from_secs(0),
             Self::ExecutorTimeout => std::time::Duration::from_secs(5),
@@ -1026,6 +1048,7 @@ impl HostFailure {
                 std::time::Duration::from_secs(30)
             }
             Self::RateLimited => std::time::Duration::from_secs(60),
+            Self::QuotaExhausted => std::time::Duration::from_secs(300),
         }
     }
 
@@ -1054,10 +1077,11 @@ impl HostFailure {
             | Self::ContractRejected
             | Self::SessionMissing
             | Self::OutputBudgetExhausted => Setback::Idle,
-            Self::ProviderCapacity | Self::ProviderOverloaded | Self::RateLimited => {
-                Setback::Limited
-            }
-            Self::AuthFailed | Self::QuotaExhausted => Setback::Fatal,
+            Self::ProviderCapacity
+            | Self::ProviderOverloaded
+            | Self::RateLimited
+            | Self::QuotaExhausted => Setback::Limited,
+            Self::AuthFailed => Setback::Fatal,
         }
     }
 }
@@ -1114,6 +1138,175 @@ impl StopReason {
             | Self::Budget => 3,
         }
     }
+
+    pub const fn carry_on(self) -> &'static str {
+        match self {
+            Self::Terminal => "",
+            Self::Interrupted
+            | Self::Paused
+            | Self::Blocked
+            | Self::UserActionRequired
+            | Self::Budget => "{loopx} run {who} {capabilities}",
+            Self::Wait => "{loopx} run {who} {capabilities} --wait",
+            Self::NoProgress => "{loopx} run {who} {capabilities} --retry",
+        }
+    }
+}
+
+/// Who knows when a stopped loop is worth starting again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Wakes {
+    Never,
+    ByGoal,
+    ByProvider,
+}
+
+support::named!(Wakes);
+
+impl Wakes {
+    pub const ALL: &[Self] = &[Self::Never, Self::ByGoal, Self::ByProvider];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Never => "never",
+            Self::ByGoal => "by_goal",
+            Self::ByProvider => "by_provider",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum StopCause {
+    Signal,
+    Stopped,
+    NoCompute,
+    Unhealthy,
+    UnusableHost,
+    NoCapability,
+    Ended,
+    Question,
+    Focus,
+    NotYet,
+    Stalled,
+    Capped,
+    OutOfTurns,
+    Inadmissible,
+    ProviderDown,
+    /// Nothing stops the loop, so its columns are never read.
+    Clear,
+}
+
+support::named!(StopCause);
+
+impl StopCause {
+    pub const ALL: &[Self] = &[
+        Self::Signal,
+        Self::Stopped,
+        Self::NoCompute,
+        Self::Unhealthy,
+        Self::UnusableHost,
+        Self::NoCapability,
+        Self::Ended,
+        Self::Question,
+        Self::Focus,
+        Self::NotYet,
+        Self::Stalled,
+        Self::Capped,
+        Self::OutOfTurns,
+        Self::Inadmissible,
+        Self::ProviderDown,
+        Self::Clear,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Signal => "signal",
+            Self::Stopped => "stopped",
+            Self::NoCompute => "no_compute",
+            Self::Unhealthy => "unhealthy",
+            Self::UnusableHost => "unusable_host",
+            Self::NoCapability => "no_capability",
+            Self::Ended => "ended",
+            Self::Question => "question",
+            Self::Focus => "focus",
+            Self::NotYet => "not_yet",
+            Self::Stalled => "stalled",
+            Self::Capped => "capped",
+            Self::OutOfTurns => "out_of_turns",
+            Self::Inadmissible => "inadmissible",
+            Self::ProviderDown => "provider_down",
+            Self::Clear => "clear",
+        }
+    }
+
+    pub const fn reason(self) -> StopReason {
+        match self {
+            Self::Signal => StopReason::Interrupted,
+            Self::Stopped | Self::NoCompute => StopReason::Paused,
+            Self::Unhealthy
+            | Self::UnusableHost
+            | Self::NoCapability
+            | Self::Inadmissible => StopReason::Blocked,
+            Self::Ended => StopReason::Terminal,
+            Self::Question => StopReason::UserActionRequired,
+            Self::Focus | Self::NotYet | Self::ProviderDown | Self::Clear => {
+                StopReason::Wait
+            }
+            Self::Stalled => StopReason::NoProgress,
+            Self::Capped | Self::OutOfTurns => StopReason::Budget,
+        }
+    }
+
+    pub const fn wakes(self) -> Wakes {
+        match self {
+            Self::Signal
+            | Self::Stopped
+            | Self::NoCompute
+            | Self::Unhealthy
+            | Self::UnusableHost
+            | Self::NoCapability
+            | Self::Ended
+            | Self::Question
+            | Self::Focus
+            | Self::Stalled
+            | Self::Capped
+            | Self::OutOfTurns
+            | Self::Inadmissible
+            | Self::Clear => Wakes::Never,
+            Self::NotYet => Wakes::ByGoal,
+            Self::ProviderDown => Wakes::ByProvider,
+        }
+    }
+
+    pub const fn says(self) -> &'static str {
+        match self {
+            Self::Signal => "a signal ended the loop and its host",
+            Self::Stopped => {
+                "the owner stopped the goal; `{loopx} resume {goal}` resumes it"
+            }
+            Self::NoCompute => {
+                "the goal has no compute; `{loopx} configure-goal {goal} --quota-compute 1 --execute` gives it some"
+            }
+            Self::Unhealthy | Self::Question | Self::NotYet => "{reason}",
+            Self::UnusableHost => "{host_problem}",
+            Self::NoCapability => {
+                "the work needs a capability; if the host has it, run again with {missing}"
+            }
+            Self::Ended => "the goal has ended",
+            Self::Focus => "{reason}; `{loopx} refresh-state {who}` lifts it",
+            Self::Stalled => {
+                "several turns in a row made no progress; in the last, {idle_cause}"
+            }
+            Self::Capped | Self::Inadmissible => "{admission}",
+            Self::OutOfTurns => "this run has used its --max-turns",
+            Self::ProviderDown => {
+                "the provider is limiting for longer than the loop waits"
+            }
+            Self::Clear => "",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -1167,29 +1360,6 @@ impl LoopStep {
             Self::Sleep => "sleep",
             Self::BackOff => "back_off",
             Self::TakeTurn => "take_turn",
-        }
-    }
-}
-
-/// What a turn does to the count of idle turns.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Idleness {
-    Counts,
-    Resets,
-    Ignored,
-}
-
-support::named!(Idleness);
-
-impl Idleness {
-    pub const ALL: &[Self] = &[Self::Counts, Self::Resets, Self::Ignored];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Counts => "counts",
-            Self::Resets => "resets",
-            Self::Ignored => "ignored",
         }
     }
 }
@@ -1264,43 +1434,24 @@ impl EffectiveAction {
 /// A mode is a contract over three channels, which can all be true at once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Mode {
-    /// Produce one bounded artifact, blocker or change of state.
     BoundedDelivery,
-    /// Deliver, while the owner is told of something that only they can do.
     BoundedDeliveryWithUserNotice,
-    /// Run only independent work; the gate stays visible.
     ScopedUserGateFallback,
-    /// Recover missing outcome evidence, or write a blocker.
     OutcomeFloorRecovery,
-    /// Write a todo, a vision or "no follow-up".
     AutonomousReplan,
-    /// Open the gate that a todo needs.
     ControlPlaneSelfRepair,
-    /// Read one bounded handle.
     ExternalEvidenceObservation,
-    /// Try the missing capability, then declare it.
     CapabilityBridgeRepair,
-    /// Settle the previous turn first.
     UnsettledHostTurnRecovery,
-    /// A gate covers all of the agent's work.
     UserGate,
-    /// All that is left needs something from the owner.
     UserActionRequired,
-    /// No monitor is due.
     MonitorQuietSkip,
-    /// The work is another agent's, or deferred.
     AgentScopeWait,
-    /// A focus wait holds until the next writeback.
     BlockedWait,
-    /// No slot is free.
     QuotaThrottled,
-    /// The registry or the state file needs repair.
     BlockedHealth,
-    /// This turn id is already settled.
     HeartbeatSettledSkip,
-    /// The goal has ended. A new todo reopens it.
     TerminalNoFollowup,
-    /// The goal is paused.
     Skip,
 }
 
@@ -1530,6 +1681,71 @@ impl Mode {
             Self::TerminalNoFollowup | Self::Skip => {
                 SchedulerAction::StopUntilExplicitResume
             }
+        }
+    }
+
+    pub const fn reason(self) -> &'static str {
+        match self {
+            Self::BoundedDelivery => "a todo is ready",
+            Self::BoundedDeliveryWithUserNotice => {
+                "a todo is ready, and a more urgent one needs the owner"
+            }
+            Self::ScopedUserGateFallback => {
+                "a gate is open, and a todo that it does not cover is ready"
+            }
+            Self::OutcomeFloorRecovery => {
+                "the last writebacks had no real outcome; deliver one, or write a blocker"
+            }
+            Self::AutonomousReplan => "the plan needs a todo, a vision or an end",
+            Self::ControlPlaneSelfRepair => {
+                "a todo needs a decision that no gate asks for"
+            }
+            Self::ExternalEvidenceObservation => "outside evidence is due to be read",
+            Self::CapabilityBridgeRepair => {
+                "the work needs a capability that this call did not declare"
+            }
+            Self::UnsettledHostTurnRecovery => "the previous turn is not settled",
+            Self::UserGate => "the owner has a question to answer",
+            Self::UserActionRequired => "all that is left needs something from the owner",
+            Self::MonitorQuietSkip => "no monitor is due",
+            Self::AgentScopeWait => {
+                "the work that is left is deferred, or another agent's"
+            }
+            Self::BlockedWait => "a focus wait holds until the next writeback",
+            Self::QuotaThrottled => "no slot is free in the window",
+            Self::BlockedHealth => "the registry or the state file needs repair",
+            Self::HeartbeatSettledSkip => "this turn id is already settled",
+            Self::TerminalNoFollowup => "the goal has ended; a new todo reopens it",
+            Self::Skip => "the goal is paused",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Party {
+    Agent,
+    UserOrController,
+    ExternalEvidence,
+    Nobody,
+}
+
+support::named!(Party);
+
+impl Party {
+    pub const ALL: &[Self] = &[
+        Self::Agent,
+        Self::UserOrController,
+        Self::ExternalEvidence,
+        Self::Nobody,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Agent => "agent",
+            Self::UserOrController => "user_or_controller",
+            Self::ExternalEvidence => "external_evidence",
+            Self::Nobody => "nobody",
         }
     }
 }
@@ -2094,6 +2310,13 @@ impl ResultClass {
             Self::Failure => "failure",
         }
     }
+
+    pub const fn from_host(self) -> bool {
+        match self {
+            Self::Material | Self::Stop => true,
+            Self::Failure => false,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -2240,6 +2463,29 @@ impl PathDelta {
         match self {
             Self::Unchanged => "unchanged",
             Self::MaterialReplan => "material_replan",
+        }
+    }
+}
+
+/// What becomes a gate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Asked {
+    Nothing,
+    Question,
+    Summary,
+}
+
+support::named!(Asked);
+
+impl Asked {
+    pub const ALL: &[Self] = &[Self::Nothing, Self::Question, Self::Summary];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Nothing => "nothing",
+            Self::Question => "question",
+            Self::Summary => "summary",
         }
     }
 }
@@ -2567,6 +2813,48 @@ impl Standing {
             | Self::Asking => false,
         }
     }
+
+    /// An agent may be given it now.
+    pub const fn offered(self) -> bool {
+        match self {
+            Self::Ready | Self::Due | Self::DueWatch => true,
+            Self::Early
+            | Self::Expired
+            | Self::Gated
+            | Self::WithoutGate
+            | Self::WithoutGrant
+            | Self::Timed
+            | Self::Following
+            | Self::Blocked
+            | Self::Stopping
+            | Self::Holding
+            | Self::Asking
+            | Self::Notice
+            | Self::Done => false,
+        }
+    }
+
+    /// If it is another agent's, it is worth waiting for.
+    pub const fn advances(self) -> bool {
+        match self {
+            Self::Ready
+            | Self::Due
+            | Self::DueWatch
+            | Self::Early
+            | Self::Gated
+            | Self::WithoutGate
+            | Self::WithoutGrant
+            | Self::Timed
+            | Self::Stopping
+            | Self::Holding
+            | Self::Asking => true,
+            Self::Expired
+            | Self::Following
+            | Self::Blocked
+            | Self::Notice
+            | Self::Done => false,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -2619,8 +2907,8 @@ pub enum TodoEvent {
     Release,
     /// Priority, notes, successors.
     Annotate,
-    /// Text or validator.
     Rewrite,
+    SetValidator,
     Complete,
     Supersede,
     Block,
@@ -2637,6 +2925,7 @@ impl TodoEvent {
         Self::Release,
         Self::Annotate,
         Self::Rewrite,
+        Self::SetValidator,
         Self::Complete,
         Self::Supersede,
         Self::Block,
@@ -2652,6 +2941,7 @@ impl TodoEvent {
             Self::Release => "release",
             Self::Annotate => "annotate",
             Self::Rewrite => "rewrite",
+            Self::SetValidator => "set_validator",
             Self::Complete => "complete",
             Self::Supersede => "supersede",
             Self::Block => "block",
@@ -2667,6 +2957,7 @@ impl TodoEvent {
             Self::Claim | Self::Annotate | Self::Poll => false,
             Self::Release
             | Self::Rewrite
+            | Self::SetValidator
             | Self::Complete
             | Self::Supersede
             | Self::Block
@@ -2779,7 +3070,9 @@ impl Proof {
             Self::Observation => "the observation changed; no more was checked",
             Self::Evidence => "evidence was given; no more was checked",
             Self::WorkspaceChange => "the workspace changed; no more was checked",
-            Self::Unavailable => "no validator was given",
+            Self::Unavailable => {
+                "no validator was given; give --validation-command-json, with --retry-failed-turn for this turn"
+            }
         }
     }
 }

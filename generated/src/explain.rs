@@ -28,17 +28,17 @@ impl Writeback {
             support::Explanation::new(
                 self.writeback(),
                 &[
-                    ("again", 42, &[("written", self.written)]),
-                    ("given_up", 43, &[("abandoned", self.abandoned)]),
-                    ("wrong_todo", 44, &[("other_todo", self.other_todo)]),
+                    ("again", 43, &[("written", self.written)]),
+                    ("given_up", 44, &[("abandoned", self.abandoned)]),
+                    ("wrong_todo", 45, &[("other_todo", self.other_todo)]),
                     (
                         "not_yours",
-                        45,
+                        46,
                         &[("names_todo", self.names_todo), ("taken", self.taken)],
                     ),
                     (
                         "blocker",
-                        46,
+                        47,
                         &[
                             ("reports_blocker", self.reports_blocker()),
                             ("not progress", !self.progress),
@@ -46,12 +46,12 @@ impl Writeback {
                     ),
                     (
                         "stale",
-                        47,
+                        48,
                         &[("names_todo", self.names_todo), ("outdated", self.outdated)],
                     ),
                     (
                         "no_outcome",
-                        48,
+                        49,
                         &[
                             ("names_turn", self.names_turn),
                             ("not progress", !self.progress),
@@ -59,7 +59,7 @@ impl Writeback {
                     ),
                     (
                         "gated",
-                        50,
+                        51,
                         &[
                             ("progress", self.progress),
                             (
@@ -98,10 +98,10 @@ impl Spend {
                 support::Explanation::new(
                     self.spend(),
                     &[
-                        ("again", 70, &[("spent", self.spent)]),
-                        ("unearned", 71, &[("not earned", !self.earned)]),
-                        ("paused", 73, &[("on_pause", self.quota.on_pause())]),
-                        ("no_slot", 74, &[("not fits", !self.fits())]),
+                        ("again", 71, &[("spent", self.spent)]),
+                        ("unearned", 72, &[("not earned", !self.earned)]),
+                        ("paused", 74, &[("on_pause", self.quota.on_pause())]),
+                        ("no_slot", 75, &[("not fits", !self.fits())]),
                     ],
                 ),
             ]),
@@ -130,7 +130,7 @@ impl Replan {
                 &[
                     (
                         "stated",
-                        95,
+                        96,
                         &[
                             (
                                 "gives_vision or says_replanned",
@@ -140,12 +140,39 @@ impl Replan {
                     ),
                     (
                         "by_new_todos",
-                        96,
+                        97,
                         &[
                             ("was_asked", self.was_asked()),
                             ("todos_added", self.todos_added),
                         ],
                     ),
+                ],
+            ),
+        ])
+    }
+}
+
+impl Floor {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("states_outcome", self.states_outcome.to_string()),
+            ("progress", self.progress.to_string()),
+            ("streak", self.streak.to_string()),
+            ("threshold", self.threshold.to_string()),
+            ("reached", self.reached().to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.surface_streak()),
+                &[
+                    ("real_outcome", 109, &[("progress", self.progress)]),
+                    ("surface", 110, &[("states_outcome", self.states_outcome)]),
+                    ("held", 111, &[("reached", self.reached())]),
                 ],
             ),
         ])
@@ -264,6 +291,47 @@ impl Cadence {
     }
 }
 
+impl GateRequest {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("asked_about_todo", self.asked_about_todo.to_string()),
+            ("global", self.global.to_string()),
+            ("names_agent", self.names_agent.to_string()),
+            ("has_scope", self.has_scope.to_string()),
+            ("agents", self.agents.to_string()),
+            ("several_agents", self.several_agents().to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                self.reach(),
+                &[
+                    (
+                        "both",
+                        78,
+                        &[("global", self.global), ("names_agent", self.names_agent)],
+                    ),
+                    ("question", 79, &[("asked_about_todo", self.asked_about_todo)]),
+                    ("scoped", 80, &[("has_scope", self.has_scope)]),
+                    ("one_agent", 81, &[("names_agent", self.names_agent)]),
+                    (
+                        "unclear",
+                        82,
+                        &[
+                            ("several_agents", self.several_agents()),
+                            ("not global", !self.global),
+                        ],
+                    ),
+                ],
+            ),
+        ])
+    }
+}
+
 impl Ending {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
@@ -279,7 +347,25 @@ impl Ending {
 
     /// Every decision over these facts, each after those that it uses.
     pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([])
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.audit_due()),
+                &[
+                    (
+                        "declared_end",
+                        54,
+                        &[
+                            ("nothing_left", self.nothing_left()),
+                            (
+                                "declared == no_followup",
+                                self.declared == Declared::NoFollowup,
+                            ),
+                            ("not ended", !self.ended()),
+                        ],
+                    ),
+                ],
+            ),
+        ])
     }
 }
 
@@ -304,7 +390,9 @@ impl Goal {
                 ("lacks_grant", self.lacks_grant.to_string()),
                 ("grant_outranks", self.grant_outranks.to_string()),
                 ("has_notice", self.has_notice.to_string()),
-                ("work_elsewhere", self.work_elsewhere.to_string()),
+                ("others_have_work", self.others_have_work.to_string()),
+                ("has_timed_todo", self.has_timed_todo.to_string()),
+                ("has_gated_todo", self.has_gated_todo.to_string()),
                 ("has_follower", self.has_follower.to_string()),
                 ("has_early_monitor", self.has_early_monitor.to_string()),
                 ("has_expired_monitor", self.has_expired_monitor.to_string()),
@@ -397,14 +485,14 @@ impl Goal {
                     &[
                         (
                             "paused",
-                            83,
+                            114,
                             &[
                                 ("quota_state == paused", quota_state == QuotaState::Paused),
                             ],
                         ),
                         (
                             "unhealthy",
-                            84,
+                            115,
                             &[
                                 (
                                     "quota_state == blocked_health",
@@ -414,12 +502,12 @@ impl Goal {
                         ),
                         (
                             "accounted",
-                            85,
+                            116,
                             &[("tick == accounted", self.tick == Tick::Accounted)],
                         ),
                         (
                             "left_open",
-                            86,
+                            117,
                             &[
                                 (
                                     "tick == unwritten or tick == unspent and has_slot",
@@ -430,7 +518,7 @@ impl Goal {
                         ),
                         (
                             "ask",
-                            87,
+                            118,
                             &[
                                 (
                                     "quota_state == operator_gate",
@@ -439,10 +527,10 @@ impl Goal {
                                 ("not has_fallback", !self.has_fallback()),
                             ],
                         ),
-                        ("the_end", 88, &[("ended", self.ending.ended())]),
+                        ("the_end", 119, &[("ended", self.ending.ended())]),
                         (
                             "focus",
-                            89,
+                            120,
                             &[
                                 (
                                     "quota_state == focus_wait",
@@ -453,7 +541,7 @@ impl Goal {
                         ),
                         (
                             "no_slot",
-                            90,
+                            121,
                             &[
                                 (
                                     "quota_state == throttled or not has_slot",
@@ -462,10 +550,10 @@ impl Goal {
                                 ),
                             ],
                         ),
-                        ("postponed", 91, &[("held_back", self.held_back)]),
+                        ("postponed", 122, &[("held_back", self.held_back)]),
                         (
                             "observe",
-                            92,
+                            123,
                             &[
                                 (
                                     "waiting_on == external_evidence or selected == monitor",
@@ -476,7 +564,7 @@ impl Goal {
                         ),
                         (
                             "overworked",
-                            93,
+                            124,
                             &[
                                 ("selected == task", self.selected == Selected::Task),
                                 ("overworked", self.overworked()),
@@ -484,7 +572,7 @@ impl Goal {
                         ),
                         (
                             "floor",
-                            94,
+                            125,
                             &[
                                 ("selected == task", self.selected == Selected::Task),
                                 (
@@ -495,7 +583,7 @@ impl Goal {
                         ),
                         (
                             "fallback",
-                            95,
+                            126,
                             &[
                                 ("selected == task", self.selected == Selected::Task),
                                 (
@@ -506,7 +594,7 @@ impl Goal {
                         ),
                         (
                             "notify",
-                            96,
+                            127,
                             &[
                                 ("selected == task", self.selected == Selected::Task),
                                 ("grant_outranks", self.grant_outranks),
@@ -514,18 +602,18 @@ impl Goal {
                         ),
                         (
                             "deliver",
-                            97,
+                            128,
                             &[("selected == task", self.selected == Selected::Task)],
                         ),
                         (
                             "capability",
-                            98,
+                            129,
                             &[("lacks_capability", self.lacks_capability)],
                         ),
-                        ("repair", 99, &[("lacks_gate", self.lacks_gate)]),
+                        ("repair", 130, &[("lacks_gate", self.lacks_gate)]),
                         (
                             "owner_only",
-                            100,
+                            131,
                             &[
                                 (
                                     "lacks_grant or has_follower and has_notice",
@@ -533,11 +621,21 @@ impl Goal {
                                 ),
                             ],
                         ),
-                        ("watch", 101, &[("has_early_monitor", self.has_early_monitor)]),
-                        ("elsewhere", 102, &[("work_elsewhere", self.work_elsewhere)]),
+                        ("watch", 132, &[("has_early_monitor", self.has_early_monitor)]),
+                        (
+                            "elsewhere",
+                            133,
+                            &[
+                                (
+                                    "others_have_work or has_timed_todo or has_gated_todo and not has_blocked_todo",
+                                    self.others_have_work || self.has_timed_todo
+                                        || self.has_gated_todo && !self.has_blocked_todo,
+                                ),
+                            ],
+                        ),
                         (
                             "only_blocked",
-                            103,
+                            134,
                             &[
                                 ("has_blocked_todo", self.has_blocked_todo),
                                 (
@@ -548,7 +646,7 @@ impl Goal {
                         ),
                         (
                             "watched_out",
-                            104,
+                            135,
                             &[
                                 ("has_expired_monitor", self.has_expired_monitor),
                                 ("not in_loop", !self.in_loop),
@@ -561,7 +659,7 @@ impl Goal {
                     &[
                         (
                             "poll",
-                            109,
+                            140,
                             &[
                                 (
                                     "mode == external_evidence_observation",
@@ -577,7 +675,7 @@ impl Goal {
                     &[
                         (
                             "open_gate",
-                            115,
+                            146,
                             &[
                                 (
                                     "quota_state == operator_gate",
@@ -592,7 +690,7 @@ impl Goal {
                     &[
                         (
                             "notice",
-                            121,
+                            152,
                             &[
                                 ("has_notice", self.has_notice),
                                 ("not on_pause", !self.quota.on_pause()),
@@ -605,7 +703,7 @@ impl Goal {
                     &[
                         (
                             "poll",
-                            127,
+                            158,
                             &[
                                 (
                                     "effective_action == monitor_due",
@@ -616,11 +714,50 @@ impl Goal {
                     ],
                 ),
                 support::Explanation::new(
+                    Ok(self.awaited()),
+                    &[
+                        (
+                            "owner",
+                            166,
+                            &[
+                                (
+                                    "action_required or quota_state in [blocked_health, paused]",
+                                    action_required
+                                        || matches!(
+                                            quota_state, QuotaState::BlockedHealth | QuotaState::Paused
+                                        ),
+                                ),
+                            ],
+                        ),
+                        (
+                            "outside",
+                            167,
+                            &[
+                                (
+                                    "waiting_on == external_evidence or mode == monitor_quiet_skip",
+                                    self.waiting_on == WaitingOn::ExternalEvidence
+                                        || mode == Mode::MonitorQuietSkip,
+                                ),
+                            ],
+                        ),
+                        (
+                            "over",
+                            168,
+                            &[
+                                (
+                                    "mode == terminal_no_followup",
+                                    mode == Mode::TerminalNoFollowup,
+                                ),
+                            ],
+                        ),
+                    ],
+                ),
+                support::Explanation::new(
                     Ok(self.task()),
                     &[
                         (
                             "idle_asking",
-                            162,
+                            208,
                             &[
                                 ("not mode.must_attempt", !mode.must_attempt()),
                                 ("action_required", action_required),
@@ -628,12 +765,12 @@ impl Goal {
                         ),
                         (
                             "idle",
-                            163,
+                            209,
                             &[("not mode.must_attempt", !mode.must_attempt())],
                         ),
                         (
                             "unspent",
-                            164,
+                            210,
                             &[
                                 (
                                     "mode == unsettled_host_turn_recovery",
@@ -644,7 +781,7 @@ impl Goal {
                         ),
                         (
                             "unwritten",
-                            165,
+                            211,
                             &[
                                 (
                                     "mode == unsettled_host_turn_recovery",
@@ -654,7 +791,7 @@ impl Goal {
                         ),
                         (
                             "capability",
-                            166,
+                            212,
                             &[
                                 (
                                     "mode == capability_bridge_repair",
@@ -664,7 +801,7 @@ impl Goal {
                         ),
                         (
                             "repair",
-                            167,
+                            213,
                             &[
                                 (
                                     "mode == control_plane_self_repair",
@@ -674,7 +811,7 @@ impl Goal {
                         ),
                         (
                             "replan",
-                            168,
+                            214,
                             &[
                                 (
                                     "mode == autonomous_replan",
@@ -685,7 +822,7 @@ impl Goal {
                         ),
                         (
                             "plan",
-                            169,
+                            215,
                             &[
                                 (
                                     "mode == autonomous_replan",
@@ -695,7 +832,7 @@ impl Goal {
                         ),
                         (
                             "poll",
-                            170,
+                            216,
                             &[
                                 (
                                     "effective_action == monitor_due",
@@ -705,7 +842,7 @@ impl Goal {
                         ),
                         (
                             "observe",
-                            171,
+                            217,
                             &[
                                 (
                                     "mode == external_evidence_observation",
@@ -747,38 +884,39 @@ impl Round {
         let quota_state = self.launch.goal.quota_state().value;
         let route = self.launch.route().value;
         let mode = self.launch.goal.mode().value;
+        let admission = self.launch.admission().ok().map(|decided| decided.value);
+        let stop_cause = self.stop_cause().value;
         let stop_reason = self.stop_reason().ok().map(|decided| decided.value);
         [
             self.launch.explain(),
             Vec::from([
                 support::Explanation::new(
-                    self.stop_reason(),
+                    Ok(self.stop_cause()),
                     &[
-                        ("signal", 52, &[("interrupted", self.interrupted)]),
+                        ("signal", 80, &[("interrupted", self.interrupted)]),
+                        ("owner", 81, &[("stopped", self.launch.goal.quota.stopped)]),
                         (
-                            "owner",
-                            53,
+                            "no_compute",
+                            82,
                             &[
                                 ("quota_state == paused", quota_state == QuotaState::Paused),
                             ],
                         ),
+                        ("unhealthy", 83, &[("not healthy", !self.launch.goal.healthy)]),
+                        ("host", 84, &[("host_unusable", self.host_unusable)]),
                         (
-                            "broken",
-                            54,
+                            "capability",
+                            85,
                             &[
                                 (
-                                    "not healthy or host_unusable or route in [capability_action_required, blocked, contract_error]",
-                                    !self.launch.goal.healthy || self.host_unusable
-                                        || matches!(
-                                            route, Route::CapabilityActionRequired | Route::Blocked |
-                                            Route::ContractError
-                                        ),
+                                    "route == capability_action_required",
+                                    route == Route::CapabilityActionRequired,
                                 ),
                             ],
                         ),
                         (
                             "the_end",
-                            55,
+                            86,
                             &[
                                 (
                                     "mode == terminal_no_followup",
@@ -788,7 +926,7 @@ impl Round {
                         ),
                         (
                             "question",
-                            56,
+                            87,
                             &[
                                 (
                                     "route == user_action_required",
@@ -796,21 +934,24 @@ impl Round {
                                 ),
                             ],
                         ),
-                        ("not_yet", 57, &[("route == wait", route == Route::Wait)]),
-                        ("stall", 58, &[("stalled", self.stalled())]),
                         (
-                            "spent",
-                            59,
-                            &[
-                                (
-                                    "not within_caps or not has_turn",
-                                    !self.launch.within_caps() || !self.has_turn(),
-                                ),
-                            ],
+                            "focus",
+                            88,
+                            &[("mode == blocked_wait", mode == Mode::BlockedWait)],
                         ),
+                        ("not_yet", 89, &[("route == wait", route == Route::Wait)]),
+                        (
+                            "misrouted",
+                            90,
+                            &[("not route.starts_host", !route.starts_host())],
+                        ),
+                        ("stall", 91, &[("stalled", self.stalled())]),
+                        ("caps", 92, &[("not within_caps", !self.launch.within_caps())]),
+                        ("turns", 93, &[("not has_turn", !self.has_turn())]),
+                        ("refused", 94, &[("admission.refused", admission.is_none())]),
                         (
                             "provider_down",
-                            60,
+                            95,
                             &[
                                 (
                                     "provider == outlasts_patience",
@@ -821,11 +962,21 @@ impl Round {
                     ],
                 ),
                 support::Explanation::new(
+                    self.stop_reason(),
+                    &[
+                        (
+                            "going",
+                            100,
+                            &[("stop_cause == clear", stop_cause == StopCause::Clear)],
+                        ),
+                    ],
+                ),
+                support::Explanation::new(
                     Ok(self.loop_step()),
                     &[
                         (
                             "halt",
-                            65,
+                            105,
                             &[
                                 (
                                     "stop_reason in [interrupted, paused, blocked, terminal]",
@@ -839,7 +990,7 @@ impl Round {
                         ),
                         (
                             "may_end",
-                            66,
+                            106,
                             &[
                                 ("nothing_left", self.launch.goal.ending.nothing_left()),
                                 ("had_plan", self.had_plan),
@@ -854,7 +1005,7 @@ impl Round {
                         ),
                         (
                             "wait_it_out",
-                            67,
+                            112,
                             &[
                                 ("patient", self.patient),
                                 (
@@ -869,12 +1020,12 @@ impl Round {
                         ),
                         (
                             "stopped",
-                            68,
+                            113,
                             &[("not stop_reason.refused", stop_reason.is_some())],
                         ),
                         (
                             "limited",
-                            69,
+                            114,
                             &[
                                 (
                                     "provider == limiting",
@@ -882,6 +1033,42 @@ impl Round {
                                 ),
                             ],
                         ),
+                    ],
+                ),
+            ]),
+        ]
+            .concat()
+    }
+}
+
+impl Leftover {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        [
+            self.quota.facts(),
+            Vec::from([
+                ("has_result", self.has_result.to_string()),
+                ("failed", self.failed.to_string()),
+                ("spent", self.spent.to_string()),
+                ("retried", self.retried.to_string()),
+                ("can_pay", self.can_pay().to_string()),
+                ("first_retry", self.first_retry().to_string()),
+            ]),
+        ]
+            .concat()
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        [
+            self.quota.explain(),
+            Vec::from([
+                support::Explanation::new(
+                    Ok(self.resumes()),
+                    &[
+                        ("unstarted", 139, &[("not has_result", !self.has_result)]),
+                        ("interrupted", 140, &[("not failed", !self.failed)]),
+                        ("unpaid", 141, &[("not spent", !self.spent)]),
                     ],
                 ),
             ]),
@@ -906,12 +1093,12 @@ impl Aftermath {
     pub fn explain(&self) -> Vec<support::Explanation> {
         Vec::from([
             support::Explanation::new(
-                Ok(self.idleness()),
+                Ok(self.idle_streak()),
                 &[
-                    ("signal", 94, &[("interrupted", self.interrupted)]),
+                    ("signal", 157, &[("interrupted", self.interrupted)]),
                     (
                         "not_its_fault",
-                        95,
+                        158,
                         &[
                             (
                                 "kind == host_failure",
@@ -922,7 +1109,7 @@ impl Aftermath {
                     ),
                     (
                         "failed",
-                        96,
+                        159,
                         &[
                             (
                                 "kind.class == failure or kind == iteration_failed",
@@ -931,8 +1118,8 @@ impl Aftermath {
                             ),
                         ],
                     ),
-                    ("poll", 97, &[("task == poll", self.task == Task::Poll)]),
-                    ("moved", 98, &[("changed", self.changed)]),
+                    ("poll", 160, &[("task == poll", self.task == Task::Poll)]),
+                    ("moved", 161, &[("changed", self.changed)]),
                 ],
             ),
         ])
@@ -1151,7 +1338,7 @@ impl Handover {
                         ),
                         (
                             "fresh",
-                            104,
+                            106,
                             &[
                                 (
                                     "not has_receipt or completed",
@@ -1161,7 +1348,7 @@ impl Handover {
                         ),
                         (
                             "asked",
-                            105,
+                            107,
                             &[
                                 (
                                     "route == user_action_required",
@@ -1171,7 +1358,7 @@ impl Handover {
                         ),
                         (
                             "long_todo",
-                            106,
+                            108,
                             &[
                                 (
                                     "last == validated_progress",
@@ -1182,7 +1369,7 @@ impl Handover {
                         ),
                         (
                             "progress",
-                            107,
+                            109,
                             &[
                                 (
                                     "last == validated_progress",
@@ -1192,7 +1379,7 @@ impl Handover {
                         ),
                         (
                             "replan",
-                            108,
+                            110,
                             &[
                                 (
                                     "last == replan_required",
@@ -1202,7 +1389,7 @@ impl Handover {
                         ),
                         (
                             "question",
-                            109,
+                            111,
                             &[
                                 (
                                     "last == user_action_required",
@@ -1212,7 +1399,7 @@ impl Handover {
                         ),
                         (
                             "gave_up",
-                            110,
+                            112,
                             &[
                                 (
                                     "last == iteration_failed",
@@ -1222,7 +1409,7 @@ impl Handover {
                         ),
                         (
                             "waiting",
-                            111,
+                            113,
                             &[
                                 (
                                     "last.class == stop",
@@ -1232,7 +1419,7 @@ impl Handover {
                         ),
                         (
                             "host_rerouted",
-                            112,
+                            114,
                             &[
                                 (
                                     "last == host_failure",
@@ -1248,7 +1435,7 @@ impl Handover {
                         ),
                         (
                             "host_again",
-                            113,
+                            115,
                             &[
                                 (
                                     "last == host_failure",
@@ -1259,7 +1446,7 @@ impl Handover {
                         ),
                         (
                             "invalid",
-                            114,
+                            116,
                             &[
                                 (
                                     "last == validation_failed",
@@ -1294,8 +1481,7 @@ impl Answer {
             ("todo_has_successors", self.todo_has_successors.to_string()),
             ("completes", self.completes().to_string()),
             ("plans", self.plans().to_string()),
-            ("replans", self.replans().to_string()),
-            ("asks", self.asks().to_string()),
+            ("polls", self.polls().to_string()),
         ])
     }
 
@@ -1308,23 +1494,23 @@ impl Answer {
                 &[
                     (
                         "same",
-                        164,
+                        161,
                         &[
-                            (
-                                "task in [poll, observe]",
-                                matches!(self.task, Task::Poll | Task::Observe),
-                            ),
+                            ("polls", self.polls()),
                             ("observed", self.observed),
                             ("not material_change", !self.material_change),
                         ],
                     ),
                     (
                         "silent_poll",
-                        165,
+                        162,
                         &[
-                            ("task == poll", self.task == Task::Poll),
+                            ("polls", self.polls()),
                             ("not observed", !self.observed),
-                            ("not completes", !self.completes()),
+                            (
+                                "kind == validated_progress",
+                                self.kind == ResultKind::ValidatedProgress,
+                            ),
                         ],
                     ),
                 ],
@@ -1334,7 +1520,7 @@ impl Answer {
                 &[
                     (
                         "no_successor",
-                        170,
+                        167,
                         &[
                             ("declares", self.declares),
                             (
@@ -1347,7 +1533,7 @@ impl Answer {
                     ),
                     (
                         "not_ending",
-                        172,
+                        169,
                         &[
                             ("declares", self.declares),
                             (
@@ -1357,11 +1543,11 @@ impl Answer {
                             ("proposes", self.proposes),
                         ],
                     ),
-                    ("stated", 174, &[("declares", self.declares)]),
-                    ("proposed", 175, &[("proposes", self.proposes)]),
+                    ("stated", 171, &[("declares", self.declares)]),
+                    ("proposed", 172, &[("proposes", self.proposes)]),
                     (
                         "last",
-                        176,
+                        173,
                         &[
                             ("completes", self.completes()),
                             ("todo_no_followup", self.todo_no_followup),
@@ -1369,7 +1555,7 @@ impl Answer {
                     ),
                     (
                         "linked",
-                        177,
+                        174,
                         &[
                             ("completes", self.completes()),
                             ("todo_has_successors", self.todo_has_successors),
@@ -1382,13 +1568,63 @@ impl Answer {
                 &[
                     (
                         "ending",
-                        183,
+                        180,
                         &[
                             ("completes or plans", self.completes() || self.plans()),
                             (
                                 "continuation == no_followup",
                                 continuation == Some(Continuation::NoFollowup),
                             ),
+                        ],
+                    ),
+                ],
+            ),
+            support::Explanation::new(
+                Ok(self.replans()),
+                &[
+                    (
+                        "new_plan",
+                        186,
+                        &[
+                            (
+                                "kind == replan_required or task in [plan, replan]",
+                                self.kind == ResultKind::ReplanRequired
+                                    || matches!(self.task, Task::Plan | Task::Replan),
+                            ),
+                        ],
+                    ),
+                ],
+            ),
+        ])
+    }
+}
+
+impl Stop {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("kind", self.kind.to_string()),
+            ("has_question", self.has_question.to_string()),
+            ("in_loop", self.in_loop.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.asked()),
+                &[
+                    ("in_words", 197, &[("has_question", self.has_question)]),
+                    (
+                        "unattended",
+                        198,
+                        &[
+                            (
+                                "kind == user_action_required",
+                                self.kind == ResultKind::UserActionRequired,
+                            ),
+                            ("in_loop", self.in_loop),
                         ],
                     ),
                 ],
@@ -1559,16 +1795,21 @@ impl Launch {
                             ],
                         ),
                         (
+                            "misfit",
+                            49,
+                            &[("route == contract_error", route == Route::ContractError)],
+                        ),
+                        (
                             "no_route",
-                            48,
+                            51,
                             &[("not route.starts_host", !route.starts_host())],
                         ),
-                        ("attempts", 49, &[("not has_attempt", !self.has_attempt())]),
-                        ("tokens", 50, &[("not has_tokens", !self.has_tokens())]),
-                        ("cost", 51, &[("not has_money", !self.has_money())]),
+                        ("attempts", 53, &[("not has_attempt", !self.has_attempt())]),
+                        ("tokens", 54, &[("not has_tokens", !self.has_tokens())]),
+                        ("cost", 55, &[("not has_money", !self.has_money())]),
                         (
                             "unmetered",
-                            52,
+                            56,
                             &[
                                 ("has_cost_cap", self.has_cost_cap),
                                 ("not host.reports_cost", !self.host.reports_cost()),
@@ -1586,7 +1827,8 @@ impl Turn {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
         Vec::from([
-            ("plans_under_audit", self.plans_under_audit.to_string()),
+            ("task", self.task.to_string()),
+            ("has_audit", self.has_audit.to_string()),
             ("kind", self.kind.to_string()),
             ("closes_goal", self.closes_goal.to_string()),
             ("unchanged", self.unchanged.to_string()),
@@ -1602,7 +1844,7 @@ impl Turn {
                 &[
                     (
                         "closeout",
-                        16,
+                        17,
                         &[
                             (
                                 "kind == terminal_closeout_failed",
@@ -1643,12 +1885,12 @@ impl TodoFacts {
                 &[
                     (
                         "finished",
-                        87,
+                        93,
                         &[("status == done", self.status == TodoStatus::Done)],
                     ),
                     (
                         "total_gate",
-                        88,
+                        94,
                         &[
                             ("class == user_gate", self.class == TaskClass::UserGate),
                             ("stops_agents", self.stops_agents),
@@ -1657,7 +1899,7 @@ impl TodoFacts {
                     ),
                     (
                         "deferred_total_gate",
-                        89,
+                        95,
                         &[
                             ("class == user_gate", self.class == TaskClass::UserGate),
                             ("stops_agents", self.stops_agents),
@@ -1665,7 +1907,7 @@ impl TodoFacts {
                     ),
                     (
                         "scoped_gate",
-                        90,
+                        96,
                         &[
                             ("class == user_gate", self.class == TaskClass::UserGate),
                             ("active", self.active()),
@@ -1673,7 +1915,7 @@ impl TodoFacts {
                     ),
                     (
                         "until_time",
-                        91,
+                        97,
                         &[
                             ("not active", !self.active()),
                             ("resumes_on == time", self.resumes_on == ResumesOn::Time),
@@ -1681,7 +1923,7 @@ impl TodoFacts {
                     ),
                     (
                         "until_todo",
-                        92,
+                        98,
                         &[
                             ("not active", !self.active()),
                             ("resumes_on == todo", self.resumes_on == ResumesOn::Todo),
@@ -1689,7 +1931,7 @@ impl TodoFacts {
                     ),
                     (
                         "obstacle",
-                        93,
+                        99,
                         &[
                             (
                                 "not active or class == blocker",
@@ -1699,12 +1941,12 @@ impl TodoFacts {
                     ),
                     (
                         "for_owner",
-                        94,
+                        100,
                         &[("class == user_action", self.class == TaskClass::UserAction)],
                     ),
                     (
                         "watched_out",
-                        95,
+                        101,
                         &[
                             (
                                 "class == continuous_monitor",
@@ -1713,12 +1955,12 @@ impl TodoFacts {
                             ("expired", self.expired),
                         ],
                     ),
-                    ("behind_gate", 96, &[("covered", self.covered)]),
-                    ("needs_decision", 97, &[("unapproved", self.unapproved)]),
-                    ("needs_grant", 98, &[("ungranted", self.ungranted)]),
+                    ("behind_gate", 102, &[("covered", self.covered)]),
+                    ("needs_decision", 103, &[("unapproved", self.unapproved)]),
+                    ("needs_grant", 104, &[("ungranted", self.ungranted)]),
                     (
                         "not_due",
-                        99,
+                        105,
                         &[
                             (
                                 "class == continuous_monitor",
@@ -1729,7 +1971,7 @@ impl TodoFacts {
                     ),
                     (
                         "watch",
-                        100,
+                        106,
                         &[
                             (
                                 "class == continuous_monitor",
@@ -1740,7 +1982,7 @@ impl TodoFacts {
                     ),
                     (
                         "poll",
-                        101,
+                        107,
                         &[
                             (
                                 "class == continuous_monitor",
@@ -1772,7 +2014,7 @@ impl Candidate {
                 &[
                     (
                         "taken",
-                        116,
+                        122,
                         &[
                             (
                                 "claimed_by_other or in_other_turn",
@@ -1780,7 +2022,7 @@ impl Candidate {
                             ),
                         ],
                     ),
-                    ("unable", 117, &[("lacks_capability", self.lacks_capability)]),
+                    ("unable", 123, &[("lacks_capability", self.lacks_capability)]),
                 ],
             ),
         ])
@@ -1811,7 +2053,7 @@ impl Pair {
                 &[
                     (
                         "own_claim",
-                        135,
+                        141,
                         &[
                             ("claimed", self.claimed),
                             ("not rival_claimed", !self.rival_claimed),
@@ -1819,14 +2061,14 @@ impl Pair {
                     ),
                     (
                         "rival_claim",
-                        136,
+                        142,
                         &[
                             ("rival_claimed", self.rival_claimed),
                             ("not claimed", !self.claimed),
                         ],
                     ),
-                    ("priority", 137, &[("more_urgent", self.more_urgent())]),
-                    ("rival_priority", 138, &[("less_urgent", self.less_urgent())]),
+                    ("priority", 143, &[("more_urgent", self.more_urgent())]),
+                    ("rival_priority", 144, &[("less_urgent", self.less_urgent())]),
                 ],
             ),
         ])
@@ -1854,7 +2096,7 @@ impl Heads {
                 &[
                     (
                         "urgent_poll",
-                        155,
+                        161,
                         &[
                             ("has_due", self.has_due),
                             (
@@ -1863,8 +2105,8 @@ impl Heads {
                             ),
                         ],
                     ),
-                    ("work", 156, &[("has_task", self.has_task)]),
-                    ("watch", 157, &[("has_due_watch", self.has_due_watch)]),
+                    ("work", 162, &[("has_task", self.has_task)]),
+                    ("watch", 163, &[("has_due_watch", self.has_due_watch)]),
                 ],
             ),
         ])
@@ -1886,6 +2128,7 @@ impl Change {
                 ("gives_outcome", self.gives_outcome.to_string()),
                 ("repeats", self.repeats.to_string()),
                 ("outdated", self.outdated.to_string()),
+                ("has_validator", self.has_validator.to_string()),
             ]),
         ]
             .concat()
@@ -1902,7 +2145,7 @@ impl Change {
                     &[
                         (
                             "again",
-                            43,
+                            44,
                             &[
                                 (
                                     "status == done",
@@ -1919,7 +2162,7 @@ impl Change {
                         ),
                         (
                             "decided",
-                            44,
+                            45,
                             &[
                                 (
                                     "status == done",
@@ -1929,7 +2172,7 @@ impl Change {
                         ),
                         (
                             "no_outcome",
-                            45,
+                            46,
                             &[
                                 ("event == complete", self.event == TodoEvent::Complete),
                                 ("not gives_outcome", !self.gives_outcome),
@@ -1937,17 +2180,17 @@ impl Change {
                         ),
                         (
                             "decide",
-                            47,
+                            48,
                             &[("event == complete", self.event == TodoEvent::Complete)],
                         ),
                         (
                             "redirect",
-                            48,
+                            49,
                             &[("event == supersede", self.event == TodoEvent::Supersede)],
                         ),
                         (
                             "no_condition",
-                            49,
+                            50,
                             &[
                                 ("event == defer", self.event == TodoEvent::Defer),
                                 ("not gives_condition", !self.gives_condition),
@@ -1955,12 +2198,12 @@ impl Change {
                         ),
                         (
                             "postpone",
-                            51,
+                            52,
                             &[("event == defer", self.event == TodoEvent::Defer)],
                         ),
                         (
                             "wait",
-                            53,
+                            54,
                             &[
                                 ("event == block", self.event == TodoEvent::Block),
                                 ("gives_condition", self.gives_condition),
@@ -1968,12 +2211,12 @@ impl Change {
                         ),
                         (
                             "ask_again",
-                            54,
+                            55,
                             &[("event == reopen", self.event == TodoEvent::Reopen)],
                         ),
                         (
                             "reword",
-                            55,
+                            56,
                             &[
                                 (
                                     "event in [annotate, rewrite]",
@@ -1990,7 +2233,7 @@ impl Change {
                     &[
                         (
                             "again",
-                            200,
+                            207,
                             &[
                                 (
                                     "status == done",
@@ -2007,7 +2250,7 @@ impl Change {
                         ),
                         (
                             "afterword",
-                            201,
+                            208,
                             &[
                                 (
                                     "status == done",
@@ -2018,7 +2261,7 @@ impl Change {
                         ),
                         (
                             "closed",
-                            202,
+                            209,
                             &[
                                 (
                                     "status == done",
@@ -2028,7 +2271,7 @@ impl Change {
                         ),
                         (
                             "taken",
-                            203,
+                            210,
                             &[
                                 (
                                     "not by_owner or event == claim",
@@ -2040,10 +2283,22 @@ impl Change {
                                 ),
                             ],
                         ),
-                        ("stale", 205, &[("outdated", self.outdated)]),
+                        ("stale", 212, &[("outdated", self.outdated)]),
+                        (
+                            "own_judge",
+                            213,
+                            &[
+                                (
+                                    "event == set_validator",
+                                    self.event == TodoEvent::SetValidator,
+                                ),
+                                ("has_validator", self.has_validator),
+                                ("not by_owner", !self.by_owner),
+                            ],
+                        ),
                         (
                             "no_gate",
-                            206,
+                            215,
                             &[
                                 ("event == complete", self.event == TodoEvent::Complete),
                                 ("gives_outcome", self.gives_outcome),
@@ -2055,7 +2310,7 @@ impl Change {
                         ),
                         (
                             "gated",
-                            208,
+                            217,
                             &[
                                 (
                                     "event in [complete, poll]",
@@ -2074,7 +2329,7 @@ impl Change {
                         ),
                         (
                             "finish",
-                            210,
+                            219,
                             &[
                                 (
                                     "event in [complete, supersede]",
@@ -2086,7 +2341,7 @@ impl Change {
                         ),
                         (
                             "no_condition",
-                            211,
+                            220,
                             &[
                                 ("event == defer", self.event == TodoEvent::Defer),
                                 ("not gives_condition", !self.gives_condition),
@@ -2094,22 +2349,22 @@ impl Change {
                         ),
                         (
                             "postpone",
-                            213,
+                            222,
                             &[("event == defer", self.event == TodoEvent::Defer)],
                         ),
                         (
                             "obstruct",
-                            214,
+                            223,
                             &[("event == block", self.event == TodoEvent::Block)],
                         ),
                         (
                             "resume",
-                            215,
+                            224,
                             &[("event == reopen", self.event == TodoEvent::Reopen)],
                         ),
                         (
                             "no_monitor",
-                            216,
+                            225,
                             &[
                                 ("event == poll", self.event == TodoEvent::Poll),
                                 (
@@ -2196,38 +2451,35 @@ impl Delivery {
                         ),
                         (
                             "own_completion",
-                            57,
+                            60,
                             &[
                                 ("has_own_validator", self.has_own_validator),
                                 ("completes", self.answer.completes()),
                             ],
                         ),
-                        ("given", 58, &[("validator_given", self.validator_given)]),
-                        ("plan", 59, &[("only_plans", self.only_plans())]),
-                        ("own", 60, &[("has_own_validator", self.has_own_validator)]),
+                        ("given", 61, &[("validator_given", self.validator_given)]),
+                        ("plan", 62, &[("only_plans", self.only_plans())]),
+                        ("own", 63, &[("has_own_validator", self.has_own_validator)]),
                         (
                             "observed_change",
-                            61,
+                            64,
                             &[
-                                (
-                                    "task in [poll, observe]",
-                                    matches!(self.answer.task, Task::Poll | Task::Observe),
-                                ),
+                                ("polls", self.answer.polls()),
                                 ("observed", self.answer.observed),
                             ],
                         ),
-                        ("check", 62, &[("has_check", self.has_check)]),
-                        ("no_verdict", 63, &[("not in_loop", !self.in_loop)]),
+                        ("check", 65, &[("has_check", self.has_check)]),
+                        ("no_verdict", 66, &[("not in_loop", !self.in_loop)]),
                         (
                             "findings",
-                            64,
+                            67,
                             &[
                                 ("wants_evidence", self.wants_evidence),
                                 ("gives_evidence", self.gives_evidence),
                             ],
                         ),
-                        ("no_findings", 65, &[("wants_evidence", self.wants_evidence)]),
-                        ("changed", 66, &[("changed_workspace", self.changed_workspace)]),
+                        ("no_findings", 68, &[("wants_evidence", self.wants_evidence)]),
+                        ("changed", 69, &[("changed_workspace", self.changed_workspace)]),
                     ],
                 ),
             ]),
@@ -2241,16 +2493,20 @@ pub fn visit_fact_sets(visitor: &mut impl support::FactSetVisitor) {
     visitor.visit("Writeback", Writeback::facts, Writeback::explain);
     visitor.visit("Spend", Spend::facts, Spend::explain);
     visitor.visit("Replan", Replan::facts, Replan::explain);
+    visitor.visit("Floor", Floor::facts, Floor::explain);
     visitor.visit("Cadence", Cadence::facts, Cadence::explain);
+    visitor.visit("GateRequest", GateRequest::facts, GateRequest::explain);
     visitor.visit("Ending", Ending::facts, Ending::explain);
     visitor.visit("Goal", Goal::facts, Goal::explain);
     visitor.visit("Round", Round::facts, Round::explain);
+    visitor.visit("Leftover", Leftover::facts, Leftover::explain);
     visitor.visit("Aftermath", Aftermath::facts, Aftermath::explain);
     visitor.visit("Rows", Rows::facts, Rows::explain);
     visitor.visit("Quota", Quota::facts, Quota::explain);
     visitor.visit("Reopening", Reopening::facts, Reopening::explain);
     visitor.visit("Handover", Handover::facts, Handover::explain);
     visitor.visit("Answer", Answer::facts, Answer::explain);
+    visitor.visit("Stop", Stop::facts, Stop::explain);
     visitor.visit("Launch", Launch::facts, Launch::explain);
     visitor.visit("Turn", Turn::facts, Turn::explain);
     visitor.visit("TodoFacts", TodoFacts::facts, TodoFacts::explain);

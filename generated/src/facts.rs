@@ -85,6 +85,26 @@ impl Replan {
     }
 }
 
+/// A writeback, as it bears on the outcome floor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Floor {
+    pub states_outcome: bool,
+    pub progress: bool,
+    pub streak: i64,
+    pub threshold: i64,
+}
+
+impl Floor {
+    pub fn reached(&self) -> bool {
+        self.streak >= self.threshold
+    }
+
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Cadence {
     pub recorded: Convergence,
@@ -100,6 +120,28 @@ pub struct Cadence {
 }
 
 impl Cadence {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+/// What is said of a new gate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct GateRequest {
+    /// A host asks about its own todo.
+    pub asked_about_todo: bool,
+    pub global: bool,
+    pub names_agent: bool,
+    pub has_scope: bool,
+    pub agents: i64,
+}
+
+impl GateRequest {
+    pub fn several_agents(&self) -> bool {
+        self.agents > 1
+    }
+
     /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
     pub fn check(&self) -> Result<(), support::Broken> {
         Ok(())
@@ -164,8 +206,11 @@ pub struct Goal {
     pub grant_outranks: bool,
     /// The owner has an open `user_action`.
     pub has_notice: bool,
-    /// Some work is claimed or held by other agents, waits for a time, or is behind a gate that asks nothing now.
-    pub work_elsewhere: bool,
+    /// Other agents have claims, gates or running turns.
+    pub others_have_work: bool,
+    /// Some todo or gate waits for a time.
+    pub has_timed_todo: bool,
+    pub has_gated_todo: bool,
     /// Some todo waits for another todo.
     pub has_follower: bool,
     pub has_early_monitor: bool,
@@ -238,6 +283,34 @@ impl Round {
     /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
     pub fn check(&self) -> Result<(), support::Broken> {
         self.launch.check()?;
+        Ok(())
+    }
+}
+
+/// A turn that the loop's agent left unsettled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Leftover {
+    #[serde(flatten)]
+    pub quota: Quota,
+    /// Its host answered, or was started.
+    pub has_result: bool,
+    pub failed: bool,
+    pub spent: bool,
+    pub retried: bool,
+}
+
+impl Leftover {
+    pub fn can_pay(&self) -> bool {
+        self.quota.has_slot() && !self.quota.on_pause()
+    }
+
+    pub fn first_retry(&self) -> bool {
+        !self.retried
+    }
+
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        self.quota.check()?;
         Ok(())
     }
 }
@@ -395,17 +468,24 @@ impl Answer {
         self.task == Task::Plan
     }
 
-    /// It starts the count of progress turns again.
-    pub fn replans(&self) -> bool {
-        self.kind == ResultKind::ReplanRequired
-            || matches!(self.task, Task::Plan | Task::Replan)
+    pub fn polls(&self) -> bool {
+        self.task == Task::Poll || self.task == Task::Observe && self.observed
     }
 
-    /// In the loop, its summary is the question if it has no other.
-    pub fn asks(&self) -> bool {
-        self.kind == ResultKind::UserActionRequired
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
     }
+}
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Stop {
+    pub kind: ResultKind,
+    pub has_question: bool,
+    pub in_loop: bool,
+}
+
+impl Stop {
     /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
     pub fn check(&self) -> Result<(), support::Broken> {
         Ok(())
@@ -453,8 +533,9 @@ impl Launch {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Turn {
-    /// The turn plans, and the owner has set a terminal audit.
-    pub plans_under_audit: bool,
+    pub task: Task,
+    /// The owner has set a terminal audit.
+    pub has_audit: bool,
     pub kind: ResultKind,
     /// The result declares, or its todo is marked, that nothing follows.
     pub closes_goal: bool,
@@ -591,6 +672,7 @@ pub struct Change {
     pub repeats: bool,
     /// The change names a turn that was decided for an older state of the todo.
     pub outdated: bool,
+    pub has_validator: bool,
 }
 
 impl Change {

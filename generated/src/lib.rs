@@ -44,4 +44,4 @@ pub use records::*;
 pub use settings::*;
 
 /// A hash of the spec that this crate was generated from.
-pub const FINGERPRINT: &str = "6305c8dc18697b08";
+pub const FINGERPRINT: &str = "fa6559aa2875e1cf";

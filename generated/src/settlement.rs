@@ -103,15 +103,17 @@ impl State {
         match self {
             Self::HostExecute => Some(Self::TypedResult),
             Self::TypedResult => {
-                // settlement.loopx:28
-                if facts.plans_under_audit && facts.closes_goal && facts.delivers() {
+                // settlement.loopx:29
+                if facts.task == crate::Task::Plan && facts.has_audit
+                    && facts.closes_goal && facts.delivers()
+                {
                     return Some(Self::PlanAudit);
                 }
                 Some(Self::Validation)
             }
             Self::PlanAudit => Some(Self::Validation),
             Self::Validation => {
-                // settlement.loopx:40
+                // settlement.loopx:41
                 if facts.delivers() {
                     return Some(Self::DurableWriteback);
                 }
@@ -120,7 +122,7 @@ impl State {
             Self::StopRecord => Some(Self::Stopped),
             Self::DurableWriteback => Some(Self::QuotaSpend),
             Self::QuotaSpend => {
-                // settlement.loopx:54
+                // settlement.loopx:55
                 if facts.closes_goal {
                     return Some(Self::TerminalCloseout);
                 }
@@ -287,15 +289,17 @@ impl Failure {
 /// The facts that no effect gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Start {
-    /// The turn plans, and the owner has set a terminal audit.
-    pub plans_under_audit: bool,
+    pub task: crate::Task,
+    /// The owner has set a terminal audit.
+    pub has_audit: bool,
 }
 
 impl Start {
     /// Each fact that is yet to be given holds a placeholder, which the checker proved is never read.
     pub fn into_facts(self) -> crate::Turn {
         crate::Turn {
-            plans_under_audit: self.plans_under_audit,
+            task: self.task,
+            has_audit: self.has_audit,
             kind: crate::ResultKind::ValidatedProgress,
             closes_goal: false,
             unchanged: false,

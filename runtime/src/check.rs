@@ -37,13 +37,16 @@ impl Verdict {
 
 pub fn run(surroundings: &Surroundings, argv: &[String], input: &str, timeout: Duration) -> Result<Verdict> {
     let command = public_name(argv);
-    let ran = surroundings.run(surroundings.command(argv), Input::of(input), Some(timeout), &mut |_, _| ControlFlow::Continue(()));
+    let ran = surroundings
+        .run(surroundings.command(argv), Input::of(input), Some(timeout), &mut |_, _| ControlFlow::Continue(()));
     let (status, exit_code, what) = match ran.as_ref().map(|finished| finished.ending) {
         Ok(Ending::Exited(0)) => (ValidationStatus::Passed, Some(0), "passed".to_owned()),
         Ok(Ending::Exited(code)) => (ValidationStatus::Failed, Some(code), format!("failed with exit code {code}")),
         Ok(Ending::Interrupted) => return Err(Error::Interrupted),
         Ok(Ending::TimedOut) => (ValidationStatus::Inconclusive, None, format!("ran past {}", duration_text(timeout))),
-        Ok(Ending::Signalled | Ending::Stopped) => (ValidationStatus::Inconclusive, None, "died by a signal".to_owned()),
+        Ok(Ending::Signalled | Ending::Stopped) => {
+            (ValidationStatus::Inconclusive, None, "died by a signal".to_owned())
+        }
         Err(error) => (ValidationStatus::Inconclusive, None, format!("could not start: {error}")),
     };
     let output = ran.map(|finished| finished.output).unwrap_or_default();

@@ -39,7 +39,8 @@ impl Snapshot {
             suspects.extend(entries(&committed.unwrap_or_default()).map(path_of));
         }
         // A file that was dirty and is now committed as it stood has not changed.
-        let same = |path: &PathBuf| self.files.get(path).is_some_and(|before| *before == content_digest(&folder.join(path)));
+        let same =
+            |path: &PathBuf| self.files.get(path).is_some_and(|before| *before == content_digest(&folder.join(path)));
         suspects.retain(|path| match (self.files.get(path), later.files.get(path)) {
             (Some(before), Some(after)) => before != after,
             _ => !same(path),
@@ -98,7 +99,16 @@ fn git_status(folder: &Path) -> Option<(Option<String>, Vec<PathBuf>)> {
     if top != folder && git(folder, &["check-ignore", "--quiet", "."]).is_some() {
         return None;
     }
-    let args = ["status", "--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all", "-z", "."];
+    let args = [
+        "status",
+        "--porcelain=v2",
+        "--branch",
+        "--no-ahead-behind",
+        "--no-renames",
+        "--untracked-files=all",
+        "-z",
+        ".",
+    ];
     let (mut commit, mut paths) = (None, Vec::new());
     for entry in entries(&git(folder, &args)?) {
         if let Some(id) = entry.strip_prefix(b"# branch.oid ") {

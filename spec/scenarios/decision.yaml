@@ -21,7 +21,9 @@ defaults:
   lacks_grant: false
   grant_outranks: false
   has_notice: false
-  work_elsewhere: false
+  others_have_work: false
+  has_timed_todo: false
+  has_gated_todo: false
   has_follower: false
   has_early_monitor: false
   has_expired_monitor: false
@@ -94,7 +96,7 @@ scenarios:
       route: repair_required
 
   - name: work that others have claimed is waited for
-    given: {work_elsewhere: true}
+    given: {others_have_work: true}
     expect:
       quota_state: eligible
       mode: agent_scope_wait

@@ -22,7 +22,9 @@ defaults:
   has_follower: false
   has_early_monitor: false
   has_expired_monitor: false
-  work_elsewhere: false
+  others_have_work: false
+  has_timed_todo: false
+  has_gated_todo: false
   has_blocked_todo: false
   tick: fresh
   execution_mode: isolated_headless

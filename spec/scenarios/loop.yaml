@@ -22,7 +22,9 @@ defaults:
   has_follower: false
   has_early_monitor: false
   has_expired_monitor: false
-  work_elsewhere: false
+  others_have_work: false
+  has_timed_todo: false
+  has_gated_todo: false
   has_blocked_todo: false
   tick: fresh
   execution_mode: isolated_headless
@@ -31,6 +33,7 @@ defaults:
   has_attempt: true
   has_tokens: true
   has_money: true
+  has_cost_cap: false
   interrupted: false
   host_unusable: false
   had_plan: true

@@ -1,6 +1,6 @@
 # How a governed turn ends, fails and recovers. These name no whole path, so a new phase leaves them true.
 machine: Settlement
-defaults: {kind: validated_progress, plans_under_audit: false, closes_goal: false, unchanged: false}
+defaults: {kind: validated_progress, task: deliver, has_audit: false, closes_goal: false, unchanged: false}
 
 scenarios:
   - name: validated progress commits
@@ -43,7 +43,7 @@ scenarios:
     fails: validation.task_postcondition
     expect: {outcome: {kind: validation_failed, step_names_itself: false}, retry: validation}
   - name: a plan that declares the end fails while the audit does
-    given: {kind: replan_required, plans_under_audit: true, closes_goal: true}
+    given: {kind: replan_required, task: plan, has_audit: true, closes_goal: true}
     fails: plan_audit
     expect: {outcome: {kind: validation_failed}}
   - name: a refused writeback spends nothing

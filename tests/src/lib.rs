@@ -1,8 +1,12 @@
 //! Drives the real `loopx` and `loopxc` binaries.
 
+mod project;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Once;
+
+pub use project::{Project, Reply, eventually, quote};
 
 /// The root of this repository.
 pub fn repository() -> &'static Path {

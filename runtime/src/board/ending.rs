@@ -17,7 +17,11 @@ impl Board<'_> {
             live_todos: live.flat_map(|(_, group)| group.values()).sum(),
             declared: self.state.declared.unwrap_or(Declared::Nothing),
             has_audit: audit.is_some(),
-            closed_out: self.state.closeout.as_ref().is_some_and(|closeout| audit.is_none() || closeout.audit == *audit),
+            closed_out: self
+                .state
+                .closeout
+                .as_ref()
+                .is_some_and(|closeout| audit.is_none() || closeout.audit == *audit),
         }
     }
 
@@ -35,9 +39,15 @@ impl Board<'_> {
 
 /// Runs the goal's audit, outside any transaction, if `due` says so; records the closeout if it passes.
 pub fn audit_if_due(project: &Project, goal: &str, due: fn(&Ending) -> bool) -> Result<Option<Verdict>> {
-    let (entry, changes, due) = project.read(Some(goal), |board| Ok((board.goal.clone(), board.state.changes, due(&board.ending()))))?;
+    let (entry, changes, due) =
+        project.read(Some(goal), |board| Ok((board.goal.clone(), board.state.changes, due(&board.ending()))))?;
     let Some(audit) = entry.settings().done_when.as_ref().filter(|_| due) else { return Ok(None) };
-    let verdict = check::run(&project.surroundings(&entry, "audit"), &shell(audit), "", entry.settings().check_timeout_seconds())?;
+    let verdict = check::run(
+        &project.surroundings(&entry, "audit"),
+        &shell(audit),
+        "",
+        entry.settings().check_timeout_seconds(),
+    )?;
     if verdict.passed() {
         project.write(Some(goal), |board| {
             // Work that came and went meanwhile was not audited.

@@ -30,7 +30,16 @@ impl Finish {
 
     fn request(&self, actor: Actor) -> String {
         let successors: Vec<_> = self.successors.iter().map(Todo::text).collect();
-        let said = (self.event(), actor.agent, &self.evidence, &self.reason, &self.answer, self.outcome, self.declares, successors);
+        let said = (
+            self.event(),
+            actor.agent,
+            &self.evidence,
+            &self.reason,
+            &self.answer,
+            self.outcome,
+            self.declares,
+            successors,
+        );
         digest(&[&serde_json::to_string(&said).expect("it is plain data")])
     }
 
@@ -77,7 +86,8 @@ impl Board<'_> {
             todo.successor_ids.extend(added);
         }
         todo.completion = Some(end);
-        todo.no_followup = finish.declares.map_or(todo.no_followup && !finish.supersede, |it| it == Continuation::NoFollowup);
+        todo.no_followup =
+            finish.declares.map_or(todo.no_followup && !finish.supersede, |it| it == Continuation::NoFollowup);
         self.save(todo)?;
         self.release_followers(todo)?;
         self.enact_decision(todo, finish.answer)?;

@@ -95,14 +95,23 @@ impl Board<'_> {
     }
 
     /// The first eligible todo of a queue. Capabilities count only if there is a set to note the missing ones in.
-    fn head(&self, standing: Standing, seeker: Seeker, mut missing: Option<&mut BTreeSet<Vec<String>>>) -> Result<Option<Todo>> {
+    fn head(
+        &self,
+        standing: Standing,
+        seeker: Seeker,
+        mut missing: Option<&mut BTreeSet<Vec<String>>>,
+    ) -> Result<Option<Todo>> {
         let mut best: Option<Todo> = None;
         let mut consider = |todo: &Todo| {
             let lacking = if missing.is_some() { seeker.lacks(todo) } else { Vec::new() };
             let eligibility = self.eligibility(todo, seeker, !lacking.is_empty());
             match eligibility {
-                Eligibility::Eligible if best.as_ref().is_none_or(|best| seeker.prefers(todo, best)) => best = Some(todo.clone()),
-                Eligibility::NeedsCapability => missing.iter_mut().for_each(|missing| missing.extend([lacking.clone()])),
+                Eligibility::Eligible if best.as_ref().is_none_or(|best| seeker.prefers(todo, best)) => {
+                    best = Some(todo.clone())
+                }
+                Eligibility::NeedsCapability => {
+                    missing.iter_mut().for_each(|missing| missing.extend([lacking.clone()]))
+                }
                 Eligibility::Eligible | Eligibility::Elsewhere => {}
             }
             eligibility != Eligibility::Elsewhere
@@ -123,7 +132,8 @@ impl Board<'_> {
 
     /// The first few of a queue that concern the seeker, for showing.
     pub fn first_of(&self, standing: Standing, seeker: Seeker, limit: usize) -> Result<Vec<Todo>> {
-        let drifted = self.drift.todos.iter().filter(|todo| todo.standing == standing && seeker.concerns(todo.claimant()));
+        let drifted =
+            self.drift.todos.iter().filter(|todo| todo.standing == standing && seeker.concerns(todo.claimant()));
         let mut todos: Vec<_> = drifted.cloned().collect();
         for claimant in self.indexed_claimants(standing, seeker).filter(|_| limit > 0) {
             let rows = self.tx.queue(standing, claimant, None, 0, limit as i64)?;
@@ -135,7 +145,8 @@ impl Board<'_> {
     }
 
     fn indexed_claimants<'a>(&'a self, standing: Standing, seeker: Seeker<'a>) -> impl Iterator<Item = &'a str> {
-        let claimants = self.state.queues.get(&standing).filter(|_| !self.drift.total).into_iter().flat_map(|group| group.keys());
+        let claimants =
+            self.state.queues.get(&standing).filter(|_| !self.drift.total).into_iter().flat_map(|group| group.keys());
         claimants.map(String::as_str).filter(move |claimant| seeker.concerns(claimant))
     }
 }

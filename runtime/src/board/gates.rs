@@ -96,12 +96,21 @@ impl Board<'_> {
 
     /// Opens a host's question as a gate on its todo alone, or on its agent if it had no todo.
     pub fn ask(&mut self, question: &str, agent: &str, about: Option<&Todo>) -> Result<()> {
+        let agents = self.goal.agents().len() as i64;
+        let facts = GateRequest {
+            asked_about_todo: about.is_some(),
+            global: false,
+            names_agent: true,
+            has_scope: false,
+            agents,
+        };
         let terms = GateTerms {
-            reach: if about.is_some() { Reach::Todo } else { Reach::Agent },
+            reach: facts.reach().map_err(|refusal| self.phrases().refusal(refusal))?.value,
             blocks_agent: about.is_none().then(|| agent.to_owned()),
             scope: about.and_then(Todo::missing_scope),
             todo_id: about.map(|todo| todo.id.clone()),
         };
-        self.add(Todo { gate: Some(terms), ..Todo::draft(question.to_owned(), TaskClass::UserGate, self.now) }).map(drop)
+        self.add(Todo { gate: Some(terms), ..Todo::draft(question.to_owned(), TaskClass::UserGate, self.now) })
+            .map(drop)
     }
 }

@@ -56,7 +56,13 @@ impl Board<'_> {
     }
 
     /// Records what a turn delivered. `decided` are the todos that its decisions selected, as they saw them.
-    pub fn write_back(&mut self, agent: &str, mut run: Run, decided: &[TodoRef], says_replanned: bool) -> Result<(Entry, Run)> {
+    pub fn write_back(
+        &mut self,
+        agent: &str,
+        mut run: Run,
+        decided: &[TodoRef],
+        says_replanned: bool,
+    ) -> Result<(Entry, Run)> {
         let instance = run.turn_instance_id.as_deref();
         let earlier = self.run_of_turn(agent, instance, RunKind::Writeback)?;
         let todo = run.todo_id.as_deref().map(|id| self.todo(id)).transpose()?;
@@ -82,7 +88,8 @@ impl Board<'_> {
         };
         facts.check()?;
         run.todo_id = todo.as_ref().map(|todo| todo.id.clone());
-        let entry = facts.writeback().map_err(|refusal| self.phrases().todo(run.todo_id.as_deref()).refusal(refusal))?;
+        let entry =
+            facts.writeback().map_err(|refusal| self.phrases().todo(run.todo_id.as_deref()).refusal(refusal))?;
         if let (Entry::Repeat, Some(earlier)) = (entry.value, earlier) {
             return Ok((Entry::Repeat, earlier));
         }
@@ -141,7 +148,8 @@ impl Board<'_> {
         };
         let same_todo = |run: &Run| todo_id.is_none() || run.todo_id.is_none() || run.todo_id.as_deref() == todo_id;
         let writeback = candidates.into_iter().find(|run| run.unspent && same_todo(run));
-        let facts = Spend { quota: self.quota(Some(agent))?, spent: earlier.is_some(), earned: writeback.is_some(), slots };
+        let facts =
+            Spend { quota: self.quota(Some(agent))?, spent: earlier.is_some(), earned: writeback.is_some(), slots };
         facts.check()?;
         let entry = facts.spend().map_err(|refusal| self.phrases().refusal(refusal))?.value;
         let mut writeback = match (entry, earlier, writeback) {
@@ -165,7 +173,9 @@ impl Board<'_> {
         })?;
         self.state.slots_spent += slots;
         // The slot is now counted as spent, so the turn must not hold it as well.
-        if let Some(hold) = self.state.holds.get_mut(agent).filter(|hold| Some(&hold.turn_key) == spend.turn_key.as_ref()) {
+        if let Some(hold) =
+            self.state.holds.get_mut(agent).filter(|hold| Some(&hold.turn_key) == spend.turn_key.as_ref())
+        {
             hold.slot = false;
         }
         Ok((entry, spend))

@@ -25,7 +25,13 @@ pub(super) struct Particulars {
 
 impl Board<'_> {
     /// The status that the lifecycle gives, or its refusal. Nothing changes.
-    pub(super) fn next_status(&self, todo: &Todo, event: TodoEvent, actor: Actor, says: Particulars) -> Result<TodoStatus> {
+    pub(super) fn next_status(
+        &self,
+        todo: &Todo,
+        event: TodoEvent,
+        actor: Actor,
+        says: Particulars,
+    ) -> Result<TodoStatus> {
         let change = Change {
             todo_facts: self.todo_facts(todo)?,
             event,
@@ -49,7 +55,13 @@ impl Board<'_> {
         self.apply_saying(todo, event, actor, Particulars::default())
     }
 
-    pub(super) fn apply_saying(&mut self, todo: &mut Todo, event: TodoEvent, actor: Actor, says: Particulars) -> Result<()> {
+    pub(super) fn apply_saying(
+        &mut self,
+        todo: &mut Todo,
+        event: TodoEvent,
+        actor: Actor,
+        says: Particulars,
+    ) -> Result<()> {
         todo.status = self.next_status(todo, event, actor, says)?;
         if !event.outdates() {
             return Ok(());
@@ -65,8 +77,20 @@ impl Board<'_> {
     }
 
     /// Blocks, defers or reopens a todo, and saves it.
-    pub fn set_aside(&mut self, todo: &mut Todo, event: TodoEvent, actor: Actor, until: Option<ResumeWhen>, reason: Option<String>) -> Result<()> {
-        self.apply_saying(todo, event, actor, Particulars { gives_condition: until.is_some(), ..Particulars::default() })?;
+    pub fn set_aside(
+        &mut self,
+        todo: &mut Todo,
+        event: TodoEvent,
+        actor: Actor,
+        until: Option<ResumeWhen>,
+        reason: Option<String>,
+    ) -> Result<()> {
+        self.apply_saying(
+            todo,
+            event,
+            actor,
+            Particulars { gives_condition: until.is_some(), ..Particulars::default() },
+        )?;
         (todo.resume_when, todo.reason, todo.refused) = (until, reason, false);
         self.save(todo)
     }
@@ -124,6 +148,9 @@ impl Board<'_> {
     fn outdates_tick(&self, todo: &Todo, actor: Actor) -> Result<bool> {
         let (Some(agent), Some(instance)) = (actor.agent, actor.instance) else { return Ok(false) };
         let tick = self.tx.agent(agent)?.tick.filter(|tick| tick.instance == instance);
-        Ok(tick.into_iter().flat_map(|tick| tick.todos).any(|seen| seen.id == todo.id && seen.revision != todo.revision))
+        Ok(tick
+            .into_iter()
+            .flat_map(|tick| tick.todos)
+            .any(|seen| seen.id == todo.id && seen.revision != todo.revision))
     }
 }

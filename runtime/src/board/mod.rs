@@ -24,7 +24,7 @@ use crate::phrases::Phrases;
 use crate::project::registry::{self, GoalEntry, Registry};
 use crate::project::{Project, state_file};
 use crate::state::{AgentState, GoalState, Hold};
-use crate::store::Tx;
+use crate::store::{Lane, Tx};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
@@ -65,7 +65,12 @@ impl Project {
     }
 
     /// An error from `work` undoes all that it did.
-    pub fn transact<T>(&self, goal: Option<&str>, access: Access, work: impl FnOnce(&mut Board) -> Result<T>) -> Result<T> {
+    pub fn transact<T>(
+        &self,
+        goal: Option<&str>,
+        access: Access,
+        work: impl FnOnce(&mut Board) -> Result<T>,
+    ) -> Result<T> {
         if access == Access::Write {
             self.forbid_writes_in_turn()?;
         }
@@ -77,6 +82,15 @@ impl Project {
             board.commit(&stored)?;
         }
         Ok(outcome)
+    }
+
+    /// The right to run turns as an agent, or none if a live process has it.
+    pub fn take_lane(&self, goal: &str, agent: &str) -> Result<Option<Lane>> {
+        self.forbid_writes_in_turn()?;
+        let Some(lane) = self.store.take_lane(goal, agent)? else { return Ok(None) };
+        // What the lane's last process held when it died would now look alive again.
+        self.write(Some(goal), |board| Ok(board.state.holds.remove(agent)))?;
+        Ok(Some(lane))
     }
 
     /// Runs under the write lock, so that an older listing never replaces a newer one.

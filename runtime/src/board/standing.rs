@@ -30,7 +30,9 @@ impl Board<'_> {
         let (resumes_on, condition_met) = match &todo.resume_when {
             None => (ResumesOn::Nothing, false),
             Some(ResumeWhen::At(time)) => (ResumesOn::Time, *time <= self.now),
-            Some(ResumeWhen::TodoDone(id)) => (ResumesOn::Todo, self.tx.todo(id)?.is_some_and(|it| it.satisfies_followers())),
+            Some(ResumeWhen::TodoDone(id)) => {
+                (ResumesOn::Todo, self.tx.todo(id)?.is_some_and(|it| it.satisfies_followers()))
+            }
         };
         let approved = |scope: &_| todo.approved_scopes.contains(scope);
         let monitor = todo.monitor.as_ref();
@@ -42,7 +44,8 @@ impl Board<'_> {
             stops_agents: todo.gate.as_ref().is_some_and(|gate| gate.reach.stops_agents()),
             covered: todo.completion.is_none() && self.is_covered(todo)?,
             unapproved: !todo.required_scopes.iter().all(approved),
-            ungranted: !todo.capability_scopes().all(|scope| approved(&scope)) || self.path_out_of_scope(todo).is_some(),
+            ungranted: !todo.capability_scopes().all(|scope| approved(&scope))
+                || self.path_out_of_scope(todo).is_some(),
             due: monitor.is_some_and(|monitor| monitor.next_due_at <= self.now),
             expired: monitor.and_then(|monitor| monitor.expires_at).is_some_and(|expiry| expiry <= self.now),
             watch_only: monitor.is_some_and(|monitor| monitor.watch_only),

@@ -56,7 +56,9 @@ impl Board<'_> {
         }
         match found.pop() {
             Some(todo) => self.as_it_stands(todo),
-            None => refuse!("there is no todo `{typed}`; `{}` shows them", self.phrases().fill("{loopx} todo list {goal}")),
+            None => {
+                refuse!("there is no todo `{typed}`; `{}` shows them", self.phrases().fill("{loopx} todo list {goal}"))
+            }
         }
     }
 
@@ -98,7 +100,10 @@ impl Board<'_> {
     pub fn add(&mut self, mut todo: Todo) -> Result<Added> {
         if let Some(twin) = self.twin_of(&todo)? {
             if !keeps_safeguards(&twin, &todo) {
-                refuse!("{} has the same text but not the same requirements or validator; supersede it, or reword this one", twin.id);
+                refuse!(
+                    "{} has the same text but not the same requirements or validator; supersede it, or reword this one",
+                    twin.id
+                );
             }
             return Ok(Added { todo: twin, new: false });
         }

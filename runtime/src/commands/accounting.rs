@@ -96,7 +96,8 @@ pub fn spend_slot(globals: &Globals, args: QuotaSpendSlot) -> Result<Recorded> {
     Project::open(globals)?.transact(args.who.of_goal.goal_id.as_deref(), Access::write_if(execute), |board| {
         let agent = board.agent(args.who.agent_id.as_deref())?;
         let todo = args.in_turn.todo_id.as_deref().map(|id| board.todo(id)).transpose()?;
-        let (instance, todo_id) = (args.in_turn.turn_instance_id.as_deref(), todo.as_ref().map(|todo| todo.id.as_str()));
+        let (instance, todo_id) =
+            (args.in_turn.turn_instance_id.as_deref(), todo.as_ref().map(|todo| todo.id.as_str()));
         let (entry, run) = board.spend(SpendRequest { agent: &agent, instance, todo_id, slots: args.slots })?;
         Recorded::of(board, (entry, Some(run)), execute)
     })

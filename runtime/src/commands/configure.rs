@@ -57,7 +57,13 @@ pub fn goal_lifecycle(globals: &Globals, args: GoalLifecycle) -> Result<Configur
     operate(globals, args.of_goal, args.operation, args.reason, args.preview.execute)
 }
 
-pub fn operate(globals: &Globals, of: OfGoal, operation: GoalOperation, reason: Option<String>, execute: bool) -> Result<Configured> {
+pub fn operate(
+    globals: &Globals,
+    of: OfGoal,
+    operation: GoalOperation,
+    reason: Option<String>,
+    execute: bool,
+) -> Result<Configured> {
     let (status, headline) = match operation {
         GoalOperation::Stop => (GoalStatus::Stopped, "Stopped"),
         GoalOperation::Resume => (GoalStatus::Active, "Resumed"),
@@ -68,7 +74,13 @@ pub fn operate(globals: &Globals, of: OfGoal, operation: GoalOperation, reason: 
     })
 }
 
-fn change_goal(globals: &Globals, of: &OfGoal, execute: bool, headline: &'static str, change: impl FnOnce(&mut GoalEntry) -> Result<()>) -> Result<Configured> {
+fn change_goal(
+    globals: &Globals,
+    of: &OfGoal,
+    execute: bool,
+    headline: &'static str,
+    change: impl FnOnce(&mut GoalEntry) -> Result<()>,
+) -> Result<Configured> {
     let project = Project::open(globals)?;
     let (goal, changed) = project.change_registry(execute, |registry| {
         let goal = registry.goal_mut(of.goal_id.as_deref())?;
@@ -87,7 +99,11 @@ fn change_goal(globals: &Globals, of: &OfGoal, execute: bool, headline: &'static
         changed,
         written: changed && execute,
         status: goal.status,
-        quota: QuotaShown { compute: goal.quota.compute(), window_hours: goal.quota.window_hours(), allowed_slots: goal.quota.slots() },
+        quota: QuotaShown {
+            compute: goal.quota.compute(),
+            window_hours: goal.quota.window_hours(),
+            allowed_slots: goal.quota.slots(),
+        },
         waiting_on: goal.waiting_on,
         authority_sources: goal.authority_sources.iter().map(|source| source.path().to_owned()).collect(),
         goal_id: goal.id,
@@ -108,13 +124,20 @@ fn set_quota(quota: &mut QuotaSettings, compute: Option<f64>, window_hours: Opti
     (quota.compute, quota.window_hours) = (compute.or(quota.compute), window_hours.or(quota.window_hours));
     let asked = compute.or(window_hours).is_some() && quota.compute != Some(0.0);
     if asked && quota.slots() == 0 {
-        refuse!("that quota rounds to no slots; raise --quota-compute (0.01 at least) or the window, or give 0 to pause");
+        refuse!(
+            "that quota rounds to no slots; raise --quota-compute (0.01 at least) or the window, or give 0 to pause"
+        );
     }
     quota.compute = quota.compute.map(|_| quota.compute());
     Ok(())
 }
 
-pub fn extend_boundary(goal: &mut GoalEntry, write_scope: &[String], guards: &[String], sources: &[String]) -> Result<()> {
+pub fn extend_boundary(
+    goal: &mut GoalEntry,
+    write_scope: &[String],
+    guards: &[String],
+    sources: &[String],
+) -> Result<()> {
     fn add<T: PartialEq>(list: &mut Vec<T>, item: T) {
         if !list.contains(&item) {
             list.push(item);
@@ -142,7 +165,10 @@ impl Reply for Configured {
             (false, _) => format!("Nothing changed in {}.", self.goal_id),
         };
         let mut shown = to_value(self);
-        shown.as_object_mut().into_iter().for_each(|fields| fields.retain(|key, _| !["goal_id", "changed", "written"].contains(&key.as_str())));
+        shown
+            .as_object_mut()
+            .into_iter()
+            .for_each(|fields| fields.retain(|key, _| !["goal_id", "changed", "written"].contains(&key.as_str())));
         format!("{headline}\n\n{}", outline(&shown))
     }
 }

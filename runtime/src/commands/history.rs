@@ -33,7 +33,13 @@ impl Reply for Runs {
         }
         let row = |run: &Run| {
             let text = |field: &Option<String>| clip(field.as_deref().unwrap_or_default(), 80).into_owned();
-            [run.generated_at.to_string(), text(&run.agent_id), run.classification.clone(), text(&run.todo_id), text(&run.summary)]
+            [
+                run.generated_at.to_string(),
+                text(&run.agent_id),
+                run.classification.clone(),
+                text(&run.todo_id),
+                text(&run.summary),
+            ]
         };
         table(["Time", "Agent", "Entry", "Todo", "Summary"], self.runs.iter().map(row)) + &self.paging.footer()
     }
@@ -51,7 +57,9 @@ pub fn logs(globals: &Globals, args: Logs) -> Result<Log> {
     let project = Project::open(globals)?;
     project.read(args.of_goal.goal_id.as_deref(), |board| {
         let named = args.turn_key.as_deref().map(|key| board.journal(key)).transpose()?;
-        let Some(journal) = named.or(board.tx.journals(0, 1)?.pop()) else { refuse!("no host has run for this goal yet") };
+        let Some(journal) = named.or(board.tx.journals(0, 1)?.pop()) else {
+            refuse!("no host has run for this goal yet")
+        };
         let attempts = journal.attempts.len();
         let attempt = args.attempt.map_or(attempts, |attempt| attempt as usize);
         let Some(started) = attempt.checked_sub(1).and_then(|index| journal.attempts.get(index)) else {
@@ -59,7 +67,9 @@ pub fn logs(globals: &Globals, args: Logs) -> Result<Log> {
         };
         match crate::host::log::read(&project, &board.goal.id, started.number) {
             Some(output) => Ok(Log { turn_key: journal.key, attempt, attempts, output }),
-            None => refuse!("this attempt has no log here: it is still running, died with its loopx, ran elsewhere or is too old"),
+            None => refuse!(
+                "this attempt has no log here: it is still running, died with its loopx, ran elsewhere or is too old"
+            ),
         }
     })
 }

@@ -61,13 +61,19 @@ pub fn run_observed(globals: &Globals, args: Run, observer: Observer) -> Result<
     if new_goal {
         indexed(globals, &project, true);
     }
-    let Some(lane) = project.store.take_lane(&seat.goal, &seat.agent)? else {
+    let Some(lane) = project.take_lane(&seat.goal, &seat.agent)? else {
         refuse!("the agent {} has a turn or a loop running; wait for it, or name another with --agent-id", seat.agent);
     };
-    let options = Options { max_turns: args.max_turns, patient: args.wait, retry: args.retry, capabilities: &args.capabilities.available_capability };
+    let options = Options {
+        max_turns: args.max_turns,
+        patient: args.wait,
+        retry: args.retry,
+        capabilities: &args.capabilities.available_capability,
+    };
     let Ended { stop, tally } = looping::run(&project, &seat.goal, &seat.agent, &lane, options, observer)?;
     let phrases = project.phrases().goal(&seat.goal).agent(&seat.agent);
-    let phrases = phrases.flag("capabilities", "--available-capability", options.capabilities.iter().map(String::as_str));
+    let phrases =
+        phrases.flag("capabilities", "--available-capability", options.capabilities.iter().map(String::as_str));
     Ok(Stopped {
         continue_command: Some(phrases.fill(stop.reason.carry_on())).filter(|command| !command.is_empty()),
         goal_id: seat.goal,
@@ -87,15 +93,22 @@ pub fn run_observed(globals: &Globals, args: Run, observer: Observer) -> Result<
 fn take_seat(project: &Project, registry: &mut Registry, root: &std::path::Path, args: &Run) -> Result<(Seat, bool)> {
     let path = project.folder().join("runs.json");
     // It only saves typing, so one that cannot be read is begun again.
-    let known: Vec<Seat> = std::fs::read_to_string(&path).ok().and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
+    let known: Vec<Seat> =
+        std::fs::read_to_string(&path).ok().and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
     let checkout = project.linked_checkout().map(PathBuf::from).unwrap_or_default();
     let exists = |id: &str| registry.goals.iter().any(|goal| goal.id == id);
     let mine = || known.iter().filter(|seat| seat.checkout == checkout && exists(&seat.goal));
     let text = args.goal_text.as_deref().map(str::trim);
     let goal_id = match (&args.who.of_goal.goal_id, text) {
         (Some(id), _) => id.clone(),
-        (None, Some(text)) => registry.goals.iter().find(|goal| goal.display_name == text).map_or_else(|| unused(&slug(text), exists), |goal| goal.id.clone()),
-        (None, None) => mine().next().map_or_else(|| registry.goal(None).map(|goal| goal.id.clone()), |seat| Ok(seat.goal.clone()))?,
+        (None, Some(text)) => registry
+            .goals
+            .iter()
+            .find(|goal| goal.display_name == text)
+            .map_or_else(|| unused(&slug(text), exists), |goal| goal.id.clone()),
+        (None, None) => mine()
+            .next()
+            .map_or_else(|| registry.goal(None).map(|goal| goal.id.clone()), |seat| Ok(seat.goal.clone()))?,
     };
     let remembered = mine().find(|seat| seat.goal == goal_id).map(|seat| seat.agent.clone());
     let new_goal = text.is_some() && !exists(&goal_id);
@@ -105,16 +118,23 @@ fn take_seat(project: &Project, registry: &mut Registry, root: &std::path::Path,
     }
     let goal = registry.goal_mut(Some(&goal_id))?;
     if text.is_some_and(|text| text != goal.display_name) {
-        refuse!("the goal `{goal_id}` has another objective; leave out the text to resume it, or --goal-id to start a new goal");
+        refuse!(
+            "the goal `{goal_id}` has another objective; leave out the text to resume it, or --goal-id to start a new goal"
+        );
     }
     goal.settings.known.overlay(&args.settings);
     host::named(goal.settings()).and(host::check_caps(goal.settings()))?;
     let is_registered = |id: &str| goal.agents().iter().any(|agent| agent == id);
     let agent = match args.who.agent_id.as_deref().map(agent_id).transpose()? {
         Some(id) if !new_goal && !is_registered(&id) => {
-            refuse!("the agent `{id}` is not registered; register it with `{}`", project.phrases().goal(&goal_id).agent(&id).fill("{loopx} register-agent {who} --execute"));
+            refuse!(
+                "the agent `{id}` is not registered; register it with `{}`",
+                project.phrases().goal(&goal_id).agent(&id).fill("{loopx} register-agent {who} --execute")
+            );
         }
-        named => named.or(remembered.filter(|id| is_registered(id))).unwrap_or_else(|| unused(LOOP_AGENT_NAME, is_registered)),
+        named => named
+            .or(remembered.filter(|id| is_registered(id)))
+            .unwrap_or_else(|| unused(LOOP_AGENT_NAME, is_registered)),
     };
     if !is_registered(&agent) {
         goal.coordination.registered_agents.push(agent.clone());
@@ -136,7 +156,10 @@ impl Reply for Stopped {
     fn markdown(&self) -> String {
         let Stopped { stop_reason, reason, turns, slots_spent, .. } = self;
         let mut text = format!("Stopped ({stop_reason}): {reason}\n\n");
-        text += &format!("- This run: turns {turns}, todos done {}, slots spent {slots_spent}\n", self.completed_todo_ids.len());
+        text += &format!(
+            "- This run: turns {turns}, todos done {}, slots spent {slots_spent}\n",
+            self.completed_todo_ids.len()
+        );
         text += &format!("- The goal so far: {}\n", self.usage);
         text.extend(self.wake_at.iter().map(|at| format!("- Next wake: {at:.0}\n")));
         text += &describe_questions(&self.questions, None);

@@ -5,6 +5,7 @@ use loopx_generated::*;
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 
+use crate::Result;
 use crate::board::Board;
 use crate::error::refuse;
 use crate::output::Reply;
@@ -13,7 +14,6 @@ use crate::state::{Journal, Schedule, TodoCompletion, Validation};
 use crate::turn::receipt::{Effects, HostFailed, Receipt};
 use crate::turn::recovery::Recovery;
 use crate::turn::{Call, Taken, Validator, Which};
-use crate::Result;
 
 const LANE_BUSY: &str = "turn_lane_in_flight";
 
@@ -61,7 +61,8 @@ struct RouteKind {
 
 pub fn run_once(globals: &Globals, args: TurnRunOnce) -> Result<Execution> {
     let choice = &args.turn_choice;
-    if args.resume_turn_key.is_some() && (choice.in_turn.turn_instance_id.is_some() || choice.in_turn.todo_id.is_some()) {
+    if args.resume_turn_key.is_some() && (choice.in_turn.turn_instance_id.is_some() || choice.in_turn.todo_id.is_some())
+    {
         refuse!("--resume-turn-key names the turn and its todo; leave out --turn-instance-id and --todo-id");
     }
     let folder = args.project.as_deref().map(existing_folder).transpose()?;
@@ -72,18 +73,21 @@ pub fn run_once(globals: &Globals, args: TurnRunOnce) -> Result<Execution> {
     })?;
     let mut call = super::turn::call(&project, &goal, &agent, choice);
     call.which = args.resume_turn_key.as_deref().map_or(call.which, Which::Key);
-    (call.settings.host_command_json, call.settings.timeout_seconds) = (args.host_command_json.clone(), args.timeout_seconds);
-    call.validator = args.validation_command_json.clone().map(|argv| Validator { argv, timeout: args.validation_timeout_seconds });
+    (call.settings.host_command_json, call.settings.timeout_seconds) =
+        (args.host_command_json.clone(), args.timeout_seconds);
+    call.validator =
+        args.validation_command_json.clone().map(|argv| Validator { argv, timeout: args.validation_timeout_seconds });
     (call.folder, call.failure_kind, call.retry) = (folder, args.validation_failure_kind, args.retry_failed_turn);
     if !args.preview.execute {
         return project.read(Some(&goal), |board| preview(board, &call));
     }
-    project.forbid_writes_in_turn()?;
-    let Some(lane) = project.store.take_lane(&goal, &agent)? else {
+    let Some(lane) = project.take_lane(&goal, &agent)? else {
         return project.read(Some(&goal), |board| while_busy(board, &call));
     };
     // A caller that was killed may never have learned its turn's key, and what that turn delivered is still owed.
-    let owed = |journal: &&Journal| journal.plan.agent == agent && journal.written && journal.failure.is_none() && !call.names(journal);
+    let owed = |journal: &&Journal| {
+        journal.plan.agent == agent && journal.written && journal.failure.is_none() && !call.names(journal)
+    };
     for journal in unsettled.iter().filter(owed) {
         let earlier = Call { which: Which::Key(&journal.key), retry: false, ..call.clone() };
         if let Err(error) = earlier.take(&lane, &mut |_, _| {}) {
@@ -91,9 +95,13 @@ pub fn run_once(globals: &Globals, args: TurnRunOnce) -> Result<Execution> {
         }
     }
     Ok(match call.take(&lane, &mut |_, _| {})? {
-        Taken::Journaled { journal, effects, replayed } => Execution { effects, replayed, ..Execution::of(&goal, &journal) },
+        Taken::Journaled { journal, effects, replayed } => {
+            Execution { effects, replayed, ..Execution::of(&goal, &journal) }
+        }
         Taken::NotAdmitted { route, why } => Execution::refusal(route, why),
-        Taken::Unavailable(why) => Execution { reason: Some(why.clone()), error: Some(why), ..Execution::blank(Status::Unavailable) },
+        Taken::Unavailable(why) => {
+            Execution { reason: Some(why.clone()), error: Some(why), ..Execution::blank(Status::Unavailable) }
+        }
     })
 }
 
@@ -109,13 +117,21 @@ fn preview(board: &Board, call: &Call) -> Result<Execution> {
             (planned.key, planned.plan.route)
         }
     };
-    Ok(Execution { dry_run: true, resume_turn_key: Some(key), route: Some(RouteKind { kind: route }), ..Execution::blank(Status::Preview) })
+    Ok(Execution {
+        dry_run: true,
+        resume_turn_key: Some(key),
+        route: Some(RouteKind { kind: route }),
+        ..Execution::blank(Status::Preview)
+    })
 }
 
 /// A turn that is over can be replayed even while its agent runs another.
 fn while_busy(board: &Board, call: &Call) -> Result<Execution> {
-    let recovery = call.journal(board)?.map(|journal| Recovery::assess(board, journal, call.agent, call.retry)).transpose()?;
-    if let Some(over) = recovery.filter(|it| it.verdict.action() == RecoveryAction::ReturnExisting && !it.found_uncertain) {
+    let recovery =
+        call.journal(board)?.map(|journal| Recovery::assess(board, journal, call.agent, call.retry)).transpose()?;
+    if let Some(over) =
+        recovery.filter(|it| it.verdict.action() == RecoveryAction::ReturnExisting && !it.found_uncertain)
+    {
         return Ok(Execution { replayed: true, ..Execution::of(&board.goal.id, &over.journal) });
     }
     let error = Some(format!("the agent {} has a turn running; wait for it, or use another agent", call.agent));
@@ -176,14 +192,21 @@ impl Reply for Execution {
     fn markdown(&self) -> String {
         let key = self.resume_turn_key.as_deref().unwrap_or_default();
         let (Status::Journaled(status), Some(receipt)) = (self.status, &self.receipt) else {
-            return self.error.as_ref().map_or(format!("The turn {key} would run. Add --execute to run it."), |why| format!("No turn ran: {why}"));
+            return self.error.as_ref().map_or(format!("The turn {key} would run. Add --execute to run it."), |why| {
+                format!("No turn ran: {why}")
+            });
         };
         let kind = self.result_kind.map(|kind| format!(": {kind}")).unwrap_or_default();
         let mut text = format!("The turn {}{status}{kind}\n\n", if self.replayed { "had already " } else { "" });
         text.extend(self.reason.iter().map(|why| format!("- Why: {why}\n")));
-        text.extend(self.validation.iter().flat_map(|it| &it.check).map(|check| format!("- Checked: {}\n", check.says)));
-        text.extend(self.todo_completion.iter().map(|done| format!("- Done: {} ({})\n", done.todo_id, done.continuation)));
-        let phases = if receipt.completed_phases.is_empty() { "none".to_owned() } else { receipt.completed_phases.join(", ") };
+        text.extend(
+            self.validation.iter().flat_map(|it| &it.check).map(|check| format!("- Checked: {}\n", check.says)),
+        );
+        text.extend(
+            self.todo_completion.iter().map(|done| format!("- Done: {} ({})\n", done.todo_id, done.continuation)),
+        );
+        let phases =
+            if receipt.completed_phases.is_empty() { "none".to_owned() } else { receipt.completed_phases.join(", ") };
         text + &format!("- Phases: {phases}\n- Slots spent: {}\n- Key: {key}\n", self.quota_slot_spend_count)
     }
 }

@@ -35,7 +35,8 @@ fn report(globals: &Globals, args: CadenceReport, event: CadenceEvent, rrule: St
         let seeker = Seeker { agent: Some(&agent), capabilities: &args.in_turn.capabilities.available_capability };
         let decision = Decision::take(board, Asking { seeker, ..Asking::default() })?;
         let proposal = Proposal::of(&decision, &agent, args.profile.app_automation_current_rrule.as_deref())?;
-        let current = args.reset_token.as_ref() == Some(&proposal.reset_token) && args.identity_signature.as_ref() == Some(&proposal.identity);
+        let current = args.reset_token.as_ref() == Some(&proposal.reset_token)
+            && args.identity_signature.as_ref() == Some(&proposal.identity);
         let record = proposal.after(event, Some(rrule.as_str()).filter(|_| current), board.now);
         let record = record.map_err(|refusal| board.phrases().refusal(refusal))?;
         let state = record.state;

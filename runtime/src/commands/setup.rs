@@ -64,7 +64,10 @@ impl Reply for Connected {
     fn markdown(&self) -> String {
         let Connected { goal_id, objective, next, .. } = self;
         let what = if self.created { "Created the goal" } else { "Kept the existing goal" };
-        format!("{what} {goal_id}: {objective}\nIts acceptance and non-goals go in {}\nNext: `{next}`", self.state_file.display())
+        format!(
+            "{what} {goal_id}: {objective}\nIts acceptance and non-goals go in {}\nNext: `{next}`",
+            self.state_file.display()
+        )
     }
 }
 
@@ -121,7 +124,10 @@ impl Reply for Registered {
             (Some(error), ..) => format!("Not registered: {error}"),
             (_, Some(sync), Some(readback)) => {
                 let what = if self.written { "Registered" } else { "Already registered:" };
-                format!("{what} {agent_id} for {goal_id} (read back: {}, project indexed: {})", readback.verified, sync.ok)
+                format!(
+                    "{what} {agent_id} for {goal_id} (read back: {}, project indexed: {})",
+                    readback.verified, sync.ok
+                )
             }
             _ if self.changed => format!("Would register {agent_id} for {goal_id}. Add --execute to do it."),
             _ => format!("Already registered: {agent_id} for {goal_id}"),

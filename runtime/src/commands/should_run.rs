@@ -124,7 +124,8 @@ struct TickReceipt {
 
 pub fn should_run(globals: &Globals, args: QuotaShouldRun) -> Result<ShouldRun> {
     let access = if args.in_turn.turn_instance_id.is_some() { Access::Write } else { Access::Read };
-    let decide = |project: Project| project.transact(args.who.of_goal.goal_id.as_deref(), access, |board| answer(board, &args));
+    let decide =
+        |project: Project| project.transact(args.who.of_goal.goal_id.as_deref(), access, |board| answer(board, &args));
     match Project::open(globals).and_then(decide) {
         Err(usage @ Error::Usage(_)) => Err(usage),
         // A caller that reads only `should_run` must find it false.
@@ -134,7 +135,13 @@ pub fn should_run(globals: &Globals, args: QuotaShouldRun) -> Result<ShouldRun> 
 }
 
 fn undecided(reason: String) -> ShouldRun {
-    ShouldRun { view: View::Undecided { should_run: false, reason }, error: None, health: None, heartbeat_receipt: None, explain: None }
+    ShouldRun {
+        view: View::Undecided { should_run: false, reason },
+        error: None,
+        health: None,
+        heartbeat_receipt: None,
+        explain: None,
+    }
 }
 
 fn answer(board: &Board, args: &QuotaShouldRun) -> Result<ShouldRun> {
@@ -159,15 +166,20 @@ fn answer(board: &Board, args: &QuotaShouldRun) -> Result<ShouldRun> {
             explain: None,
         })
     })?;
-    Ok(ShouldRun { explain: args.explain.then(|| Explained::new(decision.facts.facts(), decision.facts.explain())), ..reply })
+    Ok(ShouldRun {
+        explain: args.explain.then(|| Explained::new(decision.facts.facts(), decision.facts.explain())),
+        ..reply
+    })
 }
 
 fn decided(decision: &Decision, agent: &str, flags: &Profile, detail: Detail) -> Result<Decided> {
     let (facts, mode) = (decision.facts, decision.mode());
     let profile = flags.codex_app.then_some(RuntimeProfile::CodexAppHeartbeat).or(flags.runtime_profile);
     let user_channel = decision.user_channel(detail)?;
-    let proposes = profile.is_some_and(RuntimeProfile::heartbeat) && (mode.wake().stops() || !mode.wake().cadence().is_empty());
-    let proposal = proposes.then(|| Proposal::of(decision, agent, flags.app_automation_current_rrule.as_deref())).transpose()?;
+    let proposes =
+        profile.is_some_and(RuntimeProfile::heartbeat) && (mode.wake().stops() || !mode.wake().cadence().is_empty());
+    let proposal =
+        proposes.then(|| Proposal::of(decision, agent, flags.app_automation_current_rrule.as_deref())).transpose()?;
     let waits = !mode.must_attempt() && !mode.wake().stops();
     let own_words = user_channel.actions.first().filter(|_| !mode.must_attempt()).cloned();
     Ok(Decided {
@@ -179,7 +191,8 @@ fn decided(decision: &Decision, agent: &str, flags: &Profile, detail: Detail) ->
         reason: decision.reason(),
         requires_user_action: user_channel.action_required,
         action_required: user_channel.action_required,
-        recommended_action: own_words.unwrap_or_else(|| decision.primary_action(detail.text_bytes.min(RECOMMENDATION_MAX_BYTES as usize))),
+        recommended_action: own_words
+            .unwrap_or_else(|| decision.primary_action(detail.text_bytes.min(RECOMMENDATION_MAX_BYTES as usize))),
         selected_todo: decision.selected_todo(detail.text_bytes),
         quota: QuotaView::of(decision),
         interaction_contract: Contract {
@@ -213,11 +226,13 @@ fn reentry(decision: &Decision, profile: Option<RuntimeProfile>, detail: Detail)
     let phrases = decision.phrases().flag("profile", "--runtime-profile", profile.map(RuntimeProfile::as_str));
     let candidate = |capability: &String| {
         let phrases = phrases.clone().flag("capability", "--available-capability", [capability.as_str()]);
-        let command = phrases.fill("{loopx} --format json quota should-run {who} {profile} {turn} {capabilities} {capability}");
+        let command =
+            phrases.fill("{loopx} --format json quota should-run {who} {profile} {turn} {capabilities} {capability}");
         ReentryCandidate { capability: capability.clone(), command }
     };
     let candidates: Vec<_> = missing.into_iter().take(detail.questions).map(candidate).collect();
-    (decision.mode().must_attempt() && !candidates.is_empty()).then_some(Reentry { schema_version: "runtime_capability_reentry_v0", candidates })
+    (decision.mode().must_attempt() && !candidates.is_empty())
+        .then_some(Reentry { schema_version: "runtime_capability_reentry_v0", candidates })
 }
 
 impl QuotaView {
@@ -256,10 +271,16 @@ impl Decided {
         let mut text = format!("{verdict}: {} ({}, {mode})\n\n", self.reason, self.state);
         let _ = writeln!(text, "- Do: {}", one_line(&agent_channel.primary_action));
         let _ = writeln!(text, "- Slots: {} of {} spent", self.quota.spent_slots, self.quota.allowed_slots);
-        let _ = writeln!(text, "- Wake: {}{}", hint.action, hint.wake_at.map(|at| format!(", by {at:.0}")).unwrap_or_default());
+        let _ = writeln!(
+            text,
+            "- Wake: {}{}",
+            hint.action,
+            hint.wake_at.map(|at| format!(", by {at:.0}")).unwrap_or_default()
+        );
         text += &describe_questions(&user_channel.questions, user_channel.omitted);
         let reentries = cli_channel.runtime_capability_reentry.iter().flat_map(|reentry| &reentry.candidates);
-        let mut commands: Vec<_> = cli_channel.next_cli_actions.iter().map(|command| format!("- `{command}`\n")).collect();
+        let mut commands: Vec<_> =
+            cli_channel.next_cli_actions.iter().map(|command| format!("- `{command}`\n")).collect();
         commands.extend(reentries.map(|it| format!("- if {} works: `{}`\n", it.capability, it.command)));
         if let Some(heartbeat) = &hint.app_automation {
             let rule = heartbeat.recommended_rrule.as_deref().unwrap_or_default();

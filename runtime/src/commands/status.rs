@@ -52,7 +52,10 @@ struct GoalStatus {
 
 pub fn status(globals: &Globals, args: Status) -> Result<Overview> {
     let project = Project::open(globals)?;
-    let ids = args.of_goal.goal_id.map_or_else(|| project.registry().map(|it| it.goals.into_iter().map(|goal| goal.id).collect()), |id| Ok(vec![id]))?;
+    let ids = args.of_goal.goal_id.map_or_else(
+        || project.registry().map(|it| it.goals.into_iter().map(|goal| goal.id).collect()),
+        |id| Ok(vec![id]),
+    )?;
     let goals: Vec<_> = ids.iter().map(|id| project.read(Some(id), describe)).collect::<Result<_>>()?;
     let count = |&state: &QuotaState| (state, goals.iter().filter(|goal| goal.quota.state == state).count());
     let summary = Summary { registered_goals: goals.len(), states: QuotaState::ALL.iter().map(count).collect() };
@@ -84,7 +87,12 @@ impl Reply for Overview {
         let goal = |goal: &GoalStatus| {
             let QuotaView { state, spent_slots, allowed_slots, .. } = &goal.quota;
             let questions = describe_questions(&goal.questions, goal.questions_omitted);
-            format!("## {}: {}\n\n{state}: {}\n{spent_slots} of {allowed_slots} slots spent\n{questions}\n", goal.goal_id, one_line(&goal.objective), goal.reason)
+            format!(
+                "## {}: {}\n\n{state}: {}\n{spent_slots} of {allowed_slots} slots spent\n{questions}\n",
+                goal.goal_id,
+                one_line(&goal.objective),
+                goal.reason
+            )
         };
         self.attention_queue.items.iter().chain(&self.stopped.items).map(goal).collect()
     }

@@ -30,15 +30,25 @@ pub fn add(globals: &Globals, args: TodoAdd) -> Result<TodoAdded> {
     Project::open(globals)?.write(args.who.of_goal.goal_id.as_deref(), |board| {
         board.agent_if_named(args.who.agent_id.as_deref())?;
         let Added { todo, new } = board.add(draft(board, text, &args)?)?;
-        Ok(TodoAdded { goal_id: board.goal.id.clone(), todo_id: todo.id.clone(), added: new, already_exists: !new, todo: TodoRow::brief(todo) })
+        Ok(TodoAdded {
+            goal_id: board.goal.id.clone(),
+            todo_id: todo.id.clone(),
+            added: new,
+            already_exists: !new,
+            todo: TodoRow::brief(todo),
+        })
     })
 }
 
 fn draft(board: &Board, text: &str, args: &TodoAdd) -> Result<Todo> {
     let class = match (args.task_class, args.role) {
-        (Some(class), Some(role)) if class.role() != role => refuse!("a {class} has the role {}, not {role}", class.role()),
+        (Some(class), Some(role)) if class.role() != role => {
+            refuse!("a {class} has the role {}, not {role}", class.role())
+        }
         (Some(class), _) => class,
-        (None, Some(Role::User)) => refuse!("a user's todo needs --task-class user_gate, which blocks, or user_action, which notifies"),
+        (None, Some(Role::User)) => {
+            refuse!("a user's todo needs --task-class user_gate, which blocks, or user_action, which notifies")
+        }
         (None, _) => TaskClass::AdvancementTask,
     };
     let (title, priority) = split_priority(text, args.priority)?;
@@ -56,9 +66,19 @@ fn draft(board: &Board, text: &str, args: &TodoAdd) -> Result<Todo> {
         action_kind: args.action_kind.clone(),
         target_key: args.target_key.clone(),
         capability_binding_ref: args.capability_binding_ref.clone(),
-        required_capabilities: args.required_capability.iter().flat_map(|names| names.split(',')).map(|name| name.trim().to_lowercase()).filter(|name| !name.is_empty()).collect(),
+        required_capabilities: args
+            .required_capability
+            .iter()
+            .flat_map(|names| names.split(','))
+            .map(|name| name.trim().to_lowercase())
+            .filter(|name| !name.is_empty())
+            .collect(),
         required_scopes: args.required_decision_scope.iter().map(|scope| scope.parse()).collect::<Result<_>>()?,
-        required_write_scopes: args.required_write_scope.iter().map(|path| WriteScope::entry(path)).collect::<Result<_>>()?,
+        required_write_scopes: args
+            .required_write_scope
+            .iter()
+            .map(|path| WriteScope::entry(path))
+            .collect::<Result<_>>()?,
         validator: validator(&args.own_validator)?,
         note: args.note.clone(),
         gate: gate(board, class, args)?,
@@ -67,14 +87,18 @@ fn draft(board: &Board, text: &str, args: &TodoAdd) -> Result<Todo> {
     };
     let guarded = todo.scopes().next().is_some() || !todo.required_write_scopes.is_empty() || todo.claimed_by.is_some();
     if class.role() == Role::User && guarded {
-        refuse!("a {class} is the owner's: it has no claim and requires nothing; a gate names --decision-scope or --blocks-agent");
+        refuse!(
+            "a {class} is the owner's: it has no claim and requires nothing; a gate names --decision-scope or --blocks-agent"
+        );
     }
     Ok(todo)
 }
 
 pub fn validator(flags: &OwnValidator) -> Result<Option<Vec<String>>> {
     match (&flags.validation_command, &flags.validation_command_json) {
-        (Some(_), Some(_)) => Err(Error::Usage("give --validation-command or --validation-command-json, not both".into())),
+        (Some(_), Some(_)) => {
+            Err(Error::Usage("give --validation-command or --validation-command-json, not both".into()))
+        }
         (line, argv) => Ok(line.as_deref().map(shell).or(argv.clone())),
     }
 }
@@ -82,12 +106,19 @@ pub fn validator(flags: &OwnValidator) -> Result<Option<Vec<String>>> {
 fn gate(board: &Board, class: TaskClass, args: &TodoAdd) -> Result<Option<GateTerms>> {
     let blocks_agent = board.agent_if_named(args.blocks_agent.as_deref())?;
     if class != TaskClass::UserGate {
-        if args.global_gate || blocks_agent.is_some() || args.decision_scope.is_some() || args.unblocks_todo_id.is_some() {
-            refuse!("--global-gate, --blocks-agent, --decision-scope and --unblocks-todo-id need --task-class user_gate");
+        if args.global_gate
+            || blocks_agent.is_some()
+            || args.decision_scope.is_some()
+            || args.unblocks_todo_id.is_some()
+        {
+            refuse!(
+                "--global-gate, --blocks-agent, --decision-scope and --unblocks-todo-id need --task-class user_gate"
+            );
         }
         return Ok(None);
     }
     let facts = GateRequest {
+        asked_about_todo: false,
         global: args.global_gate,
         names_agent: blocks_agent.is_some(),
         has_scope: args.decision_scope.is_some(),

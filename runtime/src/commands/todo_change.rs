@@ -30,7 +30,15 @@ pub struct Changed {
 impl Changed {
     fn of(board: &Board, todo: Todo, changed: bool) -> Changed {
         let (todo_id, status, successor_todo_ids) = (todo.id.clone(), todo.status, todo.successor_ids.clone());
-        Changed { goal_id: board.goal.id.clone(), todo_id, changed, status, successor_todo_ids, todo: TodoRow::brief(todo), audit_failed: None }
+        Changed {
+            goal_id: board.goal.id.clone(),
+            todo_id,
+            changed,
+            status,
+            successor_todo_ids,
+            todo: TodoRow::brief(todo),
+            audit_failed: None,
+        }
     }
 
     fn audited(self, project: &Project) -> Result<Changed> {
@@ -67,7 +75,9 @@ pub fn update(globals: &Globals, args: TodoUpdate) -> Result<Changed> {
     let project = Project::open(globals)?;
     let edit = |board: &mut Board, todo: &mut Todo, actor: Actor| edit(board, todo, actor, &args);
     if args.status == Some(TodoStatus::Done) {
-        let request = |board: &Board, _: &Todo| Ok(Finish { reason: args.reason.clone(), ..completion(board, &args.completion, &Successor::default())? });
+        let request = |board: &Board, _: &Todo| {
+            Ok(Finish { reason: args.reason.clone(), ..completion(board, &args.completion, &Successor::default())? })
+        };
         return finish(&project, &args.one_todo, args.completion.turn_instance_id.as_deref(), request, Some(&edit));
     }
     if args.completion.decision_outcome.is_some() || args.completion.answer.is_some() {
@@ -81,7 +91,9 @@ pub fn update(globals: &Globals, args: TodoUpdate) -> Result<Changed> {
         edit(board, &mut todo, actor)?;
         let until = args.resume_when.as_ref().map(|typed| board.condition(typed.parse()?, &todo.id)).transpose()?;
         let event = match (args.status, &until) {
-            (Some(TodoStatus::Open), Some(_)) => refuse!("--resume-when goes with --status deferred or blocked"),
+            (Some(TodoStatus::Open | TodoStatus::Done), Some(_)) => {
+                refuse!("--resume-when goes with --status deferred or blocked")
+            }
             (Some(TodoStatus::Blocked), _) => Some(TodoEvent::Block),
             (Some(TodoStatus::Deferred), _) | (None, Some(_)) => Some(TodoEvent::Defer),
             (Some(_), None) => Some(TodoEvent::Reopen).filter(|_| todo.status != TodoStatus::Open),
@@ -149,7 +161,13 @@ pub fn complete(globals: &Globals, args: TodoComplete) -> Result<Changed> {
 pub fn supersede(globals: &Globals, args: TodoSupersede) -> Result<Changed> {
     let request = |board: &Board, old: &Todo| {
         let successors = successors(board, &args.successor, Some(old.priority))?;
-        Ok(Finish { supersede: true, reason: args.reason.clone(), answer: args.reason.clone().filter(|_| old.gate.is_some()), successors, ..Finish::default() })
+        Ok(Finish {
+            supersede: true,
+            reason: args.reason.clone(),
+            answer: args.reason.clone().filter(|_| old.gate.is_some()),
+            successors,
+            ..Finish::default()
+        })
     };
     finish(&Project::open(globals)?, &args.one_todo, None, request, None)
 }
@@ -157,7 +175,8 @@ pub fn supersede(globals: &Globals, args: TodoSupersede) -> Result<Changed> {
 /// `approve` and `reject`.
 pub fn answer(globals: &Globals, args: Answering, outcome: GateOutcome) -> Result<Changed> {
     let one = OneTodo { who: Who { of_goal: args.of_goal, agent_id: None }, todo_id: args.gate };
-    let request = |_: &Board, _: &Todo| Ok(Finish { outcome: Some(outcome), answer: args.answer.clone(), ..Finish::default() });
+    let request =
+        |_: &Board, _: &Todo| Ok(Finish { outcome: Some(outcome), answer: args.answer.clone(), ..Finish::default() });
     finish(&Project::open(globals)?, &one, None, request, None)
 }
 
@@ -189,7 +208,13 @@ pub fn successors(board: &Board, flags: &Successor, inherited: Option<Priority>)
 type Edit<'a> = &'a dyn Fn(&mut Board, &mut Todo, Actor) -> Result<()>;
 
 /// Rehearses the change to learn its validator, runs that outside any transaction, then makes the change.
-fn finish(project: &Project, one: &OneTodo, instance: Option<&str>, request: impl Fn(&Board, &Todo) -> Result<Finish>, edit: Option<Edit>) -> Result<Changed> {
+fn finish(
+    project: &Project,
+    one: &OneTodo,
+    instance: Option<&str>,
+    request: impl Fn(&Board, &Todo) -> Result<Finish>,
+    edit: Option<Edit>,
+) -> Result<Changed> {
     project.forbid_writes_in_turn()?;
     let prepare = |board: &mut Board| {
         let agent = board.agent_if_named(one.who.agent_id.as_deref())?;
@@ -199,13 +224,15 @@ fn finish(project: &Project, one: &OneTodo, instance: Option<&str>, request: imp
         let finish = request(board, &todo)?;
         Ok::<_, crate::Error>((agent, todo, revision, finish))
     };
-    let (goal, validator, seen) = project.transact(one.who.of_goal.goal_id.as_deref(), crate::board::Access::Preview, |board| {
-        let (agent, todo, revision, finish) = prepare(board)?;
-        let validator = board.validator_for(&todo, Actor { agent: agent.as_deref(), instance }, &finish)?;
-        Ok((board.goal.clone(), validator.map(<[String]>::to_vec), revision))
-    })?;
+    let (goal, validator, seen) =
+        project.transact(one.who.of_goal.goal_id.as_deref(), crate::board::Access::Preview, |board| {
+            let (agent, todo, revision, finish) = prepare(board)?;
+            let validator = board.validator_for(&todo, Actor { agent: agent.as_deref(), instance }, &finish)?;
+            Ok((board.goal.clone(), validator.map(<[String]>::to_vec), revision))
+        })?;
     if let Some(argv) = &validator {
-        let verdict = check::run(&project.surroundings(&goal, "validator"), argv, "", goal.settings().check_timeout_seconds())?;
+        let verdict =
+            check::run(&project.surroundings(&goal, "validator"), argv, "", goal.settings().check_timeout_seconds())?;
         if !verdict.passed() {
             refuse!("the todo is not done: its validator {}", verdict.feedback());
         }
@@ -215,7 +242,8 @@ fn finish(project: &Project, one: &OneTodo, instance: Option<&str>, request: imp
         if validator.is_some() && revision != seen && todo.completion.is_none() {
             refuse!("{} changed while its validator ran; look at it, and complete it again", todo.id);
         }
-        let changed = board.finish(&mut todo, Actor { agent: agent.as_deref(), instance }, finish, validator.as_deref())?;
+        let changed =
+            board.finish(&mut todo, Actor { agent: agent.as_deref(), instance }, finish, validator.as_deref())?;
         Ok(Changed::of(board, todo, changed))
     })?;
     changed.audited(project)

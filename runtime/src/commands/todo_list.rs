@@ -65,7 +65,8 @@ impl TodoRow {
             Some(list).filter(|list| !list.is_empty())
         }
         let short = |text: Option<&String>| text.map(|text| clip(text, text_bytes).into_owned());
-        let (text, gate, monitor, end) = (todo.text(), todo.gate.as_ref(), todo.monitor.as_ref(), todo.completion.as_ref());
+        let (text, gate, monitor, end) =
+            (todo.text(), todo.gate.as_ref(), todo.monitor.as_ref(), todo.completion.as_ref());
         TodoRow {
             role: todo.class.role(),
             text: clip(&text, text_bytes).into_owned(),
@@ -126,7 +127,9 @@ impl Paging {
     }
 
     pub fn footer(&self) -> String {
-        self.next_offset.map(|next| format!("\n{} more of {}; --offset {next} shows the next.", self.total - next, self.total)).unwrap_or_default()
+        self.next_offset
+            .map(|next| format!("\n{} more of {}; --offset {next} shows the next.", self.total - next, self.total))
+            .unwrap_or_default()
     }
 }
 
@@ -163,7 +166,8 @@ impl Reply for Todos {
             [todo] if self.in_full => outline(&to_value(todo)),
             todos => {
                 let row = |todo: &TodoRow| {
-                    let (claim, text) = (todo.claimed_by.clone().unwrap_or_default(), clip(&todo.text, 100).into_owned());
+                    let (claim, text) =
+                        (todo.claimed_by.clone().unwrap_or_default(), clip(&todo.text, 100).into_owned());
                     [todo.todo_id.clone(), todo.standing.to_string(), claim, text]
                 };
                 table(["Id", "Standing", "Claim", "Todo"], todos.iter().map(row)) + &self.paging.footer()

@@ -27,7 +27,10 @@ pub fn call<'a>(project: &'a Project, goal: &'a str, agent: &'a str, choice: &'a
         capabilities: &choice.in_turn.capabilities.available_capability,
         settings: Settings { host: choice.host, ..Settings::default() },
         execution_mode: choice.execution_mode.unwrap_or(usual.execution_mode),
-        session: SessionPlan { scope: choice.session_scope, context_policy: ContextPolicy { mode: choice.iteration_context } },
+        session: SessionPlan {
+            scope: choice.session_scope,
+            context_policy: ContextPolicy { mode: choice.iteration_context },
+        },
         ..usual
     }
 }
@@ -90,7 +93,10 @@ pub fn plan(globals: &Globals, args: TurnPlan) -> Result<Plan> {
         let (decision, route) = (&planned.decision, planned.plan.route);
         let turn_envelope = Detail::fit(ENVELOPE_MAX_BYTES, |detail| decision.envelope(detail, Vec::new()))?;
         let detailed = args.include_transaction_detail;
-        let misfit = format!("{host} cannot run {} with a session scope of {}; choose another mode, scope or host", call.execution_mode, call.session.scope);
+        let misfit = format!(
+            "{host} cannot run {} with a session scope of {}; choose another mode, scope or host",
+            call.execution_mode, call.session.scope
+        );
         Ok(Plan {
             host: HostPlan { kind: host, execution_mode: call.execution_mode },
             route: RoutePlan {
@@ -105,7 +111,8 @@ pub fn plan(globals: &Globals, args: TurnPlan) -> Result<Plan> {
             effects: Effects::default(),
             boundary: ReadOnly { read_only: true },
             session: detailed.then(|| planned.plan.session.clone()),
-            transaction: detailed.then(|| Transaction { turn_key: known_key.unwrap_or(planned.key.clone()), phases: State::PHASES }),
+            transaction: detailed
+                .then(|| Transaction { turn_key: known_key.unwrap_or(planned.key.clone()), phases: State::PHASES }),
             error: (route == Route::ContractError).then_some(misfit),
             explain: args.explain.then(|| Explained::new(planned.launch.facts(), planned.launch.explain())),
         })
@@ -168,7 +175,10 @@ pub fn inspect_journal(globals: &Globals, args: TurnInspectJournal) -> Result<In
             spec_fingerprint: journal.spec.clone(),
             recovery_decision: RecoveryDecision {
                 action,
-                resume_from: recovery.position.map(|position| position.state).filter(|_| action == RecoveryAction::Continue),
+                resume_from: recovery
+                    .position
+                    .map(|position| position.state)
+                    .filter(|_| action == RecoveryAction::Continue),
                 reinvoke_host: recovery.needs_host(),
                 reason: recovery.reason(board),
             },
@@ -196,30 +206,48 @@ pub fn managed_step(globals: &Globals, args: TurnManagedStep) -> Result<Step> {
         let journal = args.turn_key.as_deref().map(|key| board.journal(key)).transpose()?;
         let last = match &journal {
             Some(journal) if journal.plan.agent != agent => refuse!("the turn belongs to another agent"),
-            Some(journal) if journal.outcome.is_none() => refuse!("the turn has no receipt yet; finish it with `turn run-once --resume-turn-key`"),
+            Some(journal) if journal.outcome.is_none() => {
+                refuse!("the turn has no receipt yet; finish it with `turn run-once --resume-turn-key`")
+            }
             journal => journal.as_ref(),
         };
-        let mut call = Call { capabilities: &args.capabilities.available_capability, ..Call::new(&project, &board.goal.id, &agent) };
-        call.settings.host = args.host.or(last.map(|journal| journal.plan.host)).or(board.goal.settings().host).or(Some(PLAN_HOST));
+        let mut call = Call {
+            capabilities: &args.capabilities.available_capability,
+            ..Call::new(&project, &board.goal.id, &agent)
+        };
+        call.settings.host =
+            args.host.or(last.map(|journal| journal.plan.host)).or(board.goal.settings().host).or(Some(PLAN_HOST));
         let planned = call.plan(board, None)?;
         let selected = planned.decision.subject();
         let selects = |id: &str| selected.is_some_and(|todo| todo.id == id);
         let (completion, failure) = (last.and_then(|it| it.completion.as_ref()), last.and_then(|it| it.host_failure()));
-        let turns = last.and_then(|it| it.todo_id()).map(|id| board.todo(id)).transpose()?.map_or(0, |todo| board.state.progress_turns(&todo));
+        let turns = last
+            .and_then(|it| it.todo_id())
+            .map(|id| board.todo(id))
+            .transpose()?
+            .map_or(0, |todo| board.state.progress_turns(&todo));
         let facts = Handover {
             launch: planned.launch,
             has_receipt: last.is_some(),
             last: last.and_then(|journal| journal.outcome).unwrap_or(ResultKind::Wait),
             continuation: completion.map_or(Continuation::ActiveGoal, |completion| completion.continuation),
-            selects_successor: completion.is_some_and(|completion| completion.successor_todo_ids.iter().any(|id| selects(id))),
+            selects_successor: completion
+                .is_some_and(|completion| completion.successor_todo_ids.iter().any(|id| selects(id))),
             selects_same: last.and_then(|journal| journal.todo_id()).is_some_and(selects),
             todo_budget_used: args.max_turns_per_todo.is_some_and(|budget| turns >= budget),
-            host_attempts_remain: failure.zip(last).is_some_and(|(kind, it)| (it.attempts.len() as i64) < kind.max_attempts()),
+            host_attempts_remain: failure
+                .zip(last)
+                .is_some_and(|(kind, it)| (it.attempts.len() as i64) < kind.max_attempts()),
             recovery: last.and_then(|it| it.validation.as_ref()?.recovery_kind).unwrap_or(NO_VERDICT_RECOVERY),
         };
         facts.check()?;
         let disposition = facts.disposition().map_err(|refusal| board.phrases().refusal(refusal))?.value;
-        Ok(Step { disposition, route: planned.plan.route, result_kind: last.and_then(|it| it.outcome), host_failure: last.and_then(HostFailed::of) })
+        Ok(Step {
+            disposition,
+            route: planned.plan.route,
+            result_kind: last.and_then(|it| it.outcome),
+            host_failure: last.and_then(HostFailed::of),
+        })
     })
 }
 
@@ -244,10 +272,16 @@ pub fn abandon(globals: &Globals, args: TurnAbandon) -> Result<Abandoned> {
             (None, Some(instance)) => (instance.clone(), board.tx.journal_of(&agent, instance)?),
             _ => return Err(Error::Usage("name the turn with either --turn-key or --turn-instance-id".into())),
         };
-        let spending = board.phrases().agent(&agent).flag("turn", "--turn-instance-id", [instance.as_str()]).fill("{loopx} quota spend-slot {who} {turn} --execute");
+        let spending = board
+            .phrases()
+            .agent(&agent)
+            .flag("turn", "--turn-instance-id", [instance.as_str()])
+            .fill("{loopx} quota spend-slot {who} {turn} --execute");
         let mut reply = Abandoned { turn_instance_id: instance.clone(), changed: false, written: false, unspent: None };
         match journal {
-            Some(journal) if journal.plan.agent != agent => refuse!("the turn belongs to the agent {}", journal.plan.agent),
+            Some(journal) if journal.plan.agent != agent => {
+                refuse!("the turn belongs to the agent {}", journal.plan.agent)
+            }
             Some(journal) if board.is_running(&journal.key) => refuse!("the turn is running; end its process first"),
             Some(journal) if journal.status.closed() => return Ok(reply),
             Some(mut journal) => {
@@ -262,8 +296,12 @@ pub fn abandon(globals: &Globals, args: TurnAbandon) -> Result<Abandoned> {
             }
             None => match board.tx.run_of_turn(&agent, &instance, RunKind::Writeback)? {
                 Some(run) if run.unspent => refuse!("this turn is written back; settle it with `{spending}`"),
-                None if board.tx.agent(&agent)?.tick.is_some_and(|tick| tick.instance == instance) => board.abandon(&agent, &instance, None)?,
-                None if board.tx.run_of_turn(&agent, &instance, RunKind::Abandon)?.is_none() => refuse!("{agent} has no turn `{instance}`"),
+                None if board.tx.agent(&agent)?.tick.is_some_and(|tick| tick.instance == instance) => {
+                    board.abandon(&agent, &instance, None)?
+                }
+                None if board.tx.run_of_turn(&agent, &instance, RunKind::Abandon)?.is_none() => {
+                    refuse!("{agent} has no turn `{instance}`")
+                }
                 _ => return Ok(reply),
             },
         }

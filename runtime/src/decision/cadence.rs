@@ -72,7 +72,8 @@ impl Proposal {
         let identity = digest(&[mode.as_str(), &board.state.changes.to_string()])[..12].to_owned();
         let record = board.tx.agent(agent)?.cadence.filter(|record| record.identity == identity);
         let settled = record.as_ref().filter(|record| record.state == Convergence::Acknowledged);
-        let elapsed = settled.is_some_and(|record| clock::after(record.at, Duration::from_mins(record.minutes)) <= board.now);
+        let elapsed =
+            settled.is_some_and(|record| clock::after(record.at, Duration::from_mins(record.minutes)) <= board.now);
         let last_step = action.cadence().len().saturating_sub(1);
         let step = record.as_ref().map_or(0, |record| (record.step + usize::from(elapsed)).min(last_step));
         let step_minutes = action.cadence().get(step).map_or(0, |interval| (interval.as_secs() / 60).max(1));
@@ -81,7 +82,16 @@ impl Proposal {
         // A rule that was acknowledged or failed stays the target while its interval runs, however near the due time.
         let minutes = record.as_ref().filter(|_| !elapsed).map_or(step_minutes.min(until_due), |record| record.minutes);
         let reset_token = digest(&[&board.goal.id, agent, &identity])[..12].to_owned();
-        Ok(Proposal { action, identity, reset_token, step, minutes, step_minutes, record, observed: observed.map(normal) })
+        Ok(Proposal {
+            action,
+            identity,
+            reset_token,
+            step,
+            minutes,
+            step_minutes,
+            record,
+            observed: observed.map(normal),
+        })
     }
 
     fn target(&self) -> String {
@@ -116,7 +126,14 @@ impl Proposal {
         let named = named.map(normal).and_then(|named| acceptable.find(|&minutes| rrule(minutes) == named));
         let state = self.facts(event, named.is_some()).convergence()?.value;
         let minutes = named.unwrap_or(self.minutes);
-        Ok(CadenceRecord { state, identity: self.identity.clone(), step: self.step, minutes, at: now, host_rrule: self.observed.clone() })
+        Ok(CadenceRecord {
+            state,
+            identity: self.identity.clone(),
+            step: self.step,
+            minutes,
+            at: now,
+            host_rrule: self.observed.clone(),
+        })
     }
 
     pub fn hint(&self, decision: &Decision, agent: &str) -> AppAutomation {
@@ -124,13 +141,21 @@ impl Proposal {
         let rule = Some(self.target()).filter(|_| !self.action.stops());
         let report = |verb: &str, flag: &str| {
             let mut words = vec!["quota", verb, "--goal-id", &decision.board.goal.id, "--agent-id", agent, "-A"];
-            words.extend([flag, rule.as_ref()?, "--reset-token", &self.reset_token, "--identity-signature", &self.identity]);
+            words.extend([
+                flag,
+                rule.as_ref()?,
+                "--reset-token",
+                &self.reset_token,
+                "--identity-signature",
+                &self.identity,
+            ]);
             words.extend(self.observed.iter().flat_map(|observed| ["--app-automation-current-rrule", observed]));
             words.extend(decision.asking.seeker.capabilities.iter().flat_map(|name| ["--available-capability", name]));
             let global = decision.board.project.global_args.iter().map(String::as_str);
             Some(Hint { cli_args: global.chain(words).chain(["--execute"]).map(str::to_owned).collect() })
         };
-        let host_action = if self.action.stops() { "pause_current_heartbeat" } else { "update_current_heartbeat_rrule" };
+        let host_action =
+            if self.action.stops() { "pause_current_heartbeat" } else { "update_current_heartbeat_rrule" };
         AppAutomation {
             host_action: state.apply_needed().then_some(host_action),
             recommended_rrule: rule.clone().filter(|_| state.apply_needed()),

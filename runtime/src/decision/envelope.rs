@@ -34,7 +34,10 @@ impl Decision<'_> {
                 quiet_noop_allowed: mode.quiet_noop_allowed(),
                 selected_todo: self.selected_todo(detail.text_bytes),
             },
-            user: self.user_channel(Detail { text_bytes: detail.text_bytes.min(ENVELOPE_MAX_BYTES as usize / 16), ..detail })?,
+            user: self.user_channel(Detail {
+                text_bytes: detail.text_bytes.min(ENVELOPE_MAX_BYTES as usize / 16),
+                ..detail
+            })?,
             required_reads,
             boundary: Boundary {
                 write_scope: goal.coordination.write_scope.clone(),

@@ -66,12 +66,17 @@ impl<'a> Decision<'a> {
             focus_requested: board.state.focus_requested,
             surface_streak: board.state.surface_streak,
             surface_streak_threshold: board.goal.surface_streak_threshold(),
-            selected: selected.map_or(Selected::Nothing, |todo| todo.monitor.as_ref().map_or(Selected::Task, |_| Selected::Monitor)),
+            selected: selected
+                .map_or(Selected::Nothing, |todo| todo.monitor.as_ref().map_or(Selected::Task, |_| Selected::Monitor)),
             turns_on_todo: selected.map_or(0, |todo| board.state.progress_turns(todo)),
             lacks_capability: !frontier.missing_capabilities.is_empty(),
             lacks_gate: frontier.without_gate.is_some(),
             lacks_grant: frontier.without_grant.is_some(),
-            grant_outranks: frontier.without_grant.as_ref().zip(selected).is_some_and(|(it, rival)| seeker.prefers(it, rival)),
+            grant_outranks: frontier
+                .without_grant
+                .as_ref()
+                .zip(selected)
+                .is_some_and(|(it, rival)| seeker.prefers(it, rival)),
             has_notice: mine(Standing::Notice),
             others_have_work: Standing::ALL.iter().filter(|standing| standing.advances()).any(theirs)
                 || seeker.agent.is_some() && board.others_holds(seeker.agent).next().is_some(),

@@ -51,7 +51,10 @@ impl Decision<'_> {
             (format!("Blocked: {text} ({reason})"), phrases.fill("{loopx} todo update {goal} {todo} --status open"))
         } else if let Some(path) = self.board.path_out_of_scope(todo) {
             let phrases = phrases.flag("scope", "--write-scope", [path.as_str()]);
-            (format!("Needs to write to {path}: {text}"), phrases.fill("{loopx} configure-goal {goal} {scope} --execute"))
+            (
+                format!("Needs to write to {path}: {text}"),
+                phrases.fill("{loopx} configure-goal {goal} {scope} --execute"),
+            )
         } else if let Some((scope, flags)) = todo.missing_scope().zip(gate_flags(todo)) {
             let command = phrases.with("asks_for", flags).fill(&format!("{{loopx}} {}", NextStep::AskOwner.command()));
             (format!("Needs {}: {text}", scope.key), command)

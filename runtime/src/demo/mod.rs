@@ -67,7 +67,9 @@ fn direct(loopx: &Path) -> Result<Demonstrated> {
     call(&["approve", gate])?;
     let ended = call(&["run"])?;
     let ledger = call(&["history"])?;
-    let count = |kind: RunKind| ledger["runs"].as_array().into_iter().flatten().filter(|run| run["kind"] == kind.as_str()).count();
+    let count = |kind: RunKind| {
+        ledger["runs"].as_array().into_iter().flatten().filter(|run| run["kind"] == kind.as_str()).count()
+    };
     let site = project.join("site");
     let pages = std::fs::read_dir(&site).cannot("read", &site)?.flatten();
     let mut files: Vec<_> = pages.map(|page| format!("site/{}", page.file_name().to_string_lossy())).collect();
@@ -88,7 +90,19 @@ fn doomed_run(globals: &Globals, loopx: &Path) -> Result<Demonstrated> {
         return Err(Error::Usage("this part of the demo runs only in the demo's own new project".into()));
     }
     let host = json!([loopx, "demo", "--part", "host"]).to_string();
-    let line = ["loopx", "run", GOAL, "--host", "generic-cli", "--host-command-json", &host, "--check", host::CHECK, "--done-when", host::AUDIT];
+    let line = [
+        "loopx",
+        "run",
+        GOAL,
+        "--host",
+        "generic-cli",
+        "--host-command-json",
+        &host,
+        "--check",
+        host::CHECK,
+        "--done-when",
+        host::AUDIT,
+    ];
     if let Some(cli::Command::Run(args)) = Cli::parse_from(line).command {
         run_observed(globals, args, &mut |_, journal| {
             if journal.written && Path::new("site/faq.md").exists() {
@@ -107,6 +121,9 @@ impl Reply for Demonstrated {
 
     fn markdown(&self) -> String {
         let Demonstrated { stop_reason, hosts_started, writebacks, spends, files } = self;
-        format!("Stopped ({stop_reason}) after {hosts_started} host starts, with {writebacks} writebacks and {spends} spends.\nWritten: {}", files.join(", "))
+        format!(
+            "Stopped ({stop_reason}) after {hosts_started} host starts, with {writebacks} writebacks and {spends} spends.\nWritten: {}",
+            files.join(", ")
+        )
     }
 }

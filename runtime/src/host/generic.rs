@@ -11,7 +11,9 @@ use crate::text::without_bom;
 
 pub fn program(settings: &Settings) -> Result<&str, String> {
     let first = settings.host_command_json.iter().flatten().next();
-    first.map(String::as_str).ok_or_else(|| r#"generic-cli needs its command, such as --host-command-json '["./host.sh"]'"#.to_owned())
+    first
+        .map(String::as_str)
+        .ok_or_else(|| r#"generic-cli needs its command, such as --host-command-json '["./host.sh"]'"#.to_owned())
 }
 
 pub fn invoke(job: &Job) -> std::io::Result<Report> {
@@ -21,17 +23,21 @@ pub fn invoke(job: &Job) -> std::io::Result<Report> {
     let finished = job.surroundings.run(command, Input::of(request), job.timeout, &mut |bytes, _| {
         printed.extend_from_slice(bytes);
         // The line end after the object is not part of it.
-        let too_long = printed.trim_ascii_end().len() > HostResult::MAX_BYTES || printed.len() > 2 * HostResult::MAX_BYTES;
+        let too_long =
+            printed.trim_ascii_end().len() > HostResult::MAX_BYTES || printed.len() > 2 * HostResult::MAX_BYTES;
         if too_long { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     })?;
-    let object = str::from_utf8(&printed).ok().and_then(|text| serde_json::from_str::<Map<String, Value>>(without_bom(text)).ok());
+    let object = str::from_utf8(&printed)
+        .ok()
+        .and_then(|text| serde_json::from_str::<Map<String, Value>>(without_bom(text)).ok());
     // An attempt is charged for what it reports, whatever becomes of its result.
     let usage = object.as_ref().and_then(|object| Usage::from_json(object.get("usage")?.clone(), &|_| false).ok());
     let answer = match (Mishap::of_ending(finished.ending, job), object) {
         (Some(mishap), _) => Err(mishap),
-        _ if finished.ending == Ending::Stopped => {
-            Err(Mishap::new(HostFailure::Unknown, format!("the host printed more than {} bytes", HostResult::MAX_BYTES)))
-        }
+        _ if finished.ending == Ending::Stopped => Err(Mishap::new(
+            HostFailure::Unknown,
+            format!("the host printed more than {} bytes", HostResult::MAX_BYTES),
+        )),
         (None, None) => Err(Mishap::new(HostFailure::Unknown, "the host did not print one JSON object")),
         (None, Some(object)) => Ok(object),
     };

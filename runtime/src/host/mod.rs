@@ -61,7 +61,10 @@ impl Mishap {
             Ending::Interrupted => Mishap::new(HostFailure::Unknown, "the host was interrupted"),
             Ending::TimedOut => {
                 let limit = duration_text(job.timeout.unwrap_or_default());
-                Mishap::new(HostFailure::ExecutorTimeout, format!("the host ran past {limit}; --timeout-seconds allows more"))
+                Mishap::new(
+                    HostFailure::ExecutorTimeout,
+                    format!("the host ran past {limit}; --timeout-seconds allows more"),
+                )
             }
         })
     }
@@ -71,14 +74,19 @@ impl Mishap {
 pub fn named(settings: &Settings) -> Result<Host> {
     match settings.host {
         Some(host) => Ok(host),
-        None => refuse!("name the host with --host: {}", Host::ALL.iter().map(|host| host.as_str()).collect::<Vec<_>>().join(", ")),
+        None => refuse!(
+            "name the host with --host: {}",
+            Host::ALL.iter().map(|host| host.as_str()).collect::<Vec<_>>().join(", ")
+        ),
     }
 }
 
 /// Refuses settings with a cap that their host cannot report against.
 pub fn check_caps(settings: &Settings) -> Result<()> {
     if let Some(host) = settings.host.filter(|host| settings.max_cost_usd.is_some() && !host.reports_cost()) {
-        refuse!("{host} reports no cost, so --max-cost-usd cannot hold; use --max-tokens or --max-attempts, and drop a stored cap with `configure-goal --unset max-cost-usd`");
+        refuse!(
+            "{host} reports no cost, so --max-cost-usd cannot hold; use --max-tokens or --max-attempts, and drop a stored cap with `configure-goal --unset max-cost-usd`"
+        );
     }
     Ok(())
 }
@@ -95,7 +103,9 @@ fn program(host: Host, settings: &Settings) -> Result<&str, String> {
 pub fn unavailable(host: Host, settings: &Settings, surroundings: &Surroundings) -> Option<String> {
     match program(host, settings) {
         Ok(program) if surroundings.find(program).is_some() => None,
-        Ok(program) => Some(format!("the host's program `{program}` was not found or is not executable; install it or name another")),
+        Ok(program) => Some(format!(
+            "the host's program `{program}` was not found or is not executable; install it or name another"
+        )),
         Err(why) => Some(why),
     }
 }

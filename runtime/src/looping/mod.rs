@@ -70,13 +70,30 @@ enum Next {
     Turn { outside_changes: i64 },
 }
 
-pub fn run<'a>(project: &'a Project, goal: &'a str, agent: &'a str, lane: &'a Lane, options: Options<'a>, observer: Observer<'a>) -> Result<Ended> {
+pub fn run<'a>(
+    project: &'a Project,
+    goal: &'a str,
+    agent: &'a str,
+    lane: &'a Lane,
+    options: Options<'a>,
+    observer: Observer<'a>,
+) -> Result<Ended> {
     interrupt::catch()?;
     let call = Call { capabilities: options.capabilities, in_loop: true, ..Call::new(project, goal, agent) };
     if options.retry {
         project.write(Some(goal), |board| board.change_agent(agent, |agent| agent.idle_turns = 0))?;
     }
-    let mut this = Loop { call, lane, options, observer, progress: Progress::new(), tally: Tally::default(), audit_failed: false, unusable: None, limit: None };
+    let mut this = Loop {
+        call,
+        lane,
+        options,
+        observer,
+        progress: Progress::new(),
+        tally: Tally::default(),
+        audit_failed: false,
+        unusable: None,
+        limit: None,
+    };
     let mut must_settle = true;
     loop {
         if std::mem::take(&mut must_settle) {
@@ -112,7 +129,11 @@ impl Loop<'_> {
         let agent = board.tx.agent(self.call.agent)?;
         let pause = self.limit.as_ref().map(|limit| (limit, limit.pause_ends.saturating_sub(limit.since.elapsed())));
         let round = Round {
-            launch: decision.launch(host::named(board.goal.settings())?, self.call.execution_mode, self.call.session.scope),
+            launch: decision.launch(
+                host::named(board.goal.settings())?,
+                self.call.execution_mode,
+                self.call.session.scope,
+            ),
             interrupted: interrupt::arrived(),
             host_unusable: self.unusable.is_some(),
             had_plan: board.state.todos_written > 0 || decision.facts.ending.declared == Declared::NoFollowup,
@@ -139,7 +160,9 @@ impl Loop<'_> {
                 Next::Sleep { why: stop::waiting_for(&decision)?, for_at_most: due.unwrap_or(Duration::MAX) }
             }
             LoopStep::BackOff => Next::Sleep {
-                why: pause.map(|(limit, _)| format!("the provider is limiting; trying again at {:.0}", limit.retry_at)).unwrap_or_default(),
+                why: pause
+                    .map(|(limit, _)| format!("the provider is limiting; trying again at {:.0}", limit.retry_at))
+                    .unwrap_or_default(),
                 for_at_most: pause.map_or(Duration::ZERO, |(_, left)| left),
             },
             LoopStep::TakeTurn => Next::Turn { outside_changes: board.state.outside_changes },
@@ -149,13 +172,25 @@ impl Loop<'_> {
     /// Finishes what this agent left open, without starting a host.
     fn settle_leftovers(&mut self) -> Result<()> {
         let (journals, quota, timeout) = self.call.project.read(Some(self.call.goal), |board| {
-            Ok((board.tx.unsettled_journals()?, board.quota(Some(self.call.agent))?, board.goal.settings().check_timeout_seconds()))
+            Ok((
+                board.tx.unsettled_journals()?,
+                board.quota(Some(self.call.agent))?,
+                board.goal.settings().check_timeout_seconds(),
+            ))
         })?;
-        for journal in journals.iter().filter(|journal| journal.plan.agent == self.call.agent) {
-            let leftover = Leftover { quota, failed: journal.failure.is_some(), spent: journal.spent, retried: journal.retries > 0, has_result: journal.answer.is_some() || journal.program_started };
+        let agent = self.call.agent;
+        for journal in journals.iter().filter(|journal| journal.plan.agent == agent) {
+            let leftover = Leftover {
+                quota,
+                failed: journal.failure.is_some(),
+                spent: journal.spent,
+                retried: journal.retries > 0,
+                has_result: journal.answer.is_some() || journal.program_started,
+            };
             if leftover.resumes().value {
                 let validator = journal.validator.clone().map(|argv| Validator { argv, timeout });
-                let call = Call { which: Which::Key(&journal.key), retry: leftover.failed, validator, ..self.call.clone() };
+                let call =
+                    Call { which: Which::Key(&journal.key), retry: leftover.failed, validator, ..self.call.clone() };
                 self.take(&call)?;
             }
         }
@@ -220,13 +255,15 @@ impl Loop<'_> {
         self.call.project.write(Some(self.call.goal), |board| {
             board.change_agent(self.call.agent, |agent| {
                 agent.idle_turns = count_on(idle_turns(agent, outside_changes), aftermath.idle_streak().value);
-                (agent.idle_at_change, agent.idle_cause) = if agent.idle_turns > 0 { (outside_changes, reason) } else { (0, None) };
+                (agent.idle_at_change, agent.idle_cause) =
+                    if agent.idle_turns > 0 { (outside_changes, reason) } else { (0, None) };
             })
         })
     }
 
     fn longer_limit(&self, kind: HostFailure, journal: &Journal) -> Result<Limit> {
-        let (since, refusals) = self.limit.as_ref().map_or((Instant::now(), 1), |limit| (limit.since, limit.refusals + 1));
+        let (since, refusals) =
+            self.limit.as_ref().map_or((Instant::now(), 1), |limit| (limit.since, limit.refusals + 1));
         let now = self.call.project.store.now()?;
         let named = journal.attempts.last().and_then(|attempt| attempt.retry_at).filter(|at| *at > now);
         let retry_at = named.unwrap_or(clock::after(now, backoff(kind, refusals)));

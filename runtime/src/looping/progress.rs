@@ -22,7 +22,8 @@ pub struct Progress {
 impl Progress {
     pub fn new() -> Progress {
         let live = std::io::stderr().is_terminal().then(|| {
-            let style = ProgressStyle::with_template("{elapsed:>4} {prefix} {wide_msg}").expect("the template is valid");
+            let style =
+                ProgressStyle::with_template("{elapsed:>4} {prefix} {wide_msg}").expect("the template is valid");
             ProgressBar::new_spinner().with_style(style)
         });
         live.iter().for_each(|live| live.enable_steady_tick(Duration::from_secs(1)));
@@ -54,7 +55,8 @@ impl Progress {
     pub fn settled(&self, journal: &Journal, hosted: bool) {
         let work = if hosted { self.work.borrow().clone() } else { "recovered".to_owned() };
         let kind = journal.outcome.map_or(journal.status.as_str(), |kind| kind.as_str());
-        let why = journal.failure.as_ref().map(|failure| format!(" ({})", one_line(&failure.reason))).unwrap_or_default();
+        let why =
+            journal.failure.as_ref().map(|failure| format!(" ({})", one_line(&failure.reason))).unwrap_or_default();
         let cost = if journal.spent { "1 slot" } else { "no slot" };
         self.line(&format!("turn {}: {work} -> {kind}{why}, {cost}", journal.seq));
     }

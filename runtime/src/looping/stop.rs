@@ -6,10 +6,10 @@ use jiff::Timestamp;
 use loopx_generated::*;
 use serde::Serialize;
 
+use crate::Result;
 use crate::decision::{Decision, Detail};
 use crate::state::Totals;
 use crate::text::one_line;
-use crate::Result;
 
 const SHOWN: Detail = Detail { text_bytes: 1_200, ..Detail::FULL };
 
@@ -31,15 +31,25 @@ pub struct UsageShown {
 }
 
 impl Stop {
-    pub fn of(decision: &Decision, round: &Round, unusable: Option<String>, idle_cause: Option<String>, retry_at: Option<Timestamp>) -> Result<Stop> {
-        let (stop, cause) = (round.stop_reason().map_err(|refusal| decision.phrases().refusal(refusal))?, round.stop_cause());
+    pub fn of(
+        decision: &Decision,
+        round: &Round,
+        unusable: Option<String>,
+        idle_cause: Option<String>,
+        retry_at: Option<Timestamp>,
+    ) -> Result<Stop> {
+        let (stop, cause) =
+            (round.stop_reason().map_err(|refusal| decision.phrases().refusal(refusal))?, round.stop_cause());
         let missing: Vec<_> = decision.frontier.missing_capabilities.iter().flatten().map(String::as_str).collect();
         let phrases = decision.phrases().with("reason", decision.reason());
         let admission = round.launch.admission().err().map(|refusal| phrases.fill(refusal.why));
         let phrases = phrases
             .with("admission", admission.unwrap_or_default())
             .with("host_problem", unusable.unwrap_or_default())
-            .with("idle_cause", idle_cause.unwrap_or_else(|| "it left the workspace, the todos and the gates as they were".to_owned()))
+            .with(
+                "idle_cause",
+                idle_cause.unwrap_or_else(|| "it left the workspace, the todos and the gates as they were".to_owned()),
+            )
             .flag("missing", "--available-capability", missing);
         let wake_at = match cause.value.wakes() {
             Wakes::Never => None,
@@ -66,7 +76,12 @@ pub fn waiting_for(decision: &Decision) -> Result<String> {
 
 impl UsageShown {
     pub fn of(totals: Totals) -> UsageShown {
-        UsageShown { attempts: totals.attempts, unreported: totals.unreported, tokens: totals.charged.tokens, cost_usd: totals.charged.usd() }
+        UsageShown {
+            attempts: totals.attempts,
+            unreported: totals.unreported,
+            tokens: totals.charged.tokens,
+            cost_usd: totals.charged.usd(),
+        }
     }
 }
 

@@ -74,7 +74,8 @@ pub fn shell(line: &str) -> Vec<String> {
 impl Surroundings {
     /// The executable that a name stands for, if there is one.
     pub fn find(&self, program: &str) -> Option<PathBuf> {
-        let runnable = |path: &PathBuf| path.metadata().is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0);
+        let runnable =
+            |path: &PathBuf| path.metadata().is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0);
         if program.contains('/') {
             return Some(self.folder.join(program)).filter(runnable);
         }
@@ -89,7 +90,13 @@ impl Surroundings {
         command
     }
 
-    pub fn run(&self, mut command: Command, input: Input, timeout: Option<Duration>, listener: Listener) -> io::Result<Finished> {
+    pub fn run(
+        &self,
+        mut command: Command,
+        input: Input,
+        timeout: Option<Duration>,
+        listener: Listener,
+    ) -> io::Result<Finished> {
         let (lifeline, far_end) = UnixStream::pair()?;
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         supervisor::interpose(&mut command, far_end.as_raw_fd(), self.guard.as_ref().map(File::as_raw_fd));
@@ -97,7 +104,10 @@ impl Surroundings {
         drop(far_end);
         let mut running = Running {
             stdin: child.stdin.take().map(nonblocking).transpose()?,
-            streams: [child.stdout.take().map(nonblocking).transpose()?, child.stderr.take().map(nonblocking).transpose()?],
+            streams: [
+                child.stdout.take().map(nonblocking).transpose()?,
+                child.stderr.take().map(nonblocking).transpose()?,
+            ],
             lifeline,
             input,
             output: VecDeque::new(),
@@ -138,7 +148,8 @@ impl Running {
             }
             if tree_is_gone {
                 let mut status = [0; size_of::<i32>()];
-                let status = self.lifeline.read_exact(&mut status).map(|()| ExitStatus::from_raw(i32::from_ne_bytes(status)));
+                let status =
+                    self.lifeline.read_exact(&mut status).map(|()| ExitStatus::from_raw(i32::from_ne_bytes(status)));
                 let natural = status.ok().and_then(|status| status.code()).map_or(Ending::Signalled, Ending::Exited);
                 let output = String::from_utf8_lossy(self.output.make_contiguous()).into_owned();
                 return Ok(Finished { ending: self.cut_short.unwrap_or(natural), output });

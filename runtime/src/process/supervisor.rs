@@ -138,7 +138,9 @@ impl Tree {
             let length = libc::read(file, listing.as_mut_ptr().cast(), listing.len()).max(0) as usize;
             libc::close(file);
             // Each id ends in a space, so one that the buffer cut short is left for the next round.
-            for word in listing[..length].split_inclusive(|&byte| byte == b' ').filter_map(|word| word.strip_suffix(b" ")) {
+            for word in
+                listing[..length].split_inclusive(|&byte| byte == b' ').filter_map(|word| word.strip_suffix(b" "))
+            {
                 let child = word.iter().fold(0, |id: pid_t, digit| id * 10 + pid_t::from(digit - b'0'));
                 if child > 0 && libc::getpgid(child) != self.program {
                     libc::kill(child, signal);

@@ -19,7 +19,9 @@ pub fn default_goal_id(registry: &Registry, root: &Path) -> Result<String> {
 
 pub fn check_goal_id(id: &str) -> Result<()> {
     if !is_safe_goal_id(id) {
-        refuse!("`{id}` is not a goal id, and could escape its folder; use up to 128 letters, digits, `.`, `_` and `-`");
+        refuse!(
+            "`{id}` is not a goal id, and could escape its folder; use up to 128 letters, digits, `.`, `_` and `-`"
+        );
     }
     Ok(())
 }
@@ -32,7 +34,13 @@ pub fn unused(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
 
 impl Project {
     /// Adds the goal if it is new, and restores its adapter and state file if they are missing. Says whether it is new.
-    pub fn connect_goal(&self, registry: &mut Registry, root: &Path, id: &str, objective: Option<&str>) -> Result<bool> {
+    pub fn connect_goal(
+        &self,
+        registry: &mut Registry,
+        root: &Path,
+        id: &str,
+        objective: Option<&str>,
+    ) -> Result<bool> {
         let new = registry.goals.iter().all(|goal| goal.id != id);
         if new {
             check_goal_id(id)?;
@@ -52,7 +60,8 @@ impl Project {
             registry.goals.push(goal);
         }
         let goal = registry.goal_mut(Some(id))?;
-        goal.adapter = goal.adapter.take().filter(|adapter| !adapter.kind.is_empty()).or_else(|| Some(Adapter::generic()));
+        goal.adapter =
+            goal.adapter.take().filter(|adapter| !adapter.kind.is_empty()).or_else(|| Some(Adapter::generic()));
         let goal = registry.goal(Some(id))?;
         let path = self.state_file(goal);
         if !path.exists() && self.owns_state_file(registry, goal) {

@@ -39,7 +39,10 @@ impl Project {
             other.id != goal.id && (theirs == named || real.as_ref() == Some(&theirs))
         };
         if let Some(other) = registry.goals.iter().find(shares) {
-            note(HealthFault::StateFileShared, format!("the state file {shown} is shared with the goal `{}`", other.id));
+            note(
+                HealthFault::StateFileShared,
+                format!("the state file {shown} is shared with the goal `{}`", other.id),
+            );
         }
         if goal.adapter.as_ref().is_none_or(|adapter| adapter.kind.is_empty()) {
             note(HealthFault::AdapterMissing, "the goal's adapter is missing".to_owned());

@@ -110,7 +110,12 @@ impl Place {
 
     fn with_store(self, create: bool) -> Result<Project> {
         let store = Store::open(folder_of(&self.registry_path), create)?;
-        Ok(Project { registry_path: self.registry_path, workspace: self.workspace, global_args: self.global_args, store })
+        Ok(Project {
+            registry_path: self.registry_path,
+            workspace: self.workspace,
+            global_args: self.global_args,
+            store,
+        })
     }
 }
 
@@ -144,7 +149,8 @@ impl Project {
 
     /// Where a goal's programs run. They see `turn_key`, so that any loopx which they start only reads.
     pub fn surroundings(&self, goal: &GoalEntry, turn_key: &str) -> Surroundings {
-        let env = vec![(TURN_KEY_VARIABLE, turn_key.into()), (TURN_REGISTRY_VARIABLE, self.registry_path.clone().into())];
+        let env =
+            vec![(TURN_KEY_VARIABLE, turn_key.into()), (TURN_REGISTRY_VARIABLE, self.registry_path.clone().into())];
         Surroundings { folder: self.workspace(goal).to_owned(), env, guard: None }
     }
 

@@ -163,7 +163,8 @@ impl GoalEntry {
     }
 
     pub fn surface_streak_threshold(&self) -> i64 {
-        let stated = self.execution_profile.as_ref().and_then(|it| it.pointer("/outcome_floor/surface_streak_threshold"));
+        let stated =
+            self.execution_profile.as_ref().and_then(|it| it.pointer("/outcome_floor/surface_streak_threshold"));
         stated.and_then(Value::as_i64).filter(|&runs| runs > 0).unwrap_or(DEFAULT_SURFACE_STREAK_THRESHOLD)
     }
 }

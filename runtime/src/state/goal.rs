@@ -112,7 +112,10 @@ impl Consumption {
     }
 
     fn combine(self, other: Consumption, with: fn(i64, i64) -> i64) -> Consumption {
-        Consumption { tokens: with(self.tokens, other.tokens), microdollars: with(self.microdollars, other.microdollars) }
+        Consumption {
+            tokens: with(self.tokens, other.tokens),
+            microdollars: with(self.microdollars, other.microdollars),
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use loopx_generated::LOCK_TIMEOUT;
-use rusqlite::types::{ToSqlOutput, ValueRef};
+use rusqlite::types::{Assign, ValueRef};
 use rusqlite::{ErrorCode, OpenFlags, ToSql};
 use serde::de::DeserializeOwned;
 
@@ -42,12 +42,11 @@ into_param! {
 }
 
 impl ToSql for Param<'_> {
-    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
-        Ok(ToSqlOutput::Borrowed(match *self {
-            Param::Int(Some(number)) => ValueRef::Integer(number),
-            Param::Text(Some(text)) => ValueRef::Text(text.as_bytes()),
-            Param::Int(None) | Param::Text(None) => ValueRef::Null,
-        }))
+    fn to_sql(&self, target: Assign) -> rusqlite::Result<()> {
+        match self {
+            Param::Int(number) => number.to_sql(target),
+            Param::Text(text) => text.to_sql(target),
+        }
     }
 }
 
@@ -60,11 +59,13 @@ impl Connection {
     pub fn open(path: &Path, create: bool) -> Result<Connection> {
         let mut flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         flags.set(OpenFlags::SQLITE_OPEN_CREATE, create);
-        let sqlite = rusqlite::Connection::open_with_flags(path, flags).map_err(|error| explain(path, &error))?;
-        sqlite.set_prepared_statement_cache_capacity(64);
-        let connection = Connection { sqlite, path: path.to_owned() };
-        connection.check(connection.sqlite.busy_handler(Some(wait_for_lock)))?;
-        Ok(connection)
+        let open = || {
+            let mut sqlite = rusqlite::Connection::open_with_flags(path, flags)?;
+            sqlite.set_prepared_statement_cache_capacity(64);
+            sqlite.busy_handler(Some(wait_for_lock))?;
+            Ok(sqlite)
+        };
+        Ok(Connection { sqlite: open().map_err(|error| explain(path, &error))?, path: path.to_owned() })
     }
 
     /// The version of the schema; 0 if there is none.

@@ -67,7 +67,14 @@ impl Tx<'_> {
     }
 
     /// One claimant's queue, by needed capabilities, then priority, then as written; after the group of `past`.
-    pub fn queue(&self, standing: Standing, claimant: &str, past: Option<&Todo>, skip: i64, limit: i64) -> Result<Vec<Todo>> {
+    pub fn queue(
+        &self,
+        standing: Standing,
+        claimant: &str,
+        past: Option<&Todo>,
+        skip: i64,
+        limit: i64,
+    ) -> Result<Vec<Todo>> {
         let from = past.map(|todo| needs(todo) + "\u{1}").unwrap_or_default();
         self.sql.docs(
             "SELECT doc FROM todos WHERE goal = ?1 AND standing = ?2 AND claimant = ?3 AND needs >= ?4

@@ -41,7 +41,8 @@ pub struct Admitted {
 }
 
 pub fn open(board: &mut Board, call: &Call) -> Result<Opened> {
-    let recovery = call.journal(board)?.map(|journal| Recovery::assess(board, journal, call.agent, call.retry)).transpose()?;
+    let recovery =
+        call.journal(board)?.map(|journal| Recovery::assess(board, journal, call.agent, call.retry)).transpose()?;
     if let Some(recovery) = &recovery {
         match recovery.verdict.action() {
             RecoveryAction::Blocked => refuse!("{}", recovery.reason(board)),
@@ -74,7 +75,13 @@ pub fn open(board: &mut Board, call: &Call) -> Result<Opened> {
         };
         let charged = board.state.usage.start_attempt();
         let number = board.state.usage.attempts;
-        journal.attempts.push(Attempt { number, charged, usage: None, failure: Some(HostFailure::Unknown), retry_at: None });
+        journal.attempts.push(Attempt {
+            number,
+            charged,
+            usage: None,
+            failure: Some(HostFailure::Unknown),
+            retry_at: None,
+        });
         // Marking the start here saves the commit that would otherwise come just before the host.
         (journal.plan, journal.program_started) = (plan, position.state.recover() == Some(Recover::Ask));
         turn = Some((journal, position));
@@ -85,7 +92,15 @@ pub fn open(board: &mut Board, call: &Call) -> Result<Opened> {
     journal.spec = FINGERPRINT.to_owned();
     board.tx.put_journal(&journal)?;
     let surroundings = surroundings(board, call, &journal.key);
-    Ok(Opened::ToRun(Box::new(Ready { goal: board.goal.clone(), settings, surroundings, journal, position, read_back, admitted })))
+    Ok(Opened::ToRun(Box::new(Ready {
+        goal: board.goal.clone(),
+        settings,
+        surroundings,
+        journal,
+        position,
+        read_back,
+        admitted,
+    })))
 }
 
 fn surroundings(board: &Board, call: &Call, key: &str) -> Surroundings {
@@ -94,13 +109,21 @@ fn surroundings(board: &Board, call: &Call, key: &str) -> Surroundings {
 }
 
 /// Why the host may not start, if it may not.
-fn refusal(planned: &Planned, earlier: Option<&Journal>, settings: &Settings, surroundings: &Surroundings) -> Option<Taken> {
+fn refusal(
+    planned: &Planned,
+    earlier: Option<&Journal>,
+    settings: &Settings,
+    surroundings: &Surroundings,
+) -> Option<Taken> {
     let route = planned.plan.route;
     if let Some(why) = planned.refusal() {
         return Some(Taken::NotAdmitted { route, why });
     }
     if earlier.is_some_and(|journal| journal.todo_id() != planned.plan.todo.as_ref().map(|todo| todo.id.as_str())) {
-        return Some(Taken::NotAdmitted { route, why: "the decision is now about other work; take a new turn".to_owned() });
+        return Some(Taken::NotAdmitted {
+            route,
+            why: "the decision is now about other work; take a new turn".to_owned(),
+        });
     }
     host::unavailable(planned.plan.host, settings, surroundings).map(Taken::Unavailable)
 }
@@ -124,7 +147,12 @@ fn admit(planned: &Planned, call: &Call, settings: &Settings) -> Result<Admitted
     Ok(Admitted { request: planned.request()?, launch: planned.launch, checks, conversation })
 }
 
-fn begin(board: &mut Board, key: String, plan: &crate::state::TurnPlan, settings: &Settings) -> Result<(Journal, Position)> {
+fn begin(
+    board: &mut Board,
+    key: String,
+    plan: &crate::state::TurnPlan,
+    settings: &Settings,
+) -> Result<(Journal, Position)> {
     board.change_agent(&plan.agent, |agent| agent.turns += 1)?;
     board.state.turns += 1;
     let facts = Start { task: plan.task, has_audit: settings.done_when.is_some() }.into_facts();

@@ -14,13 +14,18 @@ use crate::{Error, Result};
 pub fn screen(object: Map<String, Value>, turn_key: &str) -> Result<Box<HostResult>, Vec<String>> {
     let result = HostResult::from_json(Value::Object(object), &is_private);
     let result = result.map_err(|breaches| breaches.iter().map(ToString::to_string).collect::<Vec<_>>())?;
-    let replans = |json: &String| serde_json::from_str(json).is_ok_and(|vision| ReplanVision::from_json(vision, &|_| false).is_ok());
+    let replans = |json: &String| {
+        serde_json::from_str(json).is_ok_and(|vision| ReplanVision::from_json(vision, &|_| false).is_ok())
+    };
     let is_json = |json: &String| serde_json::from_str::<Value>(json).is_ok();
     let resume_when = result.blocker.as_ref().and_then(|blocker| blocker.resume_when.as_ref());
     let demands = [
         (result.turn_key == turn_key, "turn_key: must be the request's".to_owned()),
         (result.completed_phases == HOST_PHASES, format!("completed_phases: must be {HOST_PHASES:?}")),
-        (result.agent_vision_json.iter().chain(&result.progress_observation_json).all(is_json), "a *_json field: must hold JSON".to_owned()),
+        (
+            result.agent_vision_json.iter().chain(&result.progress_observation_json).all(is_json),
+            "a *_json field: must hold JSON".to_owned(),
+        ),
         (
             result.path_delta_mode == PathDelta::Unchanged || result.agent_vision_json.as_ref().is_some_and(replans),
             format!("agent_vision_json: its path_delta.outcome must be {}", ReplanDelta::OUTCOME),
@@ -65,7 +70,11 @@ impl Reading {
     }
 
     pub fn drafts(&self, board: &Board) -> Result<Vec<Todo>> {
-        self.result.next_todos.iter().map(|next| board.draft(&next.text, next.priority, next.action_kind.as_deref())).collect()
+        self.result
+            .next_todos
+            .iter()
+            .map(|next| board.draft(&next.text, next.priority, next.action_kind.as_deref()))
+            .collect()
     }
 
     pub fn resume_when(&self, board: &Board) -> Result<Option<ResumeWhen>> {

@@ -61,7 +61,11 @@ impl Effects for Engine<'_> {
         let (ending, audit) = self.read(|board| {
             let own = self.journal.todo_id().map(|id| board.todo(id)).transpose()?.filter(|todo| todo.standing.live());
             let ending = board.ending();
-            let after = Ending { live_todos: ending.live_todos - i64::from(own.is_some()), declared: Declared::NoFollowup, ..ending };
+            let after = Ending {
+                live_todos: ending.live_todos - i64::from(own.is_some()),
+                declared: Declared::NoFollowup,
+                ..ending
+            };
             Ok((after, board.goal.settings().done_when.clone()))
         })?;
         let mut earned = audit.as_ref().is_none_or(|audit| self.passed.contains(audit));
@@ -75,7 +79,9 @@ impl Effects for Engine<'_> {
             let reading = Reading::of(board, journal)?;
             match &reading.todo {
                 Some(todo) if todo.completion.is_some() => {}
-                Some(_) if !is_current(&reading, journal) => refuse!("the todo changed before its closeout; abandon this turn"),
+                Some(_) if !is_current(&reading, journal) => {
+                    refuse!("the todo changed before its closeout; abandon this turn")
+                }
                 Some(_) => complete(board, journal, reading)?,
                 None => {}
             }
@@ -120,7 +126,8 @@ impl Board<'_> {
     /// Spends the one slot of a governed turn.
     pub fn pay_for(&mut self, journal: &mut Journal) -> Result<Entry> {
         let plan = &journal.plan;
-        let (entry, _) = self.spend(SpendRequest { agent: &plan.agent, instance: Some(&plan.instance), todo_id: None, slots: 1 })?;
+        let (entry, _) =
+            self.spend(SpendRequest { agent: &plan.agent, instance: Some(&plan.instance), todo_id: None, slots: 1 })?;
         journal.spent = true;
         Ok(entry)
     }
@@ -155,7 +162,13 @@ fn record_stop(board: &mut Board, journal: &mut Journal) -> Result<()> {
     }
     if let (Some(until), Some(id)) = (until, journal.todo_id()) {
         let mut todo = board.todo(id)?;
-        board.set_aside(&mut todo, TodoEvent::Defer, actor(journal), Some(ResumeWhen::At(until)), result.summary.clone())?;
+        board.set_aside(
+            &mut todo,
+            TodoEvent::Defer,
+            actor(journal),
+            Some(ResumeWhen::At(until)),
+            result.summary.clone(),
+        )?;
     }
     Ok(())
 }
@@ -207,6 +220,7 @@ fn complete(board: &mut Board, journal: &mut Journal, reading: Reading) -> Resul
     let passed = todo.validator.clone().filter(|_| proof == Some(Proof::OwnValidator));
     let finish = Finish { evidence: result.summary, declares: result.continuation, successors, ..Finish::default() };
     board.finish(&mut todo, actor(journal), finish, passed.as_deref())?;
-    journal.completion = Some(TodoCompletion { todo_id: todo.id, continuation, successor_todo_ids: todo.successor_ids });
+    journal.completion =
+        Some(TodoCompletion { todo_id: todo.id, continuation, successor_todo_ids: todo.successor_ids });
     Ok(())
 }

@@ -121,7 +121,11 @@ impl<'a> Engine<'a> {
         facts.check()?;
         let next = state.next(&facts).ok_or_else(|| Error::Fault(format!("no arrow leaves {state}")))?;
         let took_ms = began.elapsed().as_millis() as u64;
-        self.journal.checkpoints.push(Checkpoint { state: state.as_str().to_owned(), is_phase: state.is_phase(), took_ms });
+        self.journal.checkpoints.push(Checkpoint {
+            state: state.as_str().to_owned(),
+            is_phase: state.is_phase(),
+            took_ms,
+        });
         (self.journal.state, self.journal.facts) = (next.as_str().to_owned(), to_value(&facts));
         (self.journal.program_started, self.position.state) = (false, next);
         Ok(())

@@ -50,7 +50,9 @@ impl Engine<'_> {
         self.heard = Some(Heard { usage: report.usage, conversation: report.conversation, answered });
         Ok(match report.answer {
             Ok(object) => {
-                self.journal.answer = Some(answer::screen(object, &self.journal.key).map_or_else(HostAnswer::Rejected, HostAnswer::Accepted));
+                self.journal.answer = Some(
+                    answer::screen(object, &self.journal.key).map_or_else(HostAnswer::Rejected, HostAnswer::Accepted),
+                );
                 self.journal.host_state = Some(self.journal.state.clone());
                 Outcome::Done(())
             }
@@ -62,14 +64,17 @@ impl Engine<'_> {
         let after = Snapshot::take(folder);
         let changed = before.changed_in(&after, folder);
         let mut changes = WorkspaceChanges { any: !changed.is_empty(), ..WorkspaceChanges::default() };
-        let outside: Vec<_> = changed.iter().filter(|path| !self.goal.write_scope().allows(&path.to_string_lossy())).collect();
+        let outside: Vec<_> =
+            changed.iter().filter(|path| !self.goal.write_scope().allows(&path.to_string_lossy())).collect();
         if outside.is_empty() {
             return Ok(changes);
         }
         let left_by_earlier_turn = self.read(|board| board.tx.agent(self.call.agent))?.strays;
         for path in outside {
             let name = path.to_string_lossy().into_owned();
-            let put_back = left_by_earlier_turn.contains(&name) && after.entry(path).is_none() && after.commit() == before.commit();
+            let put_back = left_by_earlier_turn.contains(&name)
+                && after.entry(path).is_none()
+                && after.commit() == before.commit();
             if !put_back {
                 changes.strays.insert(name, before.entry(path));
             }
@@ -94,7 +99,12 @@ impl Heard {
             if let (Some((id, reported)), Some(scope)) = (&self.conversation, plan.conversation_scope()) {
                 let known = &mut agent.conversations;
                 known.retain(|known| known.host != plan.host || known.scope != scope);
-                known.push(Conversation { host: plan.host, scope: scope.to_owned(), id: id.clone(), reported: reported.clone() });
+                known.push(Conversation {
+                    host: plan.host,
+                    scope: scope.to_owned(),
+                    id: id.clone(),
+                    reported: reported.clone(),
+                });
                 known.drain(..known.len().saturating_sub(CONVERSATIONS_KEPT as usize));
             }
         })

@@ -90,7 +90,10 @@ impl<'a> Call<'a> {
             capabilities: &[],
             settings: Settings::default(),
             execution_mode: ExecutionMode::IsolatedHeadless,
-            session: SessionPlan { scope: SessionScope::Todo, context_policy: ContextPolicy { mode: IterationContext::Resume } },
+            session: SessionPlan {
+                scope: SessionScope::Todo,
+                context_policy: ContextPolicy { mode: IterationContext::Resume },
+            },
             folder: None,
             validator: None,
             failure_kind: NO_VERDICT_RECOVERY,
@@ -102,7 +105,8 @@ impl<'a> Call<'a> {
     /// Takes the turn. The caller holds the agent's lane, so no other process runs a turn as that agent.
     pub fn take(&self, _lane: &Lane, observer: Observer) -> Result<Taken> {
         // If a loopx was killed in this lane, the supervisor of its host holds this until that host is gone.
-        let guard = files::lock(&self.project.folder().join(format!("locks/{}.work", digest(&[self.goal, self.agent]))))?;
+        let guard =
+            files::lock(&self.project.folder().join(format!("locks/{}.work", digest(&[self.goal, self.agent]))))?;
         let opened = self.project.write(Some(self.goal), |board| admission::open(board, self))?;
         match opened {
             admission::Opened::Answered(taken) => Ok(taken),

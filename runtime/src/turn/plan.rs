@@ -38,9 +38,13 @@ impl Call<'_> {
     /// Plans a new turn, or another attempt at a journaled one.
     pub fn plan<'b>(&'b self, board: &'b Board<'b>, journal: Option<&'b Journal>) -> Result<Planned<'b>> {
         let again = journal.map(|journal| &journal.plan);
-        let chosen = journal.filter(|journal| journal.plan.task.subject() == Subject::SelectedTodo).and_then(Journal::todo_id);
+        let chosen =
+            journal.filter(|journal| journal.plan.task.subject() == Subject::SelectedTodo).and_then(Journal::todo_id);
         let seeker = Seeker { agent: Some(self.agent), capabilities: self.capabilities };
-        let decision = Decision::take(board, Asking { seeker, todo: chosen.or(self.todo), instance: None, in_loop: self.in_loop })?;
+        let decision = Decision::take(
+            board,
+            Asking { seeker, todo: chosen.or(self.todo), instance: None, in_loop: self.in_loop },
+        )?;
         let host = again.map_or_else(|| host::named(&self.settings_in(board)), |plan| Ok(plan.host))?;
         let session = again.map_or(&self.session, |plan| &plan.session).clone();
         let launch = decision.launch(host, self.execution_mode, session.scope);
@@ -62,7 +66,9 @@ impl Call<'_> {
     fn new_instance(&self, board: &Board) -> Result<String> {
         let used = |instance: &str| -> Result<bool> {
             let ended_as = |kind| Ok::<_, crate::Error>(board.tx.run_of_turn(self.agent, instance, kind)?.is_some());
-            Ok(ended_as(RunKind::Writeback)? || ended_as(RunKind::Abandon)? || board.tx.journal_of(self.agent, instance)?.is_some())
+            Ok(ended_as(RunKind::Writeback)?
+                || ended_as(RunKind::Abandon)?
+                || board.tx.journal_of(self.agent, instance)?.is_some())
         };
         if let Which::Instance(instance) = self.which {
             if used(instance)? {

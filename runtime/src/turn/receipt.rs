@@ -79,7 +79,13 @@ impl HostFailed {
         let (kind, attempt) = (journal.host_failure()?, journal.attempts.len());
         let retry = Retry { max_attempts: kind.max_attempts(), backoff_seconds: backoff(kind, attempt).as_secs() };
         let retry_at = journal.attempts.last()?.retry_at;
-        Some(HostFailed { kind, attempt, retryable: kind.retryable(), retry: kind.retryable().then_some(retry), retry_at })
+        Some(HostFailed {
+            kind,
+            attempt,
+            retryable: kind.retryable(),
+            retry: kind.retryable().then_some(retry),
+            retry_at,
+        })
     }
 }
 

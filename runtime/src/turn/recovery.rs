@@ -31,7 +31,8 @@ impl Recovery {
         let running = board.is_running(&journal.key);
         let mut read_back = board.tx.has_effect(&journal, &journal.state)?;
         let mut position = fit(&journal, read_back);
-        let uncertain = position.filter(|_| journal.program_started && !read_back && !running && journal.failure.is_none());
+        let uncertain =
+            position.filter(|_| journal.program_started && !read_back && !running && journal.failure.is_none());
         if let Some(position) = uncertain.filter(|_| !journal.status.closed()) {
             let reason = format!("loopx died during {}, so what it did is unknown", position.state);
             fail(&mut journal, position, position.state.failures().first().copied(), reason);

@@ -33,7 +33,9 @@ impl Engine<'_> {
             }
         };
         let stored = match proof {
-            Proof::Unavailable => return Ok(self.reject(unproven, ValidationStatus::Unavailable, proof.says().to_owned())),
+            Proof::Unavailable => {
+                return Ok(self.reject(unproven, ValidationStatus::Unavailable, proof.says().to_owned()));
+            }
             Proof::OwnValidator => own_validator,
             Proof::OwnerCheck => self.settings.check_.as_deref().map(shell),
             Proof::Validator | Proof::PlanDelta | Proof::Observation | Proof::Evidence | Proof::WorkspaceChange => None,
@@ -52,14 +54,16 @@ impl Engine<'_> {
         }
         let command = Some(commands.join(" && ")).filter(|line| !line.is_empty());
         let check = Some(Check { proof, says: proof.says().to_owned(), command });
-        self.journal.validation = Some(Validation { check, exit_code, commit: head.commit(), ..Validation::of(ValidationStatus::Passed) });
+        self.journal.validation =
+            Some(Validation { check, exit_code, commit: head.commit(), ..Validation::of(ValidationStatus::Passed) });
         Ok(Outcome::Done(()))
     }
 
     /// Runs a shell command that the owner configures. Unset, it fails.
     pub fn run_owners_command(&mut self, line: Option<&str>) -> Result<Outcome> {
         let Some(line) = line else {
-            let reason = format!("{} needs a command, which is not set; see `loopx configure-goal --help`", self.position.state);
+            let reason =
+                format!("{} needs a command, which is not set; see `loopx configure-goal --help`", self.position.state);
             return Ok(self.reject((), ValidationStatus::Unavailable, reason));
         };
         let verdict = self.check(&shell(line), self.settings.check_timeout_seconds())?;
@@ -69,7 +73,8 @@ impl Engine<'_> {
         self.passed.push(line.to_owned());
         // A retry that passes takes back this state's earlier failure, and leaves the proof of the delivery as it is.
         if let Some(validation) = &mut self.journal.validation {
-            (validation.status, validation.recovery_kind, validation.exit_code) = (verdict.status, None, verdict.exit_code);
+            (validation.status, validation.recovery_kind, validation.exit_code) =
+                (verdict.status, None, verdict.exit_code);
         }
         Ok(Outcome::Done(()))
     }
@@ -111,10 +116,16 @@ impl Engine<'_> {
 
     /// The paths that the host changed outside the write scope. By a retry they may have been put back, or allowed.
     fn strays(&self) -> Vec<String> {
-        let Some(changes) = self.journal.changes.as_ref().filter(|changes| !changes.strays.is_empty()) else { return Vec::new() };
+        let Some(changes) = self.journal.changes.as_ref().filter(|changes| !changes.strays.is_empty()) else {
+            return Vec::new();
+        };
         let now = Snapshot::take(&self.surroundings.folder);
-        let put_back = |path: &str, before| now.commit() == changes.commit.as_deref() && now.entry(Path::new(path)) == before;
-        let left = changes.strays.iter().filter(|(path, before)| !self.goal.write_scope().allows(path) && !put_back(path, (*before).clone()));
+        let put_back =
+            |path: &str, before| now.commit() == changes.commit.as_deref() && now.entry(Path::new(path)) == before;
+        let left = changes
+            .strays
+            .iter()
+            .filter(|(path, before)| !self.goal.write_scope().allows(path) && !put_back(path, (*before).clone()));
         left.map(|(path, _)| path.clone()).collect()
     }
 
@@ -132,6 +143,7 @@ impl Engine<'_> {
 
     fn note_failure(&mut self, status: ValidationStatus, exit_code: Option<i32>, recovery: Option<RecoveryKind>) {
         let earlier = self.journal.validation.take().unwrap_or(Validation::of(status));
-        self.journal.validation = Some(Validation { status, exit_code, recovery_kind: recovery.or(Some(NO_VERDICT_RECOVERY)), ..earlier });
+        self.journal.validation =
+            Some(Validation { status, exit_code, recovery_kind: recovery.or(Some(NO_VERDICT_RECOVERY)), ..earlier });
     }
 }
