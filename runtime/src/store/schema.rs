@@ -21,6 +21,7 @@ CREATE TABLE turns (goal TEXT, seq BIGINT, turn_key TEXT, agent TEXT, instance T
   doc TEXT NOT NULL, PRIMARY KEY (goal, seq), UNIQUE (goal, turn_key), UNIQUE (goal, agent, instance));
 CREATE INDEX turns_unsettled ON turns (goal, seq) WHERE unsettled = 1;
 CREATE TABLE effects (goal TEXT, turn BIGINT, state TEXT, PRIMARY KEY (goal, turn, state));
+CREATE TABLE receipts (goal TEXT, name TEXT, doc TEXT NOT NULL, PRIMARY KEY (goal, name));
 "];
 
 pub const VERSION: i64 = MIGRATIONS.len() as i64;
