@@ -13,6 +13,7 @@ mod resolve;
 mod scenarios;
 mod syntax;
 mod words;
+mod yaml;
 
 pub use diagnostic::{Code, Diagnostic, Severity, suggestion};
 pub use format::format;

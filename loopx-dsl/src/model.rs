@@ -2,6 +2,7 @@
 //!
 //! Every list is in source order, with files sorted by name, so that output never depends on hash order.
 
+use std::collections::BTreeMap;
 use std::ops::Index;
 
 macro_rules! ids {
@@ -58,6 +59,8 @@ pub struct Span {
 #[derive(Clone, Debug, Default)]
 pub struct Spec {
     pub files: Vec<Source>,
+    /// The texts that values took from files, so that such a value can be shown by its file's name.
+    pub quoted_files: BTreeMap<String, FileId>,
     pub enums: Vec<Enum>,
     pub consts: Vec<Const>,
     pub fact_sets: Vec<FactSet>,

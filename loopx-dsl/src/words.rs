@@ -80,12 +80,20 @@ impl Spec {
         }
     }
 
+    /// The file that a text was taken from.
+    pub fn quoted_file(&self, text: &str) -> Option<&str> {
+        self.quoted_files.get(text).filter(|_| !text.is_empty()).map(|&file| self[file].name.as_str())
+    }
+
     pub fn value_text(&self, value: &Value) -> String {
         match value {
             Value::Bool(value) => value.to_string(),
             Value::Int(value) => value.to_string(),
             Value::Decimal(value) => format!("{value:?}"),
-            Value::Text(text) => format!("{text:?}"),
+            Value::Text(text) => match self.quoted_file(text) {
+                Some(name) => format!("file {name:?}"),
+                None => format!("{text:?}"),
+            },
             Value::Duration { millis } => {
                 let fits = |(_, size): &&(&str, u64)| millis % size == 0 && millis >= size;
                 let (unit, size) = DURATION_UNITS.iter().find(fits).unwrap_or(&("s", 1000));

@@ -27,7 +27,7 @@ pub fn ty(spec: &Spec, of: &Type) -> Line {
 pub fn value(spec: &Spec, of: &Value) -> Line {
     match of {
         Value::Bool(holds) => text(if *holds { "yes" } else { "no" }),
-        Value::Text(words) if !words.trim().is_empty() => code(words),
+        Value::Text(words) if !words.trim().is_empty() && spec.quoted_file(words).is_none() => code(words),
         Value::List(items) if !items.is_empty() => joined(items.iter().map(|item| value(spec, item)), ", "),
         other => code(spec.value_text(other)),
     }

@@ -2,24 +2,25 @@
 
 use std::collections::BTreeMap;
 
-use super::{Names, Resolver, every};
+use super::{Catalogue, Names, Resolver, every};
 use crate::diagnostic::listed;
 use crate::model::*;
 use crate::syntax::{Kind, Node};
 
+/// A variant's name as a key and as a [`Name`], then its wire name and aliases.
+pub(super) type Declared<'a> = (&'a str, Name, Vec<(String, Span)>);
+
 impl<'a> Resolver<'a, '_> {
-    pub(super) fn declare_variants(&mut self, nodes: &[&Node<'a>]) {
-        for node in nodes {
+    pub(super) fn declare_variants(&mut self, nodes: &[&Node<'a>], catalogues: &'a [Option<Catalogue>]) {
+        for (node, catalogue) in nodes.iter().zip(catalogues) {
             let (mut names, mut variants, mut spelled) = (Names::new(), Vec::new(), BTreeMap::new());
-            for variant in node.all(Kind::variant) {
-                if !self.report.declare(&mut names, variant.get(Kind::name), VariantId(variants.len()), "variant") {
+            let declared = match catalogue {
+                Some(catalogue) => self.catalogued(catalogue),
+                None => node.all(Kind::variant).map(|variant| self.written(variant)).collect(),
+            };
+            for (key, name, spellings) in declared {
+                if !self.report.declare_at(&mut names, key, name.span, VariantId(variants.len()), "variant") {
                     continue;
-                }
-                let name = self.report.name(variant);
-                let texts = variant.all(Kind::text);
-                let mut spellings: Vec<_> = texts.filter_map(|text| Some((self.text(text)?, text.span))).collect();
-                if spellings.is_empty() {
-                    spellings.push((name.text.clone(), name.span));
                 }
                 for (spelling, span) in &spellings {
                     if let Some(first) = spelled.insert(spelling.clone(), *span) {
@@ -29,33 +30,58 @@ impl<'a> Resolver<'a, '_> {
                 let mut aliases: Vec<_> = spellings.into_iter().map(|(spelling, _)| spelling).collect();
                 variants.push(Variant { name, wire: aliases.remove(0), aliases, values: Vec::new() });
             }
+            let name = self.report.name(node);
+            // Its catalogue could not be read. With no variant at all, facts of this type would seem impossible.
+            if variants.is_empty() {
+                variants.push(Variant {
+                    name: name.clone(),
+                    wire: String::new(),
+                    aliases: Vec::new(),
+                    values: Vec::new(),
+                });
+            }
             self.report.distinct_in_rust(&names);
             self.variants.push(names);
-            self.spec.enums.push(Enum { name: self.report.name(node), columns: Vec::new(), variants });
+            self.spec.enums.push(Enum { name, columns: Vec::new(), variants });
         }
     }
 
-    pub(super) fn columns(&mut self, nodes: &[&Node<'a>]) {
-        for (at, node) in nodes.iter().enumerate() {
-            if self.table(at, node).is_none() {
+    fn written(&mut self, variant: &Node<'a>) -> Declared<'a> {
+        let name = self.report.name(variant);
+        let texts = variant.all(Kind::text);
+        let mut spellings: Vec<_> = texts.filter_map(|text| Some((self.text(text)?, text.span))).collect();
+        if spellings.is_empty() {
+            spellings.push((name.text.clone(), name.span));
+        }
+        (variant.get(Kind::name).text, name, spellings)
+    }
+
+    pub(super) fn columns(&mut self, nodes: &[&Node<'a>], catalogues: &[Option<Catalogue>]) {
+        for (at, (node, catalogue)) in nodes.iter().zip(catalogues).enumerate() {
+            if self.table(at, node, catalogue.as_ref()).is_none() {
                 self.broken.tables.insert(EnumId(at));
             }
         }
     }
 
-    fn table(&mut self, at: usize, node: &Node<'a>) -> Option<()> {
+    fn table(&mut self, at: usize, node: &Node<'a>, catalogue: Option<&Catalogue>) -> Option<()> {
         let mut names = Names::new();
         let columns = every(node.all(Kind::columns).flat_map(|list| list.all(Kind::column)).map(|column| {
             self.report.declare(&mut names, column.get(Kind::name), (), "column");
             Some(Column { name: self.report.name(column), ty: self.value_type(column.get(Kind::ty))? })
         }))?;
-        let rows = every(node.all(Kind::variant).map(|variant| {
-            let (id, _) = self.variants[at][variant.get(Kind::name).text];
-            self.spec.enums[at].variants[id.0].values = self.row(variant, &columns)?;
-            Some(())
-        }));
+        let rows = if node.has(Kind::kw_from) {
+            self.catalogue_rows(at, catalogue?, &columns)
+        } else {
+            let rows = node.all(Kind::variant).map(|variant| {
+                let (id, _) = self.variants[at][variant.get(Kind::name).text];
+                self.spec.enums[at].variants[id.0].values = self.row(variant, &columns)?;
+                Some(())
+            });
+            every(rows).map(drop)
+        };
         self.spec.enums[at].columns = columns;
-        rows.map(drop)
+        rows
     }
 
     fn row(&mut self, variant: &Node, columns: &[Column]) -> Option<Vec<Value>> {

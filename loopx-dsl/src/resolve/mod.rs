@@ -3,6 +3,7 @@
 //! A function here returns `None` when it has reported a fault, or when it met something that was reported before.
 //! What has a fault stays in the model as a placeholder and is listed in [`Broken`], so that the rest is still checked.
 
+mod catalogues;
 mod commands;
 mod conditions;
 mod decisions;
@@ -15,6 +16,7 @@ mod values;
 
 use std::collections::{BTreeMap, HashSet};
 
+use catalogues::Catalogue;
 use fixedbitset::FixedBitSet;
 
 pub use names::{Definition, Index};
@@ -82,6 +84,8 @@ pub(crate) fn resolve(files: &[Source], diagnostics: &mut Diagnostics) -> Resolv
     let of = |kinds: &[Kind]| declarations.iter().filter(|node| kinds.contains(&node.kind)).collect::<Vec<_>>();
     let (enums, sets, records) = (of(&[Kind::enumeration]), of(&[Kind::fact_set]), of(&[Kind::record]));
     let decisions = of(&[Kind::decision, Kind::lifecycle]);
+    let read = |node: &&Node| Catalogue::read(files, node)?.map_err(|error| diagnostics.push(*error)).ok();
+    let catalogues: Vec<_> = enums.iter().map(read).collect();
 
     let mut resolver = Resolver {
         spec: Spec { files: files.to_vec(), ..Spec::default() },
@@ -97,9 +101,9 @@ pub(crate) fn resolve(files: &[Source], diagnostics: &mut Diagnostics) -> Resolv
         copied_bytes: 0,
     };
     resolver.declare_types(&declarations);
-    resolver.declare_variants(&enums);
+    resolver.declare_variants(&enums, &catalogues);
     resolver.constants(&of(&[Kind::constant]));
-    resolver.columns(&enums);
+    resolver.columns(&enums, &catalogues);
     resolver.declare_facts(&sets);
     resolver.declare_decisions(&decisions);
     resolver.check_scopes();

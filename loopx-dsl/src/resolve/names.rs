@@ -62,10 +62,14 @@ impl<'a> Report<'a, '_> {
 
     /// Returns whether the name was free.
     pub fn declare<T>(&mut self, names: &mut Names<'a, T>, name: &Node<'a>, meaning: T, what: &str) -> bool {
-        match names.entry(name.text) {
-            Entry::Vacant(free) => drop(free.insert((meaning, name.span))),
+        self.declare_at(names, name.text, name.span, meaning, what)
+    }
+
+    pub fn declare_at<T>(&mut self, names: &mut Names<'a, T>, name: &'a str, at: Span, meaning: T, what: &str) -> bool {
+        match names.entry(name) {
+            Entry::Vacant(free) => drop(free.insert((meaning, at))),
             Entry::Occupied(taken) => {
-                self.duplicate(name.span, taken.get().1, format!("the {what} `{}` is declared twice", name.text));
+                self.duplicate(at, taken.get().1, format!("the {what} `{name}` is declared twice"));
                 return false;
             }
         }

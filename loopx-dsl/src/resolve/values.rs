@@ -6,6 +6,7 @@ use crate::limits::MAX_COPIED_BYTES;
 use crate::model::*;
 use crate::syntax::{Kind, Node};
 use crate::words;
+use crate::yaml::Fallible;
 
 const BUILT_IN: [(&str, Type); 7] = [
     ("bool", Type::Bool),
@@ -98,7 +99,7 @@ impl<'a> Resolver<'a, '_> {
     fn infer(&mut self, node: &Node) -> Option<Type> {
         let first = &node.children[0];
         match first.kind {
-            Kind::text => Some(Type::Text),
+            Kind::text | Kind::kw_file => Some(Type::Text),
             Kind::boolean => Some(Type::Bool),
             Kind::number => Some(self.number(first)?.0),
             Kind::name if self.consts.contains_key(first.text) => {
@@ -133,6 +134,7 @@ impl<'a> Resolver<'a, '_> {
         let first = &node.children[0];
         let (found, value) = match (first.kind, ty) {
             (Kind::text, _) => (Type::Text, Value::Text(self.text(first)?)),
+            (Kind::kw_file, _) => (Type::Text, self.file_value(node)?),
             (Kind::boolean, _) => (Type::Bool, Value::Bool(first.text == "true")),
             (Kind::number, _) => self.number(first)?,
             (Kind::name, _) => self.named_value(first, ty)?,
@@ -161,12 +163,20 @@ impl<'a> Resolver<'a, '_> {
         if self.copied_bytes > MAX_COPIED_BYTES {
             return None;
         }
-        self.copied_bytes += bytes(&self.spec[constant].value);
-        if self.copied_bytes > MAX_COPIED_BYTES {
-            let message = format!("named constants stand for more than the limit of {} MiB", MAX_COPIED_BYTES >> 20);
-            self.report.error(Code::TooLarge, name.span, message);
+        if let Err(error) = self.count_copy(bytes(&self.spec[constant].value), || name.span) {
+            self.report.diagnostics.push(*error);
         }
         Some((self.spec[constant].ty.clone(), self.spec[constant].value.clone()))
+    }
+
+    pub(super) fn count_copy(&mut self, bytes: usize, at: impl FnOnce() -> Span) -> Fallible<()> {
+        self.copied_bytes += bytes;
+        if self.copied_bytes <= MAX_COPIED_BYTES {
+            return Ok(());
+        }
+        let message =
+            format!("named constants and files stand for more than the limit of {} MiB", MAX_COPIED_BYTES >> 20);
+        Err(Diagnostic::new(Code::TooLarge, at(), message).into())
     }
 
     fn is_declared(&self, name: &str) -> bool {
@@ -174,6 +184,10 @@ impl<'a> Resolver<'a, '_> {
     }
 
     pub(super) fn variant(&mut self, of: EnumId, name: &Node) -> Option<VariantId> {
+        // Only an enum whose catalogue could not be read has none, and that has been reported.
+        if self.variants[of.0].is_empty() {
+            return None;
+        }
         self.report.peek(&self.variants[of.0], name).or_else(|| {
             let what = format!("a variant of `{}`", self.spec[of].name.text);
             self.report.unknown(name, &what, self.variants[of.0].keys().copied())

@@ -2,12 +2,12 @@
 
 use super::Scenario;
 use super::terms::Vocabulary;
-use super::yaml::{Fallible, Item};
 use crate::check::runs::{ByState, Runs, START, Trace};
 use crate::check::{Checker, Subject, after_failure};
 use crate::diagnostic::Code;
 use crate::logic::{Lit, TRUE};
 use crate::model::*;
+use crate::yaml::{Fallible, Item};
 
 const KEYS: [&str; 6] = ["completed", "ran", "ends", "outcome", "retry", "recover"];
 const RECOVERIES: [(&str, Recover); 3] =

@@ -3,16 +3,15 @@
 
 mod machine;
 mod terms;
-mod yaml;
 
 use terms::Vocabulary;
-use yaml::{Document, Fallible, Item};
 
 use crate::check::Checker;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::eval::{Facts, compared};
 use crate::logic::Lit;
 use crate::model::*;
+use crate::yaml::{Document, Fallible, Item};
 
 impl Source {
     pub fn is_scenarios(&self) -> bool {

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::yaml::{Fallible, Item};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::eval::Facts;
 use crate::logic::{Frame, Lit, Logic};
 use crate::model::*;
+use crate::yaml::{Fallible, Item};
 
 const REFUSED: &str = "refused";
 

@@ -1,5 +1,6 @@
 //! `loopxc check`, `eval`, `fmt` and `lsp` through the binary, and how well the project's spec guards itself.
 
+mod catalogues;
 mod check;
 mod eval;
 mod fmt;

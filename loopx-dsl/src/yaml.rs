@@ -1,5 +1,6 @@
 //! YAML values that know where they stand in their file.
 
+use std::collections::HashMap;
 use std::fmt;
 
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
@@ -46,6 +47,16 @@ impl<'a> Document<'a> {
 
     pub fn root(&'a self) -> Item<'a> {
         Item { document: self, path: Vec::new(), value: &self.root }
+    }
+
+    /// Where the outermost keys stand, from one reading: a key without escapes is a slice of the file's text.
+    pub fn key_spans(&self) -> HashMap<&'a str, Span> {
+        let keys: HashMap<&str, IgnoredAny> = serde_yaml::from_str(self.text()).unwrap_or_default();
+        let span = |key: &str| {
+            let start = key.as_ptr().addr() - self.source.text.as_ptr().addr();
+            Span { file: self.file, start, end: start + key.len() }
+        };
+        keys.into_keys().map(|key| (key, span(key))).collect()
     }
 
     fn text(&self) -> &'a str {
