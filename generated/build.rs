@@ -25,4 +25,4 @@ fn main() -> std::io::Result<()> {
 
 const SPEC: &str = "../spec";
 const COMMAND: &str = "cargo run -p loopxc -- build";
-const FINGERPRINT: &str = "fa6559aa2875e1cf";
+const FINGERPRINT: &str = "0a6792ae323b02ad";

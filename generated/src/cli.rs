@@ -64,6 +64,14 @@ impl clap::CommandFactory for Cli {
                     "Set-up",
                     &[
                         (
+                            "export",
+                            "Write a whole goal, history included, as JSON Lines.",
+                        ),
+                        (
+                            "import",
+                            "Bring in an exported goal, or take over a project that LoopX 2.1.1 saved.",
+                        ),
+                        (
                             "bootstrap",
                             "Connect a project and create a goal. A second call keeps both.",
                         ),
@@ -243,6 +251,24 @@ impl clap::CommandFactory for Cli {
                                     .defer(<TurnAbandon as support::Flags>::declare_flags),
                             )
                     }),
+            )
+            .subcommand(
+                clap::Command::new("export")
+                    .about("Write a whole goal, history included, as JSON Lines.")
+                    .after_help(support::examples(&["loopx export --output goal.jsonl"]))
+                    .defer(<Export as support::Flags>::declare_flags),
+            )
+            .subcommand(
+                clap::Command::new("import")
+                    .about(
+                        "Bring in an exported goal, or take over a project that LoopX 2.1.1 saved.",
+                    )
+                    .after_help(
+                        support::examples(
+                            &["loopx import goal.jsonl --execute", "loopx import"],
+                        ),
+                    )
+                    .defer(<Import as support::Flags>::declare_flags),
             )
             .subcommand(
                 clap::Command::new("run")
@@ -440,6 +466,12 @@ impl clap::FromArgMatches for Cli {
             ["turn", "abandon"] => {
                 Some(Command::TurnAbandon(support::Flags::take_flags(&mut matches)?))
             }
+            ["export"] => {
+                Some(Command::Export(support::Flags::take_flags(&mut matches)?))
+            }
+            ["import"] => {
+                Some(Command::Import(support::Flags::take_flags(&mut matches)?))
+            }
             ["run"] => Some(Command::Run(support::Flags::take_flags(&mut matches)?)),
             ["status"] => {
                 Some(Command::Status(support::Flags::take_flags(&mut matches)?))
@@ -506,6 +538,8 @@ pub enum Command {
     TurnInspectJournal(TurnInspectJournal),
     TurnManagedStep(TurnManagedStep),
     TurnAbandon(TurnAbandon),
+    Export(Export),
+    Import(Import),
     Run(Run),
     Status(Status),
     History(History),
@@ -588,6 +622,12 @@ pub trait Commands {
     /// Give up an unsettled turn. What it already wrote stays.
     fn turn_abandon(&mut self, args: TurnAbandon) -> Self::Output;
 
+    /// Write a whole goal, history included, as JSON Lines.
+    fn export(&mut self, args: Export) -> Self::Output;
+
+    /// Bring in an exported goal, or take over a project that LoopX 2.1.1 saved.
+    fn import(&mut self, args: Import) -> Self::Output;
+
     /// Take governed turns until the goal ends or something needs you.
     fn run(&mut self, args: Run) -> Self::Output;
 
@@ -654,6 +694,8 @@ impl Command {
             Self::TurnInspectJournal(args) => C::turn_inspect_journal(handlers, args),
             Self::TurnManagedStep(args) => C::turn_managed_step(handlers, args),
             Self::TurnAbandon(args) => C::turn_abandon(handlers, args),
+            Self::Export(args) => C::export(handlers, args),
+            Self::Import(args) => C::import(handlers, args),
             Self::Run(args) => C::run(handlers, args),
             Self::Status(args) => C::status(handlers, args),
             Self::History(args) => C::history(handlers, args),
@@ -692,6 +734,8 @@ impl Command {
             Self::TurnInspectJournal(_) => "turn inspect-journal",
             Self::TurnManagedStep(_) => "turn managed-step",
             Self::TurnAbandon(_) => "turn abandon",
+            Self::Export(_) => "export",
+            Self::Import(_) => "import",
             Self::Run(_) => "run",
             Self::Status(_) => "status",
             Self::History(_) => "history",
@@ -2728,6 +2772,86 @@ impl support::Flags for TurnAbandon {
             preview: support::Flags::take_flags(matches)?,
             turn_key: matches.remove_one("turn-key"),
             turn_instance_id: matches.remove_one("turn-instance-id"),
+        })
+    }
+}
+
+/// Write a whole goal, history included, as JSON Lines.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Export {
+    pub of_goal: OfGoal,
+    /// A file that only you can read. By default, standard output.
+    pub output: Option<std::path::PathBuf>,
+}
+
+impl std::default::Default for Export {
+    fn default() -> Self {
+        Self {
+            of_goal: OfGoal::default(),
+            output: None,
+        }
+    }
+}
+
+support::args!(Export);
+
+impl support::Flags for Export {
+    fn declare_flags(command: clap::Command) -> clap::Command {
+        let command = <OfGoal as support::Flags>::declare_flags(command);
+        command
+            .arg(
+                support::flag::<std::path::PathBuf>("output", &[])
+                    .value_name("FILE")
+                    .help("A file that only you can read. By default, standard output."),
+            )
+    }
+
+    fn take_flags(matches: &mut clap::ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self {
+            of_goal: support::Flags::take_flags(matches)?,
+            output: matches.remove_one("output"),
+        })
+    }
+}
+
+/// Bring in an exported goal, or take over a project that LoopX 2.1.1 saved.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Import {
+    pub preview: Preview,
+    /// What `loopx export` wrote, or `-` for standard input. Leave it out to take over the project here.
+    pub file: Option<std::path::PathBuf>,
+}
+
+impl std::default::Default for Import {
+    fn default() -> Self {
+        Self {
+            preview: Preview::default(),
+            file: None,
+        }
+    }
+}
+
+support::args!(Import);
+
+impl support::Flags for Import {
+    fn declare_flags(command: clap::Command) -> clap::Command {
+        let command = <Preview as support::Flags>::declare_flags(
+            command
+                .arg(
+                    support::positional::<std::path::PathBuf>("file", &[])
+                        .value_name("FILE")
+                        .help(
+                            "What `loopx export` wrote, or `-` for standard input. Leave it out to take over the project here.",
+                        ),
+                ),
+        );
+        command
+    }
+
+    fn take_flags(matches: &mut clap::ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self {
+            preview: support::Flags::take_flags(matches)?,
+            file: matches.remove_one("file"),
         })
     }
 }

@@ -19,6 +19,9 @@ pub const DEFAULT_MATERIAL_CHANGE_RULE: &'static str = "the result differs from 
 
 pub const TURN_ID_PATTERN: &'static str = "[A-Za-z0-9][A-Za-z0-9._:-]{0,127}";
 
+/// The longest line of an export.
+pub const EXPORT_LINE_MAX_BYTES: i64 = 67_108_864;
+
 pub const COMMAND_GROUPS: &'static [&'static str] = &[
     "For people",
     "For agents",

@@ -17,6 +17,7 @@ pub mod project;
 pub mod state;
 mod store;
 mod text;
+mod transfer;
 pub mod turn;
 mod workspace;
 

@@ -19,6 +19,11 @@ pub trait Reply: Serialize {
         u8::from(!self.ok())
     }
 
+    /// The command has already written all that it has to say.
+    fn is_printed(&self) -> bool {
+        false
+    }
+
     /// The reply for a person.
     fn markdown(&self) -> String {
         outline(&to_value(self))
@@ -36,6 +41,7 @@ pub struct Output {
 impl Output {
     pub fn of(format: Format, reply: Result<impl Reply>) -> Output {
         match reply {
+            Ok(reply) if reply.is_printed() => Output { exit_code: reply.exit_code(), ..Output::default() },
             Ok(reply) => {
                 let stdout = match format {
                     Format::Markdown => format!("{}\n", printable(&reply.markdown()).trim_end()),

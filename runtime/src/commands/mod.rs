@@ -12,6 +12,7 @@ mod status;
 mod todo_add;
 mod todo_change;
 mod todo_list;
+mod transfer;
 mod turn;
 
 use loopx_generated::cli::*;
@@ -55,6 +56,8 @@ handlers! {
     register_agent(RegisterAgent) => setup::register_agent,
     configure_goal(ConfigureGoal) => configure::configure_goal,
     goal_lifecycle(GoalLifecycle) => configure::goal_lifecycle,
+    export(Export) => transfer::export,
+    import(Import) => transfer::import,
     todo_add(TodoAdd) => todo_add::add,
     todo_list(TodoList) => todo_list::list,
     todo_claim(TodoClaim) => todo_change::claim,

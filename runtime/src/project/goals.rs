@@ -26,6 +26,10 @@ pub fn check_goal_id(id: &str) -> Result<()> {
     Ok(())
 }
 
+pub fn default_state_file(id: &str) -> PathBuf {
+    PathBuf::from_iter([locate::STATE_FOLDER, "goals", id, "ACTIVE_GOAL_STATE.md"])
+}
+
 /// `name`, or else the first of `name-2`, `name-3` and so on that is free.
 pub fn unused(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let numbered = (2..).map(|number| format!("{name}-{number}"));
@@ -52,7 +56,7 @@ impl Project {
                 id: id.to_owned(),
                 display_name: objective.to_owned(),
                 repo: root.to_owned(),
-                state_file: PathBuf::from_iter([locate::STATE_FOLDER, "goals", id, "ACTIVE_GOAL_STATE.md"]),
+                state_file: default_state_file(id),
                 guards: owned(DEFAULT_GUARDS),
                 ..GoalEntry::default()
             };

@@ -80,6 +80,12 @@ impl Place {
         Ok(place)
     }
 
+    /// The folder that a new goal belongs to.
+    pub fn root(&self) -> &Path {
+        let folder = folder_of(&self.registry_path);
+        folder.parent().filter(|_| folder.ends_with(locate::STATE_FOLDER)).unwrap_or(&self.start)
+    }
+
     pub fn is_connected(&self) -> bool {
         self.registry_path.exists()
     }

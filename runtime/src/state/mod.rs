@@ -5,6 +5,7 @@ mod goal;
 mod journal;
 mod run;
 mod scope;
+mod tally;
 mod todo;
 
 pub use agent::{AgentState, CadenceRecord, Conversation, OpenTick};
@@ -13,10 +14,18 @@ pub use journal::*;
 use loopx_generated::Streak;
 pub use run::{Check, Run, RunKind};
 pub use scope::{DecisionScope, WriteScope};
+pub use tally::Tally;
 pub use todo::{Completion, GateTerms, Link, Monitor, ResumeWhen, Todo, TodoRef};
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
+}
+
+/// Whether an id from outside can stand in a printed command as it is.
+pub fn is_safe_name(name: &str) -> bool {
+    name.len() <= 128
+        && name.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c))
 }
 
 /// The length of a streak after one more event.

@@ -6,6 +6,7 @@ mod schema;
 mod sql;
 mod todos;
 mod turns;
+mod walk;
 
 use std::path::Path;
 

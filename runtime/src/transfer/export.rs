@@ -1,0 +1,79 @@
+//! Writing a goal out as one snapshot.
+
+use std::fs::File;
+use std::io::{BufReader, BufWriter, ErrorKind, Read, Write};
+use std::path::Path;
+
+use loopx_generated::EXPORT_LINE_MAX_BYTES;
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+use super::Counts;
+use super::format::{End, Head, Header, Line, VERSION, each_row};
+use crate::error::{AtPath, refuse};
+use crate::project::Project;
+use crate::project::registry::GoalEntry;
+use crate::state::GoalState;
+use crate::{Error, Result};
+
+/// Returns the goal's id and what it held. `name` is what errors call `out`.
+pub fn write(project: &Project, goal: Option<&str>, out: impl Write, name: &Path) -> Result<(String, Counts)> {
+    // Not through a board, which would lay the present time over the stored rows.
+    let tx = project.store.begin("", false)?;
+    let registry = project.registry()?;
+    let goal = registry.goal(goal)?;
+    let tx = tx.of_goal(&goal.id);
+    // A hold belongs to a process of this store.
+    let counters = GoalState { holds: Default::default(), ..tx.goal_state()? };
+    let path = project.state_file(goal);
+    let readable = project.owns_state_file(&registry, goal) && path.is_file();
+    let state_file = readable.then(|| std::fs::read_to_string(&path).cannot("read", &path)).transpose()?;
+    let relative = goal.state_file.strip_prefix(project.root_of(goal)).unwrap_or(&goal.state_file).to_owned();
+
+    let mut lines = Lines { out: BufWriter::with_capacity(1 << 16, out), name, digest: Sha256::new(), count: 0 };
+    lines.put(&Header { loopx_export: VERSION, exported_at: Some(project.store.now()?) })?;
+    lines.put(&Head { goal: GoalEntry { state_file: relative, ..goal.clone() }, state_file, counters })?;
+    let mut counts = Counts { agents: goal.agents().len(), ..Counts::default() };
+    each_row(&tx, |row| {
+        counts.add(&row);
+        lines.put(&row)
+    })?;
+    let sha256 = Some(format!("{:x}", lines.digest.clone().finalize()));
+    lines.put(&Line::End(End { lines: lines.count, sha256 }))?;
+    written(lines.out.flush(), name)?;
+    Ok((goal.id.clone(), counts))
+}
+
+struct Lines<'a, W: Write> {
+    out: BufWriter<W>,
+    name: &'a Path,
+    digest: Sha256,
+    count: u64,
+}
+
+impl<W: Write> Lines<'_, W> {
+    fn put(&mut self, line: &impl Serialize) -> Result<()> {
+        let mut bytes = serde_json::to_vec(line).cannot("write", self.name)?;
+        self.count += 1;
+        if bytes.len() as i64 > EXPORT_LINE_MAX_BYTES {
+            refuse!("line {} would be longer than {EXPORT_LINE_MAX_BYTES} bytes; shorten the state file", self.count);
+        }
+        self.digest.update(&bytes);
+        bytes.push(b'\n');
+        written(self.out.write_all(&bytes), self.name)
+    }
+}
+
+fn written(result: std::io::Result<()>, name: &Path) -> Result<()> {
+    match result {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Err(Error::Interrupted),
+        other => other.cannot("write", name),
+    }
+}
+
+/// An export replaces only an earlier one or an empty file, so that a slip of the hand destroys nothing.
+pub fn may_replace(path: &Path) -> bool {
+    let Some(file) = path.is_file().then(|| File::open(path).ok()).flatten() else { return false };
+    let first = serde_json::Deserializer::from_reader(BufReader::new(file).take(4096)).into_iter::<Header>().next();
+    first.is_none_or(|header| header.is_ok())
+}

@@ -1,0 +1,69 @@
+//! The lines of an export. Each is a JSON object whose one key says what it holds.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::Result;
+use crate::project::registry::GoalEntry;
+use crate::state::{AgentState, GoalState, Journal, Run, Todo};
+use crate::store::Tx;
+
+/// Rises when an older loopx would misread an export, or drop part of it.
+pub const VERSION: u64 = 1;
+
+/// The first line.
+#[derive(Serialize, Deserialize)]
+pub struct Header {
+    pub loopx_export: u64,
+    pub exported_at: Option<Timestamp>,
+}
+
+/// The second line.
+#[derive(Serialize, Deserialize)]
+pub struct Head {
+    pub goal: GoalEntry,
+    /// The text of the state file, if the goal had one.
+    pub state_file: Option<String>,
+    pub counters: GoalState,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Line {
+    Agent { id: String, state: AgentState },
+    Todo(Todo),
+    Run(Run),
+    Turn { journal: Box<Journal>, effects: Vec<String> },
+    End(End),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct End {
+    /// The lines before this one.
+    pub lines: u64,
+    /// Of those lines without their ends. Whoever edits an export on purpose takes it out.
+    pub sha256: Option<String>,
+}
+
+/// Everything that the store holds for a goal, but its counters and what is derived.
+pub fn each_row(tx: &Tx, mut visit: impl FnMut(Line) -> Result<()>) -> Result<()> {
+    tx.agents()?.into_iter().try_for_each(|(id, state)| visit(Line::Agent { id, state }))?;
+    tx.each_todo(|todo| visit(Line::Todo(todo)))?;
+    tx.each_run(|run, _| visit(Line::Run(run)))?;
+    tx.each_turn(|journal, mut effects| {
+        effects.sort();
+        visit(Line::Turn { journal: Box::new(journal), effects })
+    })
+}
+
+/// Tells whether two sets of rows are the same, in whatever order each engine gives them.
+#[derive(Default, PartialEq)]
+pub struct Fingerprint(u128);
+
+impl Fingerprint {
+    pub fn add(&mut self, row: &Line) {
+        let digest = Sha256::digest(serde_json::to_vec(row).expect("stored types have text keys"));
+        self.0 = self.0.wrapping_add(u128::from_le_bytes(*digest.first_chunk().expect("a digest has 32 bytes")));
+    }
+}

@@ -1,0 +1,192 @@
+//! Bringing an export in. The file is read twice: first to judge all of it, and then to store it.
+//!
+//! The registry entry is written last, and the goal does not exist without it. A repeat adds whichever of the rows,
+//! the state file and the entry is missing, and refuses if the rows or the entry are there and differ.
+
+use std::fs::{self, File};
+use std::path::{Component, Path, PathBuf};
+
+use super::Arrival;
+use super::format::{Fingerprint, Head, Line, each_row};
+use super::reader::Reader;
+use crate::error::{AtPath, refuse};
+use crate::project::goals::default_state_file;
+use crate::project::locate::STATE_FOLDER;
+use crate::project::registry::{GoalEntry, Registry};
+use crate::project::{Place, Project, files};
+use crate::state::Tally;
+use crate::store::Tx;
+use crate::{Error, Result};
+
+/// An export that has been read to its end.
+struct Judged {
+    head: Head,
+    rows: Fingerprint,
+    arrival: Arrival,
+}
+
+/// What the project lacks of the goal.
+struct Missing {
+    entry: bool,
+    rows: bool,
+    state_file: Option<PathBuf>,
+}
+
+/// Returns the project too, if it was written to.
+pub fn import(place: Place, path: &Path, execute: bool) -> Result<(Arrival, Option<Project>)> {
+    let (file, name) = open(path)?;
+    let mut export = judge(&file, name)?;
+    let root = place.root().to_owned();
+    if !execute {
+        match place.is_connected().then(|| place.open()).transpose()? {
+            Some(project) => {
+                let tx = project.store.begin(&export.head.goal.id, false)?;
+                export.fit(&root, &project.registry()?, Some(&tx))?
+            }
+            None => export.fit(&root, &Registry::default(), None)?,
+        };
+        return Ok((export.arrival, None));
+    }
+    let project = place.create()?;
+    let tx = project.store.begin(&export.head.goal.id, true)?;
+    let missing = export.fit(&root, &project.registry()?, Some(&tx))?;
+    if missing.rows {
+        store(&tx, &file, name)?;
+    }
+    if let Some((path, text)) = missing.state_file.zip(export.head.state_file) {
+        files::replace(&path, &text)?;
+    }
+    tx.commit()?;
+    let goal = export.head.goal;
+    project.change_registry(true, |registry| {
+        if missing.entry && registry.goals.iter().all(|known| known.id != goal.id) {
+            registry.goals.push(goal);
+        }
+        Ok(())
+    })?;
+    Ok((export.arrival, Some(project)))
+}
+
+/// A pipe can be read only once, so it is copied to a file without a name.
+fn open(path: &Path) -> Result<(File, &Path)> {
+    let spool = |mut input: Box<dyn std::io::Read>| {
+        let mut copy = tempfile::tempfile()?;
+        std::io::copy(&mut input, &mut copy).map(|_| copy)
+    };
+    if path == Path::new("-") {
+        let name = Path::new("standard input");
+        return Ok((spool(Box::new(std::io::stdin())).cannot("read", name)?, name));
+    }
+    let mut file = File::open(path).cannot("read", path)?;
+    if std::io::Seek::rewind(&mut file).is_err() {
+        file = spool(Box::new(file)).cannot("read", path)?;
+    }
+    Ok((file, path))
+}
+
+fn judge(file: &File, name: &Path) -> Result<Judged> {
+    let (mut reader, head) = Reader::start(file, name)?;
+    let (mut arrival, mut rows) = (Arrival::of(&head.goal), Fingerprint::default());
+    while let Some(row) = reader.row()? {
+        arrival.row(&row);
+        rows.add(&row);
+    }
+    Ok(Judged { head, rows, arrival })
+}
+
+fn store(tx: &Tx, file: &File, name: &Path) -> Result<()> {
+    let (mut reader, head) = Reader::start(file, name)?;
+    let mut tally = Tally::default();
+    while let Some(row) = reader.row()? {
+        match row {
+            Line::Agent { id, state } => tx.put_agent(&id, &state)?,
+            Line::Todo(todo) => {
+                tally.todo(&todo);
+                tx.put_todo(None, &todo)?;
+            }
+            Line::Run(run) => tx.append_run(&run, tally.run(&run))?,
+            Line::Turn { journal, effects } => {
+                tally.turn(&journal);
+                tx.put_journal(&journal)?;
+                effects.iter().try_for_each(|state| tx.put_effect(&journal, state))?;
+            }
+            Line::End(_) => {}
+        }
+    }
+    tx.put_goal_state(&tally.over(head.counters))
+}
+
+impl Judged {
+    /// Gives the goal its paths in this project, or refuses if another has its id.
+    fn fit(&mut self, root: &Path, registry: &Registry, tx: Option<&Tx>) -> Result<Missing> {
+        let mut stored = Fingerprint::default();
+        if let Some(tx) = tx {
+            each_row(tx, |row| {
+                stored.add(&row);
+                Ok(())
+            })?;
+        }
+        let (goal, text) = (&mut self.head.goal, self.head.state_file.as_deref());
+        let known = registry.goals.iter().find(|known| known.id == goal.id);
+        let asked = goal.state_file.clone();
+        (goal.repo, goal.state_file) = match known {
+            Some(known) => (known.repo.clone(), known.state_file.clone()),
+            None => (root.to_owned(), PathBuf::new()),
+        };
+        let no_rows = stored == Fingerprint::default();
+        if known.is_some_and(|known| known != goal) || !no_rows && stored != self.rows {
+            refuse!(
+                "this project already has a goal `{}` that differs from the export, and an import never overwrites \
+                 one; import it in an empty folder",
+                goal.id
+            );
+        }
+        if known.is_none() {
+            goal.state_file = free_state_file(root, registry, goal, &asked, text)?;
+            if goal.state_file != asked {
+                let (from, to) = (asked.display(), goal.state_file.display());
+                self.arrival
+                    .notes
+                    .push(format!("The state file is {to}, because {from} is taken or is no safe place."));
+            }
+        }
+        let path = root.join(&goal.state_file);
+        let writable = text.is_some() && stays_inside(root, &goal.state_file) && path.symlink_metadata().is_err();
+        let missing = Missing { entry: known.is_none(), rows: no_rows, state_file: writable.then_some(path) };
+        self.arrival.state_file.clone_from(&goal.state_file);
+        self.arrival.already_imported = !missing.entry && stored == self.rows && !writable;
+        Ok(missing)
+    }
+}
+
+/// An export may be anyone's, so it can place only a Markdown file, in plain sight, where there is no other.
+fn free_state_file(
+    root: &Path,
+    registry: &Registry,
+    goal: &GoalEntry,
+    asked: &Path,
+    text: Option<&str>,
+) -> Result<PathBuf> {
+    let shown = asked.strip_prefix(Path::new(STATE_FOLDER).join("goals").join(&goal.id)).unwrap_or(asked);
+    let plain = shown.iter().all(|part| !part.to_string_lossy().starts_with('.'))
+        && asked.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md"));
+    let free = |path: &Path| {
+        let real = root.join(path);
+        stays_inside(root, path)
+            && registry.goals.iter().all(|other| root.join(&other.state_file) != real)
+            && (real.symlink_metadata().is_err() || text.is_some() && fs::read_to_string(&real).ok().as_deref() == text)
+    };
+    let usual = default_state_file(&goal.id);
+    let found = [plain.then_some(asked), Some(&usual)].into_iter().flatten().find(|path| free(path));
+    found.map(Path::to_owned).ok_or_else(|| {
+        Error::Refused(format!("{} is in the way of the goal's state file; move it", root.join(&usual).display()))
+    })
+}
+
+/// Whether a relative path stays under `root`, even through the links that exist on its way.
+pub(super) fn stays_inside(root: &Path, path: &Path) -> bool {
+    let real = root.join(path);
+    let existing = real.ancestors().find(|part| part.symlink_metadata().is_ok());
+    path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+        && existing.is_some_and(|part| part.canonicalize().is_ok_and(|part| part.starts_with(root)))
+}

@@ -1,0 +1,4 @@
+//! `export`, `import` and `doctor`.
+
+mod export;
+mod goals;
