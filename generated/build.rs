@@ -25,4 +25,4 @@ fn main() -> std::io::Result<()> {
 
 const SPEC: &str = "../spec";
 const COMMAND: &str = "cargo run -p loopxc -- build";
-const FINGERPRINT: &str = "0a6792ae323b02ad";
+const FINGERPRINT: &str = "7d819dc4b52d9b71";

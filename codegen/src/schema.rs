@@ -56,9 +56,10 @@ fn field(spec: &Spec, field: &Field) -> Map<String, Json> {
         field.only_when.as_ref().map(|condition| when("Allowed only when", condition)),
         field.limits.total.map(|total| format!("At most {total} characters in all.")),
     ];
+    let notes = meanings(spec, field).into_iter().chain(notes.into_iter().flatten());
     let mut schema = typed(spec, &field.ty, &field.limits, &field.item_limits);
     schema.extend(object([
-        ("description", description(&field.name.doc, notes.into_iter().flatten())),
+        ("description", description(&field.name.doc, notes)),
         ("default", field.default.as_ref().map(|default| json(spec, default))),
     ]));
     if field.optional || field.default.is_some() {
@@ -71,6 +72,18 @@ fn field(spec: &Spec, field: &Field) -> Map<String, Json> {
         }
     }
     schema
+}
+
+/// What each documented variant that the field allows stands for.
+fn meanings(spec: &Spec, field: &Field) -> Vec<String> {
+    let Type::Enum(of) = field.ty else { return Vec::new() };
+    let documented = allowed(&spec[of], &field.limits).filter(|variant| !variant.name.doc.is_empty());
+    documented.map(|variant| format!("`{}`: {}", variant.wire, variant.name.doc.replace('\n', " "))).collect()
+}
+
+fn allowed<'a>(of: &'a Enum, limits: &'a Limits) -> impl Iterator<Item = &'a Variant> {
+    let is_allowed = |index| limits.variants.as_ref().is_none_or(|some| some.contains(&VariantId(index)));
+    of.variants.iter().enumerate().filter(move |(index, _)| is_allowed(*index)).map(|(_, variant)| variant)
 }
 
 fn typed(spec: &Spec, ty: &Type, limits: &Limits, item_limits: &Limits) -> Map<String, Json> {
@@ -86,9 +99,7 @@ fn typed(spec: &Spec, ty: &Type, limits: &Limits, item_limits: &Limits) -> Map<S
         Type::Time => return object([("type", Some("string".into())), ("format", Some("date-time".into()))]),
         Type::Record(of) => return record(spec, &spec[*of]),
         Type::Enum(of) => {
-            let allowed = |index: &usize| limits.variants.as_ref().is_none_or(|some| some.contains(&VariantId(*index)));
-            let variants = &spec[*of].variants;
-            let names = (0..variants.len()).filter(allowed).map(|index| variants[index].wire.as_str());
+            let names = allowed(&spec[*of], limits).map(|variant| variant.wire.as_str());
             return object([("type", Some("string".into())), ("enum", Some(names.collect()))]);
         }
         Type::Text | Type::Path => {

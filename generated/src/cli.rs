@@ -2492,6 +2492,14 @@ pub struct TurnRunOnce {
     pub project: Option<std::path::PathBuf>,
     /// The generic-cli host, as a JSON array of arguments. No shell reads it.
     pub host_command_json: Option<Vec<String>>,
+    /// A built-in host's program, if it is not the usual one on PATH.
+    pub host_executable: Option<String>,
+    /// The model that a built-in host uses.
+    pub model: Option<String>,
+    /// More arguments for a built-in host's program, as a JSON array.
+    pub host_args_json: Option<Vec<String>>,
+    /// What a built-in host's agent may do: edit the workspace and run the checks, or, with `full`, anything.
+    pub host_access: Option<crate::HostAccess>,
     /// How long the host may take. By default, as long as the goal's setting allows, if it has one.
     pub timeout_seconds: Option<std::time::Duration>,
     /// The validator, as a JSON array of arguments. It gets the result on its standard input.
@@ -2512,6 +2520,10 @@ impl std::default::Default for TurnRunOnce {
             preview: Preview::default(),
             project: None,
             host_command_json: None,
+            host_executable: None,
+            model: None,
+            host_args_json: None,
+            host_access: None,
             timeout_seconds: None,
             validation_command_json: None,
             validation_timeout_seconds: std::time::Duration::from_secs(30),
@@ -2551,6 +2563,44 @@ impl support::Flags for TurnRunOnce {
                         .visible_alias("host-adapter-command-json")
                         .help(
                             "The generic-cli host, as a JSON array of arguments. No shell reads it.",
+                        ),
+                )
+                .arg(
+                    support::flag::<
+                        String,
+                    >("host-executable", &[support::Min(1), support::Max(1024)])
+                        .value_name("PATH")
+                        .help(
+                            "A built-in host's program, if it is not the usual one on PATH.",
+                        ),
+                )
+                .arg(
+                    support::flag::<
+                        String,
+                    >("model", &[support::Min(1), support::Max(240)])
+                        .value_name("NAME")
+                        .help("The model that a built-in host uses."),
+                )
+                .arg(
+                    support::json_flag::<
+                        Vec<String>,
+                    >(
+                            "host-args-json",
+                            &[
+                                support::Max(32),
+                                support::Each(&[support::Min(1), support::Max(1024)]),
+                            ],
+                        )
+                        .value_name("ARGV")
+                        .help(
+                            "More arguments for a built-in host's program, as a JSON array.",
+                        ),
+                )
+                .arg(
+                    support::flag::<crate::HostAccess>("host-access", &[])
+                        .value_name("ACCESS")
+                        .help(
+                            "What a built-in host's agent may do: edit the workspace and run the checks, or, with `full`, anything.",
                         ),
                 )
                 .arg(
@@ -2611,6 +2661,10 @@ impl support::Flags for TurnRunOnce {
             preview: support::Flags::take_flags(matches)?,
             project: matches.remove_one("project"),
             host_command_json: matches.remove_one("host-command-json"),
+            host_executable: matches.remove_one("host-executable"),
+            model: matches.remove_one("model"),
+            host_args_json: matches.remove_one("host-args-json"),
+            host_access: matches.remove_one("host-access"),
             timeout_seconds: matches.remove_one("timeout-seconds"),
             validation_command_json: matches.remove_one("validation-command-json"),
             validation_timeout_seconds: matches

@@ -150,6 +150,22 @@ impl Floor {
     }
 }
 
+impl Trouble {
+    /// Codex reports no usage when it fails. Waiting for a provider must not be charged like work.
+    pub fn cost_nothing(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "cost_nothing",
+            name,
+            file: "agent-clis.loopx",
+            line,
+        };
+        if !self.answered && self.sign.failure().setback() != Setback::Idle {
+            return rule("turned_away", 140).gives(true);
+        }
+        rule("other", 141).gives(false)
+    }
+}
+
 impl Cadence {
     pub fn convergence(
         &self,
@@ -679,6 +695,25 @@ impl Aftermath {
             return rule("moved", 161).gives(Streak::Ends);
         }
         rule("still", 162).gives(Streak::Grows)
+    }
+}
+
+impl Outlook {
+    /// A built-in host always declares a continuation, and one that agrees with its next_todos.
+    pub fn stated_continuation(&self) -> support::Decided<Continuation> {
+        let rule = |name, line| support::Rule {
+            decision: "stated_continuation",
+            name,
+            file: "prompt.loopx",
+            line,
+        };
+        if self.proposes {
+            return rule("more", 68).gives(Continuation::Successor);
+        }
+        if self.said == Declared::NoFollowup {
+            return rule("last", 69).gives(Continuation::NoFollowup);
+        }
+        rule("goes_on", 70).gives(Continuation::ActiveGoal)
     }
 }
 

@@ -114,6 +114,284 @@ impl Streak {
     }
 }
 
+/// What a built-in host's agent may do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum HostAccess {
+    /// Edit the workspace, except .loopx, and run the checks.
+    Workspace,
+    /// Anything that the owner can, with no sandbox and no questions.
+    Full,
+}
+
+support::named!(HostAccess);
+
+impl HostAccess {
+    pub const ALL: &[Self] = &[Self::Workspace, Self::Full];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Workspace => "workspace",
+            Self::Full => "full",
+        }
+    }
+}
+
+/// A command line is `program`, `args`, one of the two access lists, `model`, `cost_cap`, the owner's arguments,
+/// `resume` and `last`. A list whose value is not given is left out. No shell reads it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum AgentCli {
+    ClaudeCode,
+    CodexCli,
+    Dsh,
+}
+
+support::named!(AgentCli);
+
+impl AgentCli {
+    pub const ALL: &[Self] = &[Self::ClaudeCode, Self::CodexCli, Self::Dsh];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::ClaudeCode => "claude_code",
+            Self::CodexCli => "codex_cli",
+            Self::Dsh => "dsh",
+        }
+    }
+
+    pub const fn program(self) -> &'static str {
+        match self {
+            Self::ClaudeCode => "claude",
+            Self::CodexCli => "codex",
+            Self::Dsh => "dsh",
+        }
+    }
+
+    pub const fn args(self) -> &'static [&'static str] {
+        match self {
+            Self::ClaudeCode => {
+                &[
+                    "-p",
+                    "--output-format",
+                    "stream-json",
+                    "--verbose",
+                    "--json-schema",
+                    "{schema}",
+                    "--strict-mcp-config",
+                    "--disallowedTools",
+                    "Edit(.loopx/**)",
+                    "--settings",
+                    "{\"disableAllHooks\":true,\"permissions\":{\"allow\":{rules}}}",
+                ]
+            }
+            Self::CodexCli => {
+                &[
+                    "exec",
+                    "--json",
+                    "--skip-git-repo-check",
+                    "-C",
+                    "{workspace}",
+                    "--output-schema",
+                    "{schema_file}",
+                    "-c",
+                    "approval_policy=never",
+                    "-c",
+                    "shell_environment_policy.ignore_default_excludes=false",
+                    "-c",
+                    "features.unbounded_connection_retries=false",
+                ]
+            }
+            Self::Dsh => &["--profile", "sdk"],
+        }
+    }
+
+    pub const fn workspace_access(self) -> &'static [&'static str] {
+        match self {
+            Self::ClaudeCode => &["--permission-mode", "acceptEdits"],
+            Self::CodexCli => {
+                &[
+                    "-c",
+                    "sandbox_mode=workspace-write",
+                    "-c",
+                    "default_permissions=loopx",
+                    "-c",
+                    "permissions.loopx={extends=\":workspace\",filesystem={\":workspace_roots\"={\".loopx\"=\"read\"}}}",
+                ]
+            }
+            Self::Dsh => &[],
+        }
+    }
+
+    pub const fn full_access(self) -> &'static [&'static str] {
+        match self {
+            Self::ClaudeCode => &["--permission-mode", "bypassPermissions"],
+            Self::CodexCli => &["-s", "danger-full-access"],
+            Self::Dsh => &[],
+        }
+    }
+
+    pub const fn model(self) -> &'static [&'static str] {
+        match self {
+            Self::ClaudeCode | Self::CodexCli => &["--model", "{model}"],
+            Self::Dsh => &[],
+        }
+    }
+
+    pub const fn cost_cap(self) -> &'static [&'static str] {
+        match self {
+            Self::ClaudeCode => &["--max-budget-usd", "{usd}"],
+            Self::CodexCli | Self::Dsh => &[],
+        }
+    }
+
+    pub const fn resume(self) -> &'static [&'static str] {
+        match self {
+            Self::ClaudeCode => &["--resume", "{conversation}"],
+            Self::CodexCli => &["resume", "{conversation}"],
+            Self::Dsh => &[],
+        }
+    }
+
+    pub const fn last(self) -> &'static [&'static str] {
+        match self {
+            Self::ClaudeCode | Self::Dsh => &[],
+            Self::CodexCli => &["-"],
+        }
+    }
+
+    /// `NAME=value`, unless the owner's environment has the name.
+    pub const fn usual_env(self) -> &'static [&'static str] {
+        match self {
+            Self::ClaudeCode => &["CLAUDE_CODE_MAX_RETRIES=2"],
+            Self::CodexCli => &[],
+            Self::Dsh => &["DSH_HOME={state}/dsh"],
+        }
+    }
+
+    /// `NAME=value`, always. `{sandbox}` is what the program calls the access.
+    pub const fn fixed_env(self) -> &'static [&'static str] {
+        match self {
+            Self::ClaudeCode | Self::CodexCli => &[],
+            Self::Dsh => &["DSH_PERMISSION_MODE={sandbox}"],
+        }
+    }
+
+    pub const fn key_help(self) -> &'static str {
+        match self {
+            Self::ClaudeCode => {
+                "sign in with `claude auth login`, or set ANTHROPIC_API_KEY"
+            }
+            Self::CodexCli => {
+                "sign in with `codex login`, or set CODEX_API_KEY or your provider's key"
+            }
+            Self::Dsh => "set DEEPSEEK_API_KEY",
+        }
+    }
+}
+
+/// The first pattern that matches a program's own error fields types its failure. The agent's words are never tried.
+///
+/// Claude Code gives an error name, a status, a subtype and errors; dsh a code and a status; Codex only a message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum ErrorSign {
+    LostConversation,
+    BadKey,
+    UsedUp,
+    TooFast,
+    Full,
+    Overloaded,
+    OutOfBudget,
+    NoResult,
+    BadRequest,
+    Unreachable,
+}
+
+support::named!(ErrorSign);
+
+impl ErrorSign {
+    pub const ALL: &[Self] = &[
+        Self::LostConversation,
+        Self::BadKey,
+        Self::UsedUp,
+        Self::TooFast,
+        Self::Full,
+        Self::Overloaded,
+        Self::OutOfBudget,
+        Self::NoResult,
+        Self::BadRequest,
+        Self::Unreachable,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::LostConversation => "lost_conversation",
+            Self::BadKey => "bad_key",
+            Self::UsedUp => "used_up",
+            Self::TooFast => "too_fast",
+            Self::Full => "full",
+            Self::Overloaded => "overloaded",
+            Self::OutOfBudget => "out_of_budget",
+            Self::NoResult => "no_result",
+            Self::BadRequest => "bad_request",
+            Self::Unreachable => "unreachable",
+        }
+    }
+
+    pub const fn failure(self) -> HostFailure {
+        match self {
+            Self::LostConversation => HostFailure::SessionMissing,
+            Self::BadKey => HostFailure::AuthFailed,
+            Self::UsedUp => HostFailure::QuotaExhausted,
+            Self::TooFast => HostFailure::RateLimited,
+            Self::Full => HostFailure::ProviderCapacity,
+            Self::Overloaded => HostFailure::ProviderOverloaded,
+            Self::OutOfBudget => HostFailure::OutputBudgetExhausted,
+            Self::NoResult | Self::BadRequest => HostFailure::ContractRejected,
+            Self::Unreachable => HostFailure::TransportLost,
+        }
+    }
+
+    pub const fn says(self) -> &'static str {
+        match self {
+            Self::LostConversation => "the conversation is gone",
+            Self::BadKey => "the provider refused the key, or there is none; {key_help}",
+            Self::UsedUp => "the provider's quota or usage limit is used up",
+            Self::TooFast => "the provider is limiting requests",
+            Self::Full => "the model is at capacity",
+            Self::Overloaded => "the provider is overloaded or failing",
+            Self::OutOfBudget => "the host reached its limit of cost, tokens or steps",
+            Self::NoResult => "the model gave no result that fits the schema",
+            Self::BadRequest => "the provider refused the request; check --model",
+            Self::Unreachable => "the provider could not be reached",
+        }
+    }
+
+    pub const fn pattern(self) -> &'static str {
+        match self {
+            Self::LostConversation => "No conversation found|no rollout found",
+            Self::BadKey => {
+                "^(authentication_failed|AUTH|\\w*CREDENTIAL\\w*)\\b|status:? 401\\b|^Missing environment variable|access token could not be refreshed"
+            }
+            Self::UsedUp => {
+                "^(billing_error|QUOTA)\\b|status:? 402\\b|^Quota exceeded|hit your usage limit"
+            }
+            Self::TooFast => "^(rate_limit|RATE_LIMIT)\\b|status:? 429\\b",
+            Self::Full => "at capacity",
+            Self::Overloaded => "^(overloaded|SERVER)\\b|status:? 5\\d\\d\\b|high demand",
+            Self::OutOfBudget => "\\berror_max_(budget_usd|turns)\\b|^max-tokens\\b",
+            Self::NoResult => "\\berror_max_structured_output",
+            Self::BadRequest => {
+                "status:? 4\\d\\d\\b|^\\{.*\"error\"|^(invalid_request|INVALID_\\w+|CONTEXT_\\w+)\\b"
+            }
+            Self::Unreachable => {
+                "^(server_error|TRANSPORT|TIMEOUT)\\b|stream disconnected|error sending request|^Connection failed"
+            }
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum SchedulerAction {
     RunNow,
@@ -1949,6 +2227,115 @@ impl NextStep {
             Self::SpendRepair => "quota spend-slot {who} {turn} --execute",
             Self::SpendPrevious => "quota spend-slot {who} {previous_turn} --execute",
             Self::AbandonPrevious => "turn abandon {who} {previous_turn} --execute",
+        }
+    }
+}
+
+/// The sections of `{details}`, in order. One with nothing to say is left out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum PromptSection {
+    Watch,
+    Reads,
+    WriteScope,
+    Guards,
+    Approvals,
+    Questions,
+    Checks,
+    Feedback,
+}
+
+support::named!(PromptSection);
+
+impl PromptSection {
+    pub const ALL: &[Self] = &[
+        Self::Watch,
+        Self::Reads,
+        Self::WriteScope,
+        Self::Guards,
+        Self::Approvals,
+        Self::Questions,
+        Self::Checks,
+        Self::Feedback,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Watch => "watch",
+            Self::Reads => "reads",
+            Self::WriteScope => "write_scope",
+            Self::Guards => "guards",
+            Self::Approvals => "approvals",
+            Self::Questions => "questions",
+            Self::Checks => "checks",
+            Self::Feedback => "feedback",
+        }
+    }
+
+    pub const fn heading(self) -> &'static str {
+        match self {
+            Self::Watch => {
+                "What to observe, what counts as a change, and the last result_hash"
+            }
+            Self::Reads => "Read first",
+            Self::WriteScope => "Change only these paths",
+            Self::Guards => "Keep to these rules",
+            Self::Approvals => "These need the owner's approval",
+            Self::Questions => {
+                "The owner has not yet answered these; do not ask again, and do not do what they ask about"
+            }
+            Self::Checks => {
+                "These commands will judge the work; you may run them as they are written"
+            }
+            Self::Feedback => {
+                "Since the last turn: failed checks, rejected results and the owner's answers"
+            }
+        }
+    }
+}
+
+/// What stands in for a field that a result needs and the model did not give.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Boilerplate {
+    Classification,
+    RecommendedAction,
+    NextAction,
+    DeliveryBatchScale,
+    DeliveryOutcome,
+    VisionUnchangedReason,
+}
+
+support::named!(Boilerplate);
+
+impl Boilerplate {
+    pub const ALL: &[Self] = &[
+        Self::Classification,
+        Self::RecommendedAction,
+        Self::NextAction,
+        Self::DeliveryBatchScale,
+        Self::DeliveryOutcome,
+        Self::VisionUnchangedReason,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Classification => "classification",
+            Self::RecommendedAction => "recommended_action",
+            Self::NextAction => "next_action",
+            Self::DeliveryBatchScale => "delivery_batch_scale",
+            Self::DeliveryOutcome => "delivery_outcome",
+            Self::VisionUnchangedReason => "vision_unchanged_reason",
+        }
+    }
+
+    pub const fn words(self) -> &'static str {
+        match self {
+            Self::Classification => "agent_turn",
+            Self::RecommendedAction | Self::NextAction => "Take the next turn.",
+            Self::DeliveryBatchScale => "single_surface",
+            Self::DeliveryOutcome => "outcome_progress",
+            Self::VisionUnchangedReason => "The objective stands.",
         }
     }
 }

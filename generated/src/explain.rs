@@ -179,6 +179,38 @@ impl Floor {
     }
 }
 
+impl Trouble {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("sign", self.sign.to_string()),
+            ("answered", self.answered.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.cost_nothing()),
+                &[
+                    (
+                        "turned_away",
+                        140,
+                        &[
+                            ("not answered", !self.answered),
+                            (
+                                "sign.failure.setback != idle",
+                                self.sign.failure().setback() != Setback::Idle,
+                            ),
+                        ],
+                    ),
+                ],
+            ),
+        ])
+    }
+}
+
 impl Cadence {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
@@ -1120,6 +1152,33 @@ impl Aftermath {
                     ),
                     ("poll", 160, &[("task == poll", self.task == Task::Poll)]),
                     ("moved", 161, &[("changed", self.changed)]),
+                ],
+            ),
+        ])
+    }
+}
+
+impl Outlook {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("said", self.said.to_string()),
+            ("proposes", self.proposes.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.stated_continuation()),
+                &[
+                    ("more", 68, &[("proposes", self.proposes)]),
+                    (
+                        "last",
+                        69,
+                        &[("said == no_followup", self.said == Declared::NoFollowup)],
+                    ),
                 ],
             ),
         ])
@@ -2494,6 +2553,7 @@ pub fn visit_fact_sets(visitor: &mut impl support::FactSetVisitor) {
     visitor.visit("Spend", Spend::facts, Spend::explain);
     visitor.visit("Replan", Replan::facts, Replan::explain);
     visitor.visit("Floor", Floor::facts, Floor::explain);
+    visitor.visit("Trouble", Trouble::facts, Trouble::explain);
     visitor.visit("Cadence", Cadence::facts, Cadence::explain);
     visitor.visit("GateRequest", GateRequest::facts, GateRequest::explain);
     visitor.visit("Ending", Ending::facts, Ending::explain);
@@ -2501,6 +2561,7 @@ pub fn visit_fact_sets(visitor: &mut impl support::FactSetVisitor) {
     visitor.visit("Round", Round::facts, Round::explain);
     visitor.visit("Leftover", Leftover::facts, Leftover::explain);
     visitor.visit("Aftermath", Aftermath::facts, Aftermath::explain);
+    visitor.visit("Outlook", Outlook::facts, Outlook::explain);
     visitor.visit("Rows", Rows::facts, Rows::explain);
     visitor.visit("Quota", Quota::facts, Quota::explain);
     visitor.visit("Reopening", Reopening::facts, Reopening::explain);

@@ -105,6 +105,21 @@ impl Floor {
     }
 }
 
+/// A failed attempt of a built-in host.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Trouble {
+    pub sign: ErrorSign,
+    /// The model answered at least once.
+    pub answered: bool,
+}
+
+impl Trouble {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Cadence {
     pub recorded: Convergence,
@@ -327,6 +342,20 @@ pub struct Aftermath {
 }
 
 impl Aftermath {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+/// What a model's result says of the goal's future.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Outlook {
+    pub said: Declared,
+    pub proposes: bool,
+}
+
+impl Outlook {
     /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
     pub fn check(&self) -> Result<(), support::Broken> {
         Ok(())

@@ -44,4 +44,4 @@ pub use records::*;
 pub use settings::*;
 
 /// A hash of the spec that this crate was generated from.
-pub const FINGERPRINT: &str = "0a6792ae323b02ad";
+pub const FINGERPRINT: &str = "7d819dc4b52d9b71";

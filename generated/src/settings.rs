@@ -13,6 +13,18 @@ pub struct Settings {
     /// The generic-cli host, as a JSON array of arguments. No shell reads it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub host_command_json: Option<Vec<String>>,
+    /// A built-in host's program, if it is not the usual one on PATH.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub host_executable: Option<String>,
+    /// The model that a built-in host uses. By default, the program's own choice.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    /// More arguments for a built-in host's program, as a JSON array.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub host_args_json: Option<Vec<String>>,
+    /// What a built-in host's agent may do: edit the workspace and run the checks, or, with `full`, anything.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub host_access: Option<HostAccess>,
     /// How long one turn of `loopx run` may take.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[serde(serialize_with = "support::as_seconds")]
@@ -45,6 +57,10 @@ impl Settings {
     pub const NAMES: &[&str] = &[
         "host",
         "host_command_json",
+        "host_executable",
+        "model",
+        "host_args_json",
+        "host_access",
         "timeout_seconds",
         "check",
         "done_when",
@@ -53,6 +69,11 @@ impl Settings {
         "max_tokens",
         "max_cost_usd",
     ];
+
+    /// What a built-in host's agent may do: edit the workspace and run the checks, or, with `full`, anything.
+    pub fn host_access(&self) -> HostAccess {
+        self.host_access.unwrap_or(HostAccess::Workspace)
+    }
 
     /// How long one turn of `loopx run` may take.
     pub fn timeout_seconds(&self) -> std::time::Duration {
@@ -71,6 +92,18 @@ impl Settings {
         }
         if other.host_command_json.is_some() {
             self.host_command_json = other.host_command_json.clone();
+        }
+        if other.host_executable.is_some() {
+            self.host_executable = other.host_executable.clone();
+        }
+        if other.model.is_some() {
+            self.model = other.model.clone();
+        }
+        if other.host_args_json.is_some() {
+            self.host_args_json = other.host_args_json.clone();
+        }
+        if other.host_access.is_some() {
+            self.host_access = other.host_access;
         }
         if other.timeout_seconds.is_some() {
             self.timeout_seconds = other.timeout_seconds;
@@ -100,6 +133,10 @@ impl Settings {
         match name.trim_start_matches('-').replace('-', "_").as_str() {
             "host" => self.host = None,
             "host_command_json" => self.host_command_json = None,
+            "host_executable" => self.host_executable = None,
+            "model" => self.model = None,
+            "host_args_json" => self.host_args_json = None,
+            "host_access" => self.host_access = None,
             "timeout_seconds" => self.timeout_seconds = None,
             "check" => self.check_ = None,
             "done_when" => self.done_when = None,
@@ -133,6 +170,10 @@ impl support::Record for Settings {
     const FIELD_NAMES: &[&str] = &[
         "host",
         "host_command_json",
+        "host_executable",
+        "model",
+        "host_args_json",
+        "host_access",
         "timeout_seconds",
         "check",
         "done_when",
@@ -147,6 +188,10 @@ impl support::Record for Settings {
         Self {
             host: fields.optional("host"),
             host_command_json: fields.optional("host_command_json"),
+            host_executable: fields.optional("host_executable"),
+            model: fields.optional("model"),
+            host_args_json: fields.optional("host_args_json"),
+            host_access: fields.optional("host_access"),
             timeout_seconds: fields.optional("timeout_seconds"),
             check_: fields.optional("check"),
             done_when: fields.optional("done_when"),
@@ -168,6 +213,18 @@ impl support::Record for Settings {
                 support::Each(&[support::Min(1), support::Max(1024)]),
             ],
         );
+        at.field(
+            "host_executable",
+            &mut self.host_executable,
+            &[support::Min(1), support::Max(1024)],
+        );
+        at.field("model", &mut self.model, &[support::Min(1), support::Max(240)]);
+        at.field(
+            "host_args_json",
+            &mut self.host_args_json,
+            &[support::Max(32), support::Each(&[support::Min(1), support::Max(1024)])],
+        );
+        at.field("host_access", &mut self.host_access, &[]);
         at.field("timeout_seconds", &mut self.timeout_seconds, &[support::Min(1)]);
         at.field("check", &mut self.check_, &[support::Min(1)]);
         at.field("done_when", &mut self.done_when, &[support::Min(1)]);
@@ -206,6 +263,44 @@ impl support::Flags for Settings {
                     .value_name("ARGV")
                     .help(
                         "The generic-cli host, as a JSON array of arguments. No shell reads it.",
+                    ),
+            )
+            .arg(
+                support::flag::<
+                    String,
+                >("host-executable", &[support::Min(1), support::Max(1024)])
+                    .value_name("PATH")
+                    .help(
+                        "A built-in host's program, if it is not the usual one on PATH.",
+                    ),
+            )
+            .arg(
+                support::flag::<String>("model", &[support::Min(1), support::Max(240)])
+                    .value_name("NAME")
+                    .help(
+                        "The model that a built-in host uses. By default, the program's own choice.",
+                    ),
+            )
+            .arg(
+                support::json_flag::<
+                    Vec<String>,
+                >(
+                        "host-args-json",
+                        &[
+                            support::Max(32),
+                            support::Each(&[support::Min(1), support::Max(1024)]),
+                        ],
+                    )
+                    .value_name("ARGV")
+                    .help(
+                        "More arguments for a built-in host's program, as a JSON array.",
+                    ),
+            )
+            .arg(
+                support::flag::<HostAccess>("host-access", &[])
+                    .value_name("ACCESS")
+                    .help(
+                        "What a built-in host's agent may do: edit the workspace and run the checks, or, with `full`, anything. [default: workspace]",
                     ),
             )
             .arg(
@@ -255,6 +350,10 @@ impl support::Flags for Settings {
         Ok(Self {
             host: matches.remove_one("host"),
             host_command_json: matches.remove_one("host-command-json"),
+            host_executable: matches.remove_one("host-executable"),
+            model: matches.remove_one("model"),
+            host_args_json: matches.remove_one("host-args-json"),
+            host_access: matches.remove_one("host-access"),
             timeout_seconds: matches.remove_one("timeout-seconds"),
             check_: matches.remove_one("check"),
             done_when: matches.remove_one("done-when"),

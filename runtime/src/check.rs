@@ -7,8 +7,8 @@ use loopx_generated::support::duration_text;
 use loopx_generated::{FEEDBACK_MAX_BYTES, ValidationStatus};
 
 use crate::privacy::is_private;
-use crate::process::{Ending, Input, Surroundings};
-use crate::text::{clip, digest, shell_line, tail};
+use crate::process::{Ending, Input, Surroundings, command_line};
+use crate::text::{clip, digest, tail};
 use crate::{Error, Result};
 
 pub struct Verdict {
@@ -55,10 +55,7 @@ pub fn run(surroundings: &Surroundings, argv: &[String], input: &str, timeout: D
 
 /// The command line, or, if that holds a local path or a secret, its program and a digest.
 pub fn public_name(argv: &[String]) -> String {
-    let line = match argv {
-        [shell, flag, line] if shell == "sh" && flag == "-c" => line.clone(),
-        _ => shell_line(argv),
-    };
+    let line = command_line(argv);
     if !is_private(&line) {
         return clip(&line, 240).into_owned();
     }

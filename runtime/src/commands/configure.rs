@@ -48,7 +48,7 @@ pub fn configure_goal(globals: &Globals, args: ConfigureGoal) -> Result<Configur
         if let Some(unknown) = args.unset.iter().find(|name| !goal.settings.known.clear(name)) {
             refuse!("there is no setting `{unknown}`; the settings are: {}", Settings::NAMES.join(", "));
         }
-        goal.settings.known.overlay(&args.settings);
+        crate::host::overlay(&mut goal.settings.known, &args.settings);
         crate::host::check_caps(goal.settings())
     })
 }

@@ -122,7 +122,7 @@ fn take_seat(project: &Project, registry: &mut Registry, root: &std::path::Path,
             "the goal `{goal_id}` has another objective; leave out the text to resume it, or --goal-id to start a new goal"
         );
     }
-    goal.settings.known.overlay(&args.settings);
+    host::overlay(&mut goal.settings.known, &args.settings);
     host::named(goal.settings()).and(host::check_caps(goal.settings()))?;
     let is_registered = |id: &str| goal.agents().iter().any(|agent| agent == id);
     let agent = match args.who.agent_id.as_deref().map(agent_id).transpose()? {

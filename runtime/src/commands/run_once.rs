@@ -73,8 +73,15 @@ pub fn run_once(globals: &Globals, args: TurnRunOnce) -> Result<Execution> {
     })?;
     let mut call = super::turn::call(&project, &goal, &agent, choice);
     call.which = args.resume_turn_key.as_deref().map_or(call.which, Which::Key);
-    (call.settings.host_command_json, call.settings.timeout_seconds) =
-        (args.host_command_json.clone(), args.timeout_seconds);
+    call.settings = Settings {
+        host_command_json: args.host_command_json.clone(),
+        host_executable: args.host_executable.clone(),
+        model: args.model.clone(),
+        host_args_json: args.host_args_json.clone(),
+        host_access: args.host_access,
+        timeout_seconds: args.timeout_seconds,
+        ..call.settings
+    };
     call.validator =
         args.validation_command_json.clone().map(|argv| Validator { argv, timeout: args.validation_timeout_seconds });
     (call.folder, call.failure_kind, call.retry) = (folder, args.validation_failure_kind, args.retry_failed_turn);

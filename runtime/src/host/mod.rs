@@ -1,8 +1,17 @@
 //! The programs that do a turn's work. An adapter turns a request into a result object or a typed failure.
 
+mod agent;
+mod claude;
+mod codex;
+mod dsh;
 mod generic;
+mod launch;
 pub mod log;
+mod prompt;
+mod result;
+mod schema;
 
+use std::path::Path;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -27,6 +36,9 @@ pub struct Job<'a> {
     pub checks: &'a [Vec<String>],
     /// The conversation to resume, if the plan allows one and there is one.
     pub conversation: Option<&'a Conversation>,
+    /// Where a program that needs a home of its own keeps it.
+    pub state_folder: &'a Path,
+    pub now: Timestamp,
 }
 
 pub struct Report {
@@ -91,27 +103,43 @@ pub fn check_caps(settings: &Settings) -> Result<()> {
     Ok(())
 }
 
-/// The program that the host starts, or why there is none.
-fn program(host: Host, settings: &Settings) -> Result<&str, String> {
+/// Lays new settings over stored ones. What was set for one host is never handed to another.
+pub fn overlay(settings: &mut Settings, new: &Settings) {
+    if settings.host.zip(new.host).is_some_and(|(old, new)| old != new) {
+        for name in SETTINGS_OF_ONE_HOST {
+            settings.clear(name);
+        }
+    }
+    settings.overlay(new);
+}
+
+fn built_in(host: Host) -> Option<AgentCli> {
     match host {
-        Host::GenericCli => generic::program(settings),
-        other => Err(format!("this loopx has no adapter for {other}")),
+        Host::GenericCli => None,
+        Host::ClaudeCode => Some(AgentCli::ClaudeCode),
+        Host::CodexCli => Some(AgentCli::CodexCli),
+        Host::Dsh => Some(AgentCli::Dsh),
     }
 }
 
 /// Why the host cannot be started, if it cannot.
 pub fn unavailable(host: Host, settings: &Settings, surroundings: &Surroundings) -> Option<String> {
-    match program(host, settings) {
+    let (program, flag) = match built_in(host) {
+        Some(cli) => (Ok(launch::program(cli, settings)), "--host-executable"),
+        None => (generic::program(settings), "--host-command-json"),
+    };
+    match program {
         Ok(program) if surroundings.find(program).is_some() => None,
         Ok(program) => Some(format!(
-            "the host's program `{program}` was not found or is not executable; install it or name another"
+            "the host's program `{program}` was not found or is not executable; install it, or name it with {flag}"
         )),
         Err(why) => Some(why),
     }
 }
 
 pub fn invoke(job: &Job) -> Report {
-    generic::invoke(job).unwrap_or_else(|error| Report {
+    let report = built_in(job.launch.host).map_or_else(|| generic::invoke(job), |cli| agent::invoke(cli, job));
+    report.unwrap_or_else(|error| Report {
         answer: Err(Mishap::new(HostFailure::Unknown, format!("the host could not be run: {error}"))),
         usage: None,
         conversation: None,

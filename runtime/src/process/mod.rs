@@ -71,6 +71,14 @@ pub fn shell(line: &str) -> Vec<String> {
     vec!["sh".into(), "-c".into(), line.into()]
 }
 
+/// The command as someone would type it.
+pub fn command_line(argv: &[String]) -> String {
+    match argv {
+        [shell, flag, line] if shell == "sh" && flag == "-c" => line.clone(),
+        _ => crate::text::shell_line(argv),
+    }
+}
+
 impl Surroundings {
     /// The executable that a name stands for, if there is one.
     pub fn find(&self, program: &str) -> Option<PathBuf> {

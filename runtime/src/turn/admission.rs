@@ -56,7 +56,10 @@ pub fn open(board: &mut Board, call: &Call) -> Result<Opened> {
             RecoveryAction::Continue => {}
         }
     }
-    let settings = call.settings_in(board);
+    let mut settings = call.settings_in(board);
+    // A turn keeps its host, whichever the goal or the call names by now.
+    let own_host = recovery.as_ref().map(|recovery| recovery.journal.plan.host);
+    host::overlay(&mut settings, &Settings { host: own_host, ..Settings::default() });
     let needs_host = recovery.as_ref().is_none_or(Recovery::needs_host);
     let read_back = recovery.as_ref().is_some_and(|recovery| recovery.read_back);
     let mut turn = recovery.and_then(|recovery| Some((recovery.journal, recovery.position?)));

@@ -28,6 +28,7 @@ impl Engine<'_> {
         let watched = self.call.in_loop || !self.goal.coordination.write_scope.is_empty();
         let before = watched.then(|| Snapshot::take(&folder));
         self.before_program()?;
+        let now = self.call.project.store.now()?;
         self.effects.host_invoked = true;
         let report = host::invoke(&Job {
             request: &admitted.request,
@@ -37,6 +38,8 @@ impl Engine<'_> {
             launch: &admitted.launch,
             checks: &admitted.checks,
             conversation: admitted.conversation.as_ref(),
+            state_folder: &self.call.project.folder(),
+            now,
         });
         if let Some(attempt) = self.journal.attempts.last_mut() {
             let mishap = report.answer.as_ref().err();
@@ -96,15 +99,15 @@ impl Heard {
             if let Some(changes) = journal.changes.as_ref().filter(|changes| !changes.strays.is_empty()) {
                 agent.strays = changes.strays.keys().cloned().collect();
             }
-            if let (Some((id, reported)), Some(scope)) = (&self.conversation, plan.conversation_scope()) {
+            if let Some(scope) = plan.conversation_scope() {
                 let known = &mut agent.conversations;
                 known.retain(|known| known.host != plan.host || known.scope != scope);
-                known.push(Conversation {
+                known.extend(self.conversation.clone().map(|(id, reported)| Conversation {
                     host: plan.host,
                     scope: scope.to_owned(),
-                    id: id.clone(),
-                    reported: reported.clone(),
-                });
+                    id,
+                    reported,
+                }));
                 known.drain(..known.len().saturating_sub(CONVERSATIONS_KEPT as usize));
             }
         })

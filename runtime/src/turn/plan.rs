@@ -22,7 +22,7 @@ impl Call<'_> {
     /// The goal's settings under this call's own.
     pub fn settings_in(&self, board: &Board) -> Settings {
         let mut settings = board.goal.settings().clone();
-        settings.overlay(&self.settings);
+        host::overlay(&mut settings, &self.settings);
         settings
     }
 

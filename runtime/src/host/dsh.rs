@@ -1,0 +1,185 @@
+//! DeepSeek Harness: JSON-RPC on standard input and output, one message a line.
+
+use std::ops::ControlFlow;
+
+use loopx_generated::{DSH_MODEL, DSH_PROVIDER, PROMPT_SCHEMA};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::agent::{Dialect, Heard, Reading};
+use super::{Job, result, schema};
+use crate::process::Input;
+
+const INITIALIZE: &str = "initialize";
+const RESUME: &str = "session/resume";
+const PROMPT: &str = "session/prompt";
+const SHUTDOWN: &str = "shutdown";
+/// The harness's name for an ending at a limit of tokens.
+const OUT_OF_TOKENS: &str = "max-tokens";
+
+pub struct Dsh<'a> {
+    job: &'a Job<'a>,
+    resume: Option<&'a str>,
+    prompt: String,
+    /// The methods called so far. A call's id is its place, counted from 1.
+    calls: Vec<&'static str>,
+    turn_ended: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Message {
+    Notice(Notice),
+    Reply { id: usize, error: Option<Fault> },
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "method", content = "params", rename_all_fields = "camelCase")]
+enum Notice {
+    #[serde(rename = "session.event")]
+    Event { session_id: String, event: Event },
+    #[serde(rename = "session.status")]
+    Status { session_id: String, status: String },
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "type", content = "data")]
+enum Event {
+    #[serde(rename = "assistant/message")]
+    Said { message: Said, usage: Option<Tokens> },
+    #[serde(rename = "turn/end")]
+    Ended { reason: Reason },
+}
+
+#[derive(Deserialize)]
+struct Said {
+    content: Vec<Block>,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "kebab-case")]
+enum Block {
+    Text {
+        text: String,
+    },
+    ToolCall,
+    #[serde(other)]
+    Other,
+}
+
+/// Of one request. The input excludes what was read from the cache or written to it.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Tokens {
+    input_tokens: i64,
+    cache_write_tokens: i64,
+    output_tokens: i64,
+}
+
+#[derive(Deserialize)]
+struct Reason {
+    kind: String,
+    error: Option<Fault>,
+}
+
+#[derive(Deserialize)]
+struct Fault {
+    /// A name in a turn's end, and a number in a reply.
+    #[serde(default)]
+    code: Value,
+    status: Option<u16>,
+}
+
+impl Fault {
+    fn fields(&self) -> String {
+        let status = self.status.map(|status| format!(" status {status}"));
+        format!("{}{}", self.code.as_str().unwrap_or_default(), status.unwrap_or_default())
+    }
+}
+
+impl Dialect for Dsh<'_> {
+    fn open(&mut self, prompt: String) -> Input {
+        self.prompt = prompt + &PROMPT_SCHEMA.replace("{schema}", &schema::strict().to_string());
+        let model = self.job.settings.model.as_deref().unwrap_or(DSH_MODEL);
+        let cwd = self.job.surroundings.folder.to_string_lossy();
+        let mut input = Input::default();
+        self.call(&mut input, INITIALIZE, json!({ "cwd": cwd, "provider": DSH_PROVIDER, "model": model }));
+        input
+    }
+
+    fn hear(&mut self, line: &[u8], heard: &mut Heard, input: &mut Input) -> ControlFlow<()> {
+        let is_ours = |id: &String| heard.conversation.as_ref() == Some(id);
+        match serde_json::from_slice(line) {
+            Ok(Message::Reply { id, error }) => match (self.calls.get(id.wrapping_sub(1)).copied(), error) {
+                (Some(INITIALIZE), None) if self.resume.is_some() => {
+                    self.call(input, RESUME, json!({ "sessionId": self.resume }));
+                }
+                (Some(RESUME), None) => self.ask(self.resume, heard, input),
+                // Older versions cannot resume at all.
+                (Some(INITIALIZE), None) | (Some(RESUME), Some(_)) => self.ask(None, heard, input),
+                (Some(INITIALIZE | PROMPT), Some(fault)) => {
+                    heard.error = Some(fault.fields());
+                    return ControlFlow::Break(());
+                }
+                (Some(SHUTDOWN), _) => return ControlFlow::Break(()),
+                _ => {}
+            },
+            Ok(Message::Notice(Notice::Event { session_id, event })) => match event {
+                Event::Said { message, usage } => return self.note(message, usage, is_ours(&session_id), heard),
+                Event::Ended { reason } if is_ours(&session_id) => {
+                    self.turn_ended = true;
+                    let error = reason.error.map_or(reason.kind.clone(), |fault| fault.fields());
+                    heard.error = (reason.kind != "completed").then_some(error);
+                }
+                Event::Ended { .. } => {}
+            },
+            Ok(Message::Notice(Notice::Status { session_id, status })) => {
+                if is_ours(&session_id) && status == "idle" && std::mem::take(&mut self.turn_ended) {
+                    self.call(input, SHUTDOWN, json!({}));
+                }
+            }
+            Err(_) => {}
+        }
+        ControlFlow::Continue(())
+    }
+}
+
+impl<'a> Dsh<'a> {
+    pub fn new(job: &'a Job<'a>, resume: Option<&'a str>) -> Dsh<'a> {
+        Dsh { job, resume, prompt: String::new(), calls: Vec::new(), turn_ended: false }
+    }
+
+    fn call(&mut self, input: &mut Input, method: &'static str, params: Value) {
+        self.calls.push(method);
+        let call = json!({ "jsonrpc": "2.0", "id": self.calls.len(), "method": method, "params": params });
+        input.send(format!("{call}\n"));
+        input.keep_open = method != SHUTDOWN;
+    }
+
+    fn ask(&mut self, resumed: Option<&str>, heard: &mut Heard, input: &mut Input) {
+        let session = resumed.map_or_else(|| format!("loopx-{:032x}", fastrand::u128(..)), str::to_owned);
+        let params = json!({ "sessionId": session, "contentBlocks": [{ "type": "text", "text": self.prompt }] });
+        self.call(input, PROMPT, params);
+        heard.conversation = Some(session);
+    }
+
+    /// Counts a subagent's message too, but takes no result from it. Stops before a request past the cap of tokens.
+    fn note(&self, said: Said, usage: Option<Tokens>, is_ours: bool, heard: &mut Heard) -> ControlFlow<()> {
+        heard.answered = true;
+        if let Some(usage) = usage {
+            let sum = heard.reading.get_or_insert(Reading { tokens_are_own: true, ..Reading::default() });
+            sum.input = sum.input.saturating_add(usage.input_tokens).saturating_add(usage.cache_write_tokens);
+            sum.output = sum.output.saturating_add(usage.output_tokens);
+        }
+        let used = heard.reading.map_or(0, |sum| sum.input.saturating_add(sum.output));
+        if used >= self.job.launch.tokens_left && said.content.iter().any(|block| matches!(block, Block::ToolCall)) {
+            heard.error = Some(OUT_OF_TOKENS.to_owned());
+            return ControlFlow::Break(());
+        }
+        if is_ours {
+            let text = |block| if let Block::Text { text } = block { Some(text) } else { None };
+            heard.result = result::find(&said.content.into_iter().filter_map(text).collect::<String>());
+        }
+        ControlFlow::Continue(())
+    }
+}
