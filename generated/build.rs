@@ -25,4 +25,4 @@ fn main() -> std::io::Result<()> {
 
 const SPEC: &str = "../spec";
 const COMMAND: &str = "cargo run -p loopxc -- build";
-const FINGERPRINT: &str = "7d819dc4b52d9b71";
+const FINGERPRINT: &str = "550c05342c5ea7b4";

@@ -389,7 +389,7 @@ impl Goal {
         {
             return rule("only_blocked", 134).gives(Mode::UserActionRequired);
         }
-        if self.has_expired_monitor && !self.in_loop {
+        if self.has_expired_monitor && !self.has_blocked_todo && !self.in_loop {
             return rule("watched_out", 135).gives(Mode::MonitorQuietSkip);
         }
         rule("plan", 136).gives(Mode::AutonomousReplan)
@@ -496,36 +496,39 @@ impl Goal {
         let action_required = self.action_required().value;
         let effective_action = self.effective_action().value;
         if !mode.must_attempt() && action_required {
-            return rule("idle_asking", 208).gives(Task::AwaitUser);
+            return rule("idle_asking", 212).gives(Task::AwaitUser);
+        }
+        if mode == Mode::MonitorQuietSkip && !self.has_early_monitor {
+            return rule("watched_out", 213).gives(Task::WatchedOut);
         }
         if !mode.must_attempt() {
-            return rule("idle", 209).gives(Task::Rest);
+            return rule("idle", 214).gives(Task::Rest);
         }
         if mode == Mode::UnsettledHostTurnRecovery && self.tick == Tick::Unspent {
-            return rule("unspent", 210).gives(Task::SpendPrevious);
+            return rule("unspent", 215).gives(Task::SpendPrevious);
         }
         if mode == Mode::UnsettledHostTurnRecovery {
-            return rule("unwritten", 211).gives(Task::ClosePrevious);
+            return rule("unwritten", 216).gives(Task::ClosePrevious);
         }
         if mode == Mode::CapabilityBridgeRepair {
-            return rule("capability", 212).gives(Task::TryCapability);
+            return rule("capability", 217).gives(Task::TryCapability);
         }
         if mode == Mode::ControlPlaneSelfRepair {
-            return rule("repair", 213).gives(Task::OpenGate);
+            return rule("repair", 218).gives(Task::OpenGate);
         }
         if mode == Mode::AutonomousReplan && self.selected == Selected::Task {
-            return rule("replan", 214).gives(Task::Replan);
+            return rule("replan", 219).gives(Task::Replan);
         }
         if mode == Mode::AutonomousReplan {
-            return rule("plan", 215).gives(Task::Plan);
+            return rule("plan", 220).gives(Task::Plan);
         }
         if effective_action == EffectiveAction::MonitorDue {
-            return rule("poll", 216).gives(Task::Poll);
+            return rule("poll", 221).gives(Task::Poll);
         }
         if mode == Mode::ExternalEvidenceObservation {
-            return rule("observe", 217).gives(Task::Observe);
+            return rule("observe", 222).gives(Task::Observe);
         }
-        rule("deliver", 218).gives(Task::Deliver)
+        rule("deliver", 223).gives(Task::Deliver)
     }
 }
 

@@ -2064,6 +2064,7 @@ pub enum Task {
     SpendPrevious,
     ClosePrevious,
     AwaitUser,
+    WatchedOut,
     Rest,
 }
 
@@ -2081,6 +2082,7 @@ impl Task {
         Self::SpendPrevious,
         Self::ClosePrevious,
         Self::AwaitUser,
+        Self::WatchedOut,
         Self::Rest,
     ];
 
@@ -2097,6 +2099,7 @@ impl Task {
             Self::SpendPrevious => "spend_previous",
             Self::ClosePrevious => "close_previous",
             Self::AwaitUser => "await_user",
+            Self::WatchedOut => "watched_out",
             Self::Rest => "rest",
         }
     }
@@ -2110,6 +2113,7 @@ impl Task {
             | Self::SpendPrevious
             | Self::ClosePrevious
             | Self::AwaitUser
+            | Self::WatchedOut
             | Self::Rest => Subject::Nothing,
             Self::OpenGate => Subject::TodoWithoutGate,
         }
@@ -2141,6 +2145,9 @@ impl Task {
                 "The previous turn was never written back. Settle it under its own id or abandon it, then ask again."
             }
             Self::AwaitUser => "Show the user what needs them, and wait.",
+            Self::WatchedOut => {
+                "Every monitor has expired. Add a todo, or end the goal with `{loopx} refresh-state {who} --no-follow-up`."
+            }
             Self::Rest => "Nothing to do now.",
         }
     }
@@ -2153,7 +2160,7 @@ impl Task {
             Self::OpenGate => {
                 &[NextStep::AskOwner, NextStep::WriteBackRepair, NextStep::SpendRepair]
             }
-            Self::TryCapability | Self::AwaitUser | Self::Rest => &[],
+            Self::TryCapability | Self::AwaitUser | Self::WatchedOut | Self::Rest => &[],
             Self::SpendPrevious => &[NextStep::SpendPrevious],
             Self::ClosePrevious => &[NextStep::AbandonPrevious],
         }

@@ -681,6 +681,7 @@ impl Goal {
                             135,
                             &[
                                 ("has_expired_monitor", self.has_expired_monitor),
+                                ("not has_blocked_todo", !self.has_blocked_todo),
                                 ("not in_loop", !self.in_loop),
                             ],
                         ),
@@ -789,20 +790,31 @@ impl Goal {
                     &[
                         (
                             "idle_asking",
-                            208,
+                            212,
                             &[
                                 ("not mode.must_attempt", !mode.must_attempt()),
                                 ("action_required", action_required),
                             ],
                         ),
                         (
+                            "watched_out",
+                            213,
+                            &[
+                                (
+                                    "mode == monitor_quiet_skip",
+                                    mode == Mode::MonitorQuietSkip,
+                                ),
+                                ("not has_early_monitor", !self.has_early_monitor),
+                            ],
+                        ),
+                        (
                             "idle",
-                            209,
+                            214,
                             &[("not mode.must_attempt", !mode.must_attempt())],
                         ),
                         (
                             "unspent",
-                            210,
+                            215,
                             &[
                                 (
                                     "mode == unsettled_host_turn_recovery",
@@ -813,7 +825,7 @@ impl Goal {
                         ),
                         (
                             "unwritten",
-                            211,
+                            216,
                             &[
                                 (
                                     "mode == unsettled_host_turn_recovery",
@@ -823,7 +835,7 @@ impl Goal {
                         ),
                         (
                             "capability",
-                            212,
+                            217,
                             &[
                                 (
                                     "mode == capability_bridge_repair",
@@ -833,7 +845,7 @@ impl Goal {
                         ),
                         (
                             "repair",
-                            213,
+                            218,
                             &[
                                 (
                                     "mode == control_plane_self_repair",
@@ -843,7 +855,7 @@ impl Goal {
                         ),
                         (
                             "replan",
-                            214,
+                            219,
                             &[
                                 (
                                     "mode == autonomous_replan",
@@ -854,7 +866,7 @@ impl Goal {
                         ),
                         (
                             "plan",
-                            215,
+                            220,
                             &[
                                 (
                                     "mode == autonomous_replan",
@@ -864,7 +876,7 @@ impl Goal {
                         ),
                         (
                             "poll",
-                            216,
+                            221,
                             &[
                                 (
                                     "effective_action == monitor_due",
@@ -874,7 +886,7 @@ impl Goal {
                         ),
                         (
                             "observe",
-                            217,
+                            222,
                             &[
                                 (
                                     "mode == external_evidence_observation",

@@ -295,3 +295,11 @@ scenarios:
   - name: so does Claude Code, which reports its cost
     given: {selected: task, host: claude_code, has_cost_cap: true}
     expect: {admission: ready_for_host}
+
+  - name: when every monitor has expired, the quiet decision says how to end the goal
+    given: {has_expired_monitor: true}
+    expect: {mode: monitor_quiet_skip, task: watched_out}
+
+  - name: an expired monitor does not hide a blocked todo
+    given: {has_expired_monitor: true, has_blocked_todo: true}
+    expect: {mode: autonomous_replan}

@@ -1,7 +1,7 @@
 //! Walks the generated settlement table. It knows no state by name.
 //!
-//! A checkpoint is committed together with the next write, and always before an outside program starts. A crash can
-//! therefore lose only the checkpoint of an effect that is safe to repeat, or that left a receipt to read back.
+//! The checkpoint of an effect that is safe to repeat, or that left a receipt to read back, is committed together
+//! with the next write, and always before an outside program starts. Any other is committed at once.
 
 use std::fs::File;
 use std::time::Instant;
@@ -91,8 +91,9 @@ impl<'a> Engine<'a> {
             }
             (self.observer)(Moment::Performed(state), &self.journal);
             faults::crash_at(Point::AfterEffect, state);
+            let unrepeatable = self.journal.program_started;
             self.checkpoint(began)?;
-            if faults::is_set(Point::AfterCheckpoint, state) {
+            if unrepeatable || faults::is_set(Point::AfterCheckpoint, state) {
                 self.save()?;
                 faults::crash_at(Point::AfterCheckpoint, state);
             }

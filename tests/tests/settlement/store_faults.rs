@@ -1,0 +1,110 @@
+//! A local store or registry that cannot be used gives a clear error, and nothing changes.
+
+use std::os::unix::fs::MetadataExt;
+use std::os::unix::process::CommandExt;
+
+use rusqlite::Connection;
+
+use crate::*;
+
+const STORE: &str = ".loopx/loopx.sqlite";
+
+fn local() -> Project {
+    let mut project = Project::empty();
+    project.env.clear();
+    let project = project.started(&["a"]);
+    project.add("Write");
+    project
+}
+
+fn checksums(project: &Project) -> String {
+    project.shell("find .loopx -type f -size +0 ! -name '*-shm' -exec cksum {} + | sort").stdout
+}
+
+#[test]
+fn damage_is_named_and_left_as_it_is() {
+    for (damage, cause) in [
+        ("echo rubbish > .loopx/loopx.sqlite", "damaged"),
+        (": > .loopx/loopx.sqlite", "damaged"),
+        ("dd if=/dev/zero of=.loopx/loopx.sqlite bs=4096 seek=1 count=30 conv=notrunc", "damaged"),
+        ("rm .loopx/loopx.sqlite", "missing"),
+        ("echo '{\"goals\": [' > .loopx/registry.json", "registry"),
+        // The schema's version is the big-endian number at byte 60.
+        ("printf '\\177' | dd of=.loopx/loopx.sqlite bs=1 seek=63 conv=notrunc", "newer loopx"),
+    ] {
+        let project = local();
+        project.shell(damage);
+        let before = checksums(&project);
+        for line in [
+            "todo list",
+            "todo add More",
+            "quota should-run --agent-id a",
+            &turn("t1", &project.host("", json!({})), "true"),
+        ] {
+            project.refused(line, cause);
+        }
+        assert_eq!((checksums(&project), project.requests().len()), (before, 0), "{damage}");
+    }
+}
+
+#[test]
+fn a_store_that_cannot_grow_keeps_what_it_had() {
+    let project = local();
+    let before = checksums(&project);
+    let line = format!("trap '' XFSZ; ulimit -f 70; loopx todo add {}", "x".repeat(15_000));
+    let reply = Reply::of(project.program("sh").args(["-c", &line]));
+    assert!(reply.code == Some(1) && reply.stderr.contains("disk is full"), "{reply:?}");
+    assert_eq!(project.ok("todo list")["total"], 1);
+    assert_eq!(checksums(&project), before);
+}
+
+#[test]
+fn a_read_only_folder_is_named() {
+    let project = local();
+    std::fs::copy(&project.loopx, project.outside("loopx")).unwrap();
+    project.shell("chmod a+rx .. && chmod -R a+rX,a-w .loopx");
+    let before = checksums(&project);
+    for line in ["todo add More", "stop"] {
+        let mut command = project.program("sh");
+        command.args(["-c", &format!("../loopx {line}")]);
+        // Permissions do not bind root.
+        if std::fs::metadata(&project.dir).unwrap().uid() == 0 {
+            command.uid(65_534);
+        }
+        let reply = Reply::of(&mut command);
+        assert!(reply.code == Some(1) && reply.stderr.contains("read-only"), "{reply:?}");
+    }
+    assert_eq!(checksums(&project), before);
+    project.shell("chmod -R u+w .loopx");
+}
+
+#[test]
+fn a_held_lock_gives_writers_an_error_and_readers_an_answer() {
+    let project = local();
+    let holder = Connection::open(project.dir.join(STORE)).unwrap();
+    holder.execute_batch("BEGIN IMMEDIATE").unwrap();
+    project.refused("todo add More", "locked by another process");
+    assert_eq!(project.decide("a")["should_run"], true);
+}
+
+#[test]
+fn a_turn_of_another_spec_finishes_only_if_its_checkpoints_still_fit() {
+    for (old, new, fits) in
+        [("\"spec\":\"", "\"spec\":\"older", true), ("\"typed_result\",\"is_phase\"", "\"triage\",\"is_phase\"", false)]
+    {
+        let project = local();
+        let line = turn("t1", &project.host("", json!({})), "true");
+        Reply::of(project.command(&line).env("LOOPX_FAULT", "after_effect:durable_writeback"));
+        let store = Connection::open(project.dir.join(STORE)).unwrap();
+        assert_eq!(
+            store.execute("UPDATE turns SET doc = replace(doc, ?1, ?2) WHERE instr(doc, ?1)", [old, new]),
+            Ok(1)
+        );
+        let reply = project.attempt(&line);
+        assert_eq!(reply["ok"], fits);
+        if !fits {
+            project.shell(reply.text("error").split('`').nth(1).unwrap());
+        }
+        assert_eq!((audit_ledger(&project), project.requests().len()), ((1, 1), 1));
+    }
+}
