@@ -64,6 +64,10 @@ impl clap::CommandFactory for Cli {
                     "Set-up",
                     &[
                         (
+                            "join",
+                            "Connect this folder to a project in a shared store, which --store or LOOPX_STORE names.",
+                        ),
+                        (
                             "export",
                             "Write a whole goal, history included, as JSON Lines.",
                         ),
@@ -89,6 +93,20 @@ impl clap::CommandFactory for Cli {
             ],
         );
         command
+            .subcommand(
+                clap::Command::new("join")
+                    .about(
+                        "Connect this folder to a project in a shared store, which --store or LOOPX_STORE names.",
+                    )
+                    .after_help(
+                        support::examples(
+                            &[
+                                "loopx join 6f1c0e9a4b7d42c8a35e90d1b2c3f4a5 --store postgres://loopx@db.example.com/loopx",
+                            ],
+                        ),
+                    )
+                    .defer(<Join as support::Flags>::declare_flags),
+            )
             .subcommand(
                 clap::Command::new("todo")
                     .about("Add, list and change todos, gates and monitors.")
@@ -395,6 +413,7 @@ impl clap::FromArgMatches for Cli {
         let globals = support::Flags::take_flags(&mut matches)?;
         let words = support::descend(&mut matches);
         let command = match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+            ["join"] => Some(Command::Join(support::Flags::take_flags(&mut matches)?)),
             ["todo", "add"] => {
                 Some(Command::TodoAdd(support::Flags::take_flags(&mut matches)?))
             }
@@ -519,6 +538,7 @@ impl clap::FromArgMatches for Cli {
 /// The command that was typed, with its flags.
 #[derive(Clone, Debug)]
 pub enum Command {
+    Join(Join),
     TodoAdd(TodoAdd),
     TodoList(TodoList),
     TodoClaim(TodoClaim),
@@ -558,6 +578,9 @@ pub enum Command {
 /// A handler for each command.
 pub trait Commands {
     type Output;
+
+    /// Connect this folder to a project in a shared store, which --store or LOOPX_STORE names.
+    fn join(&mut self, args: Join) -> Self::Output;
 
     /// Add a todo, a gate or a monitor.
     fn todo_add(&mut self, args: TodoAdd) -> Self::Output;
@@ -671,6 +694,7 @@ pub trait Commands {
 impl Command {
     pub fn dispatch<C: Commands>(self, handlers: &mut C) -> C::Output {
         match self {
+            Self::Join(args) => C::join(handlers, args),
             Self::TodoAdd(args) => C::todo_add(handlers, args),
             Self::TodoList(args) => C::todo_list(handlers, args),
             Self::TodoClaim(args) => C::todo_claim(handlers, args),
@@ -715,6 +739,7 @@ impl Command {
     /// Its words, without the program's name.
     pub fn name(&self) -> &'static str {
         match *self {
+            Self::Join(_) => "join",
             Self::TodoAdd(_) => "todo add",
             Self::TodoList(_) => "todo list",
             Self::TodoClaim(_) => "todo claim",
@@ -762,6 +787,8 @@ pub struct Globals {
     pub registry: Option<std::path::PathBuf>,
     /// Where the index of projects is kept. By default, ~/.loopx.
     pub runtime_root: Option<std::path::PathBuf>,
+    /// A postgres:// address, to share a project between machines, or `sqlite`. By default, the project's own.
+    pub store: Option<String>,
 }
 
 impl std::default::Default for Globals {
@@ -770,6 +797,7 @@ impl std::default::Default for Globals {
             format: crate::Format::Markdown,
             registry: None,
             runtime_root: None,
+            store: None,
         }
     }
 }
@@ -796,6 +824,13 @@ impl support::Flags for Globals {
                     .value_name("PATH")
                     .help("Where the index of projects is kept. By default, ~/.loopx."),
             )
+            .arg(
+                support::with_env("LOOPX_STORE", support::flag::<String>("store", &[]))
+                    .value_name("URL")
+                    .help(
+                        "A postgres:// address, to share a project between machines, or `sqlite`. By default, the project's own.",
+                    ),
+            )
     }
 
     fn take_flags(matches: &mut clap::ArgMatches) -> Result<Self, clap::Error> {
@@ -803,6 +838,7 @@ impl support::Flags for Globals {
             format: matches.remove_one("format").unwrap_or(crate::Format::Markdown),
             registry: matches.remove_one("registry"),
             runtime_root: matches.remove_one("runtime-root"),
+            store: matches.remove_one("store"),
         })
     }
 }
@@ -1482,6 +1518,48 @@ impl support::Flags for Answering {
             of_goal: support::Flags::take_flags(matches)?,
             gate: support::required(matches.remove_one("gate"), "gate")?,
             answer: matches.remove_one("answer"),
+        })
+    }
+}
+
+/// Connect this folder to a project in a shared store, which --store or LOOPX_STORE names.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Join {
+    /// As `loopx status` shows it in a checkout that has the project.
+    pub project_id: String,
+    /// By default, the project around the current folder, or else that folder.
+    pub project: Option<std::path::PathBuf>,
+}
+
+support::args!(Join);
+
+impl support::Flags for Join {
+    fn declare_flags(command: clap::Command) -> clap::Command {
+        command
+            .arg(
+                support::positional::<String>("project-id", &[])
+                    .value_name("PROJECT_ID")
+                    .required(true)
+                    .help(
+                        "As `loopx status` shows it in a checkout that has the project.",
+                    ),
+            )
+            .arg(
+                support::flag::<std::path::PathBuf>("project", &[])
+                    .value_name("PATH")
+                    .help(
+                        "By default, the project around the current folder, or else that folder.",
+                    ),
+            )
+    }
+
+    fn take_flags(matches: &mut clap::ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self {
+            project_id: support::required(
+                matches.remove_one("project-id"),
+                "project-id",
+            )?,
+            project: matches.remove_one("project"),
         })
     }
 }

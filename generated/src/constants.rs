@@ -52,6 +52,33 @@ pub const FAILURES_THAT_END_A_CONVERSATION: &'static [HostFailure] = &[
 /// A Goal host may see this many unchanged decisions; it then checks once more and blocks itself.
 pub const UNCHANGED_POLL_LIMIT: i64 = 3;
 
+/// How long a command waits to be let in by the server.
+pub const CONNECT_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(5);
+
+/// How often a live process shows the server that it is there.
+pub const PING_INTERVAL: std::time::Duration = std::time::Duration::from_secs(2);
+
+/// The server rolls back the transaction of a client that has been silent this long.
+pub const SILENT_TRANSACTION_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(
+    10,
+);
+
+/// How long a write waits for the others. It outlasts a silent transaction.
+pub const SHARED_LOCK_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(15);
+
+/// After this much silence either side hangs up, which frees a cut-off machine's todo and slot.
+pub const CUT_OFF_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(20);
+
+/// How long a loop tries to get its connection and its lane back.
+pub const LOOP_OUTAGE_PATIENCE: std::time::Duration = std::time::Duration::from_secs(
+    300,
+);
+
+/// The same for a single turn, which has a host's result to save.
+pub const TURN_OUTAGE_PATIENCE: std::time::Duration = std::time::Duration::from_secs(5);
+
+pub const RECONNECT_PAUSE: std::time::Duration = std::time::Duration::from_millis(250);
+
 pub const DEFAULT_MATERIAL_CHANGE_RULE: &'static str = "the result differs from the last one";
 
 pub const TURN_ID_PATTERN: &'static str = "[A-Za-z0-9][A-Za-z0-9._:-]{0,127}";

@@ -44,4 +44,4 @@ pub use records::*;
 pub use settings::*;
 
 /// A hash of the spec that this crate was generated from.
-pub const FINGERPRINT: &str = "550c05342c5ea7b4";
+pub const FINGERPRINT: &str = "d829b75151545aa9";

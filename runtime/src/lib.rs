@@ -24,3 +24,4 @@ mod workspace;
 pub use commands::execute;
 pub use error::{Error, Result};
 pub use output::Output;
+pub use store::without_addresses;

@@ -5,7 +5,7 @@ use clap::Parser;
 use loopx_generated::cli::Cli;
 
 fn main() -> ExitCode {
-    let output = loopx::execute(Cli::parse());
+    let output = Cli::try_parse().map_or_else(usage, loopx::execute);
     let _ = std::io::stderr().write_all(output.stderr.as_bytes());
     match std::io::stdout().write_all(output.stdout.as_bytes()) {
         // A reader such as `head` has had enough; the command itself has done its work.
@@ -15,4 +15,14 @@ fn main() -> ExitCode {
         }
         _ => ExitCode::from(output.exit_code),
     }
+}
+
+/// clap quotes what it cannot place, which may be a store's address with its password.
+fn usage(error: clap::Error) -> loopx::Output {
+    let message = error.to_string();
+    let stderr = loopx::without_addresses(&message);
+    if stderr == message {
+        error.exit();
+    }
+    loopx::Output { stderr, exit_code: 2, ..Default::default() }
 }

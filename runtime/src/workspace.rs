@@ -84,6 +84,8 @@ fn git_command(folder: &Path, args: &[&str]) -> Command {
     let mut command = Command::new("git");
     // The workspace's own git settings must not get to run a monitor of their choosing.
     command.args(["--no-optional-locks", "-c", "core.fsmonitor=false", "-C"]).arg(folder).args(args);
+    // They can still run filters, which must not see the store's password.
+    command.env_remove(crate::project::engine::STORE_VARIABLE).env_remove(crate::store::PASSWORD_VARIABLE);
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
     command
 }

@@ -28,13 +28,19 @@ pub struct Reply {
 }
 
 impl Project {
-    /// An empty folder.
+    /// An empty folder. Its project is made in the store that `LOOPX_TEST_STORE` names, if that is set.
     pub fn empty() -> Project {
         let scratch = tempfile::tempdir().unwrap();
         let root = scratch.path().canonicalize().unwrap();
         let (dir, home) = (root.join("project"), root.join("home"));
         [&dir, &home].into_iter().for_each(|folder| std::fs::create_dir(folder).unwrap());
-        Project { scratch, dir, home, loopx: crate::bin("loopx"), env: Vec::new() }
+        let env = std::env::var("LOOPX_TEST_STORE").into_iter().map(|url| ("LOOPX_STORE".to_owned(), url)).collect();
+        Project { scratch, dir, home, loopx: crate::bin("loopx"), env }
+    }
+
+    /// The same for a test about SQLite or the registry's file, whatever `LOOPX_TEST_STORE` says.
+    pub fn local() -> Project {
+        Project { env: Vec::new(), ..Project::empty() }
     }
 
     /// A project with the goal `g` and these agents.

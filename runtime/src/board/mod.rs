@@ -73,6 +73,7 @@ impl Project {
     ) -> Result<T> {
         if access == Access::Write {
             self.forbid_writes_in_turn()?;
+            self.before_write();
         }
         let mut board = Board::open(self, goal, access != Access::Read)?;
         let stored = board.state.clone();
@@ -93,9 +94,10 @@ impl Project {
         Ok(Some(lane))
     }
 
-    /// Runs under the write lock, so that an older listing never replaces a newer one.
+    /// Runs under a lock, so that an older listing never replaces a newer one.
     pub fn list_todos_in_state_file(&self, goal: &str) -> Result<()> {
-        let board = Board::open(self, Some(goal), true)?;
+        let checkout = self.lock_checkout()?;
+        let board = Board::open(self, Some(goal), checkout.is_none())?;
         if !self.health(&board.registry, &board.goal).is_empty() {
             return Ok(());
         }

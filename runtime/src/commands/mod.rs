@@ -3,6 +3,7 @@
 mod accounting;
 mod configure;
 mod history;
+mod join;
 mod run;
 mod run_once;
 mod scheduler;
@@ -53,6 +54,7 @@ handlers! {
     logs(Logs) => history::logs,
     demo(Demo) => crate::demo::demo,
     bootstrap(Bootstrap) => setup::bootstrap,
+    join(Join) => join::join,
     register_agent(RegisterAgent) => setup::register_agent,
     configure_goal(ConfigureGoal) => configure::configure_goal,
     goal_lifecycle(GoalLifecycle) => configure::goal_lifecycle,

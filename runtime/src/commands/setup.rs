@@ -11,8 +11,10 @@ use crate::Result;
 use crate::error::refuse;
 use crate::output::Reply;
 use crate::project::goals::{check_goal_id, default_goal_id};
+use crate::project::sharing::Invitation;
 use crate::project::{Place, Project, registry};
 
+#[skip_serializing_none]
 #[derive(Serialize)]
 pub struct Connected {
     goal_id: String,
@@ -21,6 +23,7 @@ pub struct Connected {
     registry: PathBuf,
     state_file: PathBuf,
     global_sync: Synced,
+    shared: Option<Invitation>,
     next: String,
 }
 
@@ -54,6 +57,7 @@ pub fn bootstrap(globals: &Globals, args: Bootstrap) -> Result<Connected> {
         state_file: project.state_file(&goal),
         registry: project.registry_path.clone(),
         global_sync: indexed(globals, &project, !args.no_global_sync),
+        shared: project.invitation()?,
         next: project.phrases().goal(&goal.id).fill("{loopx} status {goal}"),
         objective: crate::text::clip(&goal.display_name, 400).into_owned(),
         goal_id: goal.id,
@@ -65,8 +69,9 @@ impl Reply for Connected {
         let Connected { goal_id, objective, next, .. } = self;
         let what = if self.created { "Created the goal" } else { "Kept the existing goal" };
         format!(
-            "{what} {goal_id}: {objective}\nIts acceptance and non-goals go in {}\nNext: `{next}`",
-            self.state_file.display()
+            "{what} {goal_id}: {objective}\nIts acceptance and non-goals go in {}\n{}Next: `{next}`",
+            self.state_file.display(),
+            self.shared.as_ref().map(Invitation::line).unwrap_or_default()
         )
     }
 }

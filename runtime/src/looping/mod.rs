@@ -94,20 +94,10 @@ pub fn run<'a>(
         unusable: None,
         limit: None,
     };
-    let mut must_settle = true;
     loop {
-        if std::mem::take(&mut must_settle) {
-            unless_interrupted(this.settle_leftovers())?;
-        }
-        match project.read(Some(goal), |board| this.next(board))? {
-            Next::Stop(stop) => return Ok(Ended { stop: *stop, tally: this.tally }),
-            Next::Audit => unless_interrupted(this.audit())?,
-            Next::Sleep { why, for_at_most } => {
-                this.progress.waiting(&why);
-                interrupt::sleep(for_at_most.min(WAIT_POLL));
-                must_settle = true;
-            }
-            Next::Turn { outside_changes } => unless_interrupted(this.turn(outside_changes))?,
+        match this.rounds() {
+            Err(Error::Unreachable(why)) => this.call.regain_lane(&why)?,
+            stop => return Ok(Ended { stop: stop?, tally: this.tally }),
         }
     }
 }
@@ -123,6 +113,25 @@ fn idle_turns(agent: &AgentState, outside_changes: i64) -> i64 {
 }
 
 impl Loop<'_> {
+    fn rounds(&mut self) -> Result<Stop> {
+        let mut must_settle = true;
+        loop {
+            if std::mem::take(&mut must_settle) {
+                unless_interrupted(self.settle_leftovers())?;
+            }
+            match self.call.project.read(Some(self.call.goal), |board| self.next(board))? {
+                Next::Stop(stop) => return Ok(*stop),
+                Next::Audit => unless_interrupted(self.audit())?,
+                Next::Sleep { why, for_at_most } => {
+                    self.progress.waiting(&why);
+                    interrupt::sleep(for_at_most.min(WAIT_POLL));
+                    must_settle = true;
+                }
+                Next::Turn { outside_changes } => unless_interrupted(self.turn(outside_changes))?,
+            }
+        }
+    }
+
     fn next(&self, board: &Board) -> Result<Next> {
         let seeker = Seeker { agent: Some(self.call.agent), capabilities: self.call.capabilities };
         let decision = Decision::take(board, Asking { seeker, in_loop: true, ..Asking::default() })?;

@@ -23,6 +23,7 @@ use rustix::event::{PollFd, PollFlags, poll};
 /// Where and how the programs of one turn or command run.
 pub struct Surroundings {
     pub folder: PathBuf,
+    /// A variable that is empty here is withheld.
     pub env: Vec<(&'static str, OsString)>,
     /// A lock that stays held until a program's whole tree is gone, even if loopx is killed.
     pub guard: Option<File>,
@@ -94,7 +95,14 @@ impl Surroundings {
     /// A command for [`Surroundings::run`], to which the caller may add.
     pub fn command(&self, argv: &[String]) -> Command {
         let mut command = Command::new(argv.first().map_or("", String::as_str));
-        command.args(argv.iter().skip(1)).current_dir(&self.folder).envs(self.env.iter().cloned());
+        command.args(argv.iter().skip(1)).current_dir(&self.folder);
+        for (name, value) in &self.env {
+            if value.is_empty() {
+                command.env_remove(name)
+            } else {
+                command.env(name, value)
+            };
+        }
         command
     }
 

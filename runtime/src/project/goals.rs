@@ -69,7 +69,10 @@ impl Project {
         let goal = registry.goal(Some(id))?;
         let path = self.state_file(goal);
         if !path.exists() && self.owns_state_file(registry, goal) {
-            state_file::create(&path, &goal.display_name)?;
+            match self.store.state_file(id)? {
+                Some(shared) => super::files::replace(&path, &shared)?,
+                None => state_file::create(&path, &goal.display_name)?,
+            }
         }
         Ok(new)
     }

@@ -1,23 +1,28 @@
 //! A project on disk: its registry, its goals' state files and its store.
 
+pub mod engine;
 pub mod files;
 pub mod goals;
 pub mod health;
 pub mod index;
 pub mod locate;
 pub mod registry;
+pub mod sharing;
 pub mod state_file;
 
+use std::cell::Cell;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use engine::{Engine, STORE_VARIABLE};
 use loopx_generated::cli::Globals;
 use registry::{GoalEntry, Registry};
+use sharing::Exchange;
 
 use crate::error::{AtPath, refuse};
 use crate::phrases::Phrases;
 use crate::process::Surroundings;
-use crate::store::Store;
+use crate::store::{PASSWORD_VARIABLE, Store};
 use crate::{Error, Result};
 
 /// Set for hosts and validators, and holds the key of their turn.
@@ -32,6 +37,8 @@ pub struct Project {
     /// The global flags without which another call would not find this project.
     pub global_args: Vec<String>,
     pub store: Store,
+    /// This process has offered the checkout's state files to a shared store.
+    exchanged: Cell<bool>,
 }
 
 /// Where a project is or would be.
@@ -41,6 +48,7 @@ pub struct Place {
     pub registry_path: PathBuf,
     pub workspace: Option<PathBuf>,
     pub global_args: Vec<String>,
+    engine: Option<Engine>,
 }
 
 impl Place {
@@ -67,7 +75,8 @@ impl Place {
             (None, Some((path, workspace))) => (path, Some(workspace)),
             (None, None) => (locate::registry_in(&start), Some(start.clone())),
         };
-        Ok(Place { start, registry_path, workspace, global_args })
+        let engine = Engine::named(globals, &mut global_args)?;
+        Ok(Place { start, registry_path, workspace, global_args, engine })
     }
 
     /// The same, but a folder that is named gets a project of its own even inside another's.
@@ -91,37 +100,51 @@ impl Place {
     }
 
     pub fn open(self) -> Result<Project> {
-        if read_registry(&self.registry_path)?.is_none() {
+        let Some(registry) = read_registry(&self.registry_path)? else {
+            let or_join = self.server(None)?.map_or("", |_| ", or join one with `loopx join PROJECT_ID`");
             refuse!(
-                "no LoopX project is here ({} does not exist); start one with `loopx bootstrap --objective 'Your goal'`",
+                "no LoopX project is here ({} does not exist); start one with `loopx bootstrap --objective 'Your goal'`{or_join}",
                 self.registry_path.display()
             );
-        }
-        self.with_store(false)
+        };
+        self.open_store(Some(&registry), false)
     }
 
     /// Opens the project, first making its folder and store if they are missing.
     pub fn create(self) -> Result<Project> {
         forbid_writes_in_turn(&self.registry_path)?;
         read_registry(&self.registry_path)?;
+        self.make_folder()?;
+        // SQLite does not wait for a rival while it turns its log on, and rivals must agree on a shared project's id.
+        let _lock = files::lock(&folder_of(&self.registry_path).join("locks/create"))?;
+        let registry = read_registry(&self.registry_path)?;
+        self.open_store(registry.as_ref(), true)
+    }
+
+    fn make_folder(&self) -> Result<()> {
         let folder = folder_of(&self.registry_path);
         std::fs::create_dir_all(folder).cannot("create", folder)?;
         if folder.ends_with(locate::STATE_FOLDER) && !folder.join(".gitignore").exists() {
             files::replace(&folder.join(".gitignore"), "*\n")?;
         }
-        // SQLite does not wait for a rival while it turns its log on.
-        let _lock = files::lock(&folder.join("locks/create"))?;
-        self.with_store(true)
+        Ok(())
     }
 
-    fn with_store(self, create: bool) -> Result<Project> {
-        let store = Store::open(folder_of(&self.registry_path), create)?;
-        Ok(Project {
-            registry_path: self.registry_path,
-            workspace: self.workspace,
-            global_args: self.global_args,
-            store,
-        })
+    /// A shared project that its server does not have is never made anew, since the address may be wrong.
+    fn open_store(self, registry: Option<&Registry>, create: bool) -> Result<Project> {
+        let store = match (self.server(registry)?, registry.and_then(|registry| registry.project_id.as_deref())) {
+            (None, _) => Store::open(folder_of(&self.registry_path), create)?,
+            (Some(address), Some(id)) => Store::connect(address, id, false)?,
+            (Some(address), None) => self.found(address)?,
+        };
+        let project = self.with_store(store);
+        project.keep_in_step(Exchange::Fetch);
+        Ok(project)
+    }
+
+    fn with_store(self, store: Store) -> Project {
+        let Place { registry_path, workspace, global_args, .. } = self;
+        Project { registry_path, workspace, global_args, store, exchanged: Cell::new(false) }
     }
 }
 
@@ -155,8 +178,11 @@ impl Project {
 
     /// Where a goal's programs run. They see `turn_key`, so that any loopx which they start only reads.
     pub fn surroundings(&self, goal: &GoalEntry, turn_key: &str) -> Surroundings {
-        let env =
+        let mut env =
             vec![(TURN_KEY_VARIABLE, turn_key.into()), (TURN_REGISTRY_VARIABLE, self.registry_path.clone().into())];
+        // Beside a local store, PGPASSWORD is for some database of the project's own.
+        let secret = [Some(STORE_VARIABLE), self.store.address().map(|_| PASSWORD_VARIABLE)];
+        env.extend(secret.into_iter().flatten().map(|name| (name, Default::default())));
         Surroundings { folder: self.workspace(goal).to_owned(), env, guard: None }
     }
 
@@ -166,7 +192,13 @@ impl Project {
 
     /// Read afresh each time, so that a long loop obeys its owner.
     pub fn registry(&self) -> Result<Registry> {
-        Ok(read_registry(&self.registry_path)?.unwrap_or_else(Registry::new))
+        let Some(mut registry) = self.store.registry()? else {
+            return Ok(read_registry(&self.registry_path)?.unwrap_or_else(Registry::new));
+        };
+        for goal in &mut registry.goals {
+            goal.repo = self.root_of(goal).to_owned();
+        }
+        Ok(registry)
     }
 
     /// Changes the registry under the store's write lock. Without `execute` the change is only tried.
@@ -175,13 +207,20 @@ impl Project {
             return change(&mut self.registry()?);
         }
         self.forbid_writes_in_turn()?;
-        let _lock = self.store.begin("", true)?;
+        let tx = self.store.begin("", true)?;
         let before = self.registry()?;
         let mut registry = before.clone();
         let outcome = change(&mut registry)?;
         if registry != before {
-            files::replace(&self.registry_path, &registry.to_text(self.store.now()?)?)?;
+            // This also refuses what JSON cannot hold.
+            let text = registry.to_text(self.store.now()?)?;
+            match self.store.address() {
+                Some(_) => tx.put_registry(&registry)?,
+                None => files::replace(&self.registry_path, &text)?,
+            }
         }
+        tx.commit()?;
+        self.keep_in_step(Exchange::Both);
         Ok(outcome)
     }
 

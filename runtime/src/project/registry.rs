@@ -23,6 +23,8 @@ pub struct Registry {
     pub schema_version: String,
     /// LoopX 2.1.1 writes none.
     pub project_id: Option<String>,
+    /// Set in a checkout of a shared project, where the goals are a copy of the store's.
+    pub shared: Option<super::sharing::Shared>,
     pub updated_at: Option<String>,
     pub goals: Vec<GoalEntry>,
     #[serde(flatten)]

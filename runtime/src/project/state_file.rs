@@ -21,8 +21,7 @@ pub fn create(path: &Path, objective: &str) -> Result<()> {
 /// Lists the todos between the marks. A file without the marks is left alone: its owner took them out.
 pub fn list_todos(path: &Path, todos: &[Todo], omitted: i64) -> Result<()> {
     let old = std::fs::read_to_string(path).cannot("read", path)?;
-    let Some((before_end, after)) = old.split_once(END) else { return Ok(()) };
-    let Some((before, _)) = before_end.rsplit_once(BEGIN) else { return Ok(()) };
+    let Some((before, after)) = around_todos(&old) else { return Ok(()) };
     let mut list = String::from("\n");
     for todo in todos {
         let _ = writeln!(list, "- [ ] {} ({}, {})", inert(&one_line(&clip(&todo.text(), 160))), todo.class, todo.id);
@@ -36,6 +35,16 @@ pub fn list_todos(path: &Path, todos: &[Todo], omitted: i64) -> Result<()> {
     }
     let new = [before, BEGIN, &list, END, after].concat();
     if new == old { Ok(()) } else { files::replace(path, &new) }
+}
+
+/// The owner's own part of the document.
+pub fn without_todos(text: &str) -> String {
+    around_todos(text).map_or_else(|| text.to_owned(), |(before, after)| [before, BEGIN, END, after].concat())
+}
+
+fn around_todos(text: &str) -> Option<(&str, &str)> {
+    let (before_end, after) = text.split_once(END)?;
+    Some((before_end.rsplit_once(BEGIN)?.0, after))
 }
 
 /// Text that can open neither a mark nor a tag.

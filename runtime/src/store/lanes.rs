@@ -1,4 +1,4 @@
-//! An agent's lane: a lock that the system frees when its process dies, so that a dead process holds nothing.
+//! An agent's lane in a local store: a lock that the system frees when its process dies, so that a dead process holds nothing.
 
 use std::cell::RefCell;
 use std::fs::File;
@@ -21,17 +21,12 @@ pub struct Lanes {
     own: RefCell<Vec<(PathBuf, Weak<File>)>>,
 }
 
-/// Held until it is dropped.
-pub struct Lane {
-    _lock: Rc<File>,
-}
-
 impl Lanes {
     pub fn new(state_folder: &Path) -> Lanes {
         Lanes { folder: state_folder.join("locks"), own: RefCell::default() }
     }
 
-    pub fn take(&self, goal: &str, agent: &str) -> Result<Option<Lane>> {
+    pub fn take(&self, goal: &str, agent: &str) -> Result<Option<Rc<File>>> {
         let path = self.path(goal, agent);
         if self.is_own(&path) {
             return Ok(None);
@@ -42,7 +37,7 @@ impl Lanes {
             locked => locked.cannot("lock", &path)?,
         }
         self.own.borrow_mut().push((path, Rc::downgrade(&file)));
-        Ok(Some(Lane { _lock: file }))
+        Ok(Some(file))
     }
 
     /// Asks without taking the lock, so that a look never makes a starting turn fail.

@@ -1,17 +1,22 @@
 //! The database of one project. All SQL is in this module.
 
 mod lanes;
+mod postgres;
 mod runs;
 mod schema;
+mod shared;
 mod sql;
+mod sqlite;
 mod todos;
 mod turns;
 mod walk;
 
+use std::any::Any;
 use std::path::Path;
+use std::rc::Rc;
 
 use jiff::Timestamp;
-pub use lanes::Lane;
+pub use postgres::{Address, PASSWORD_VARIABLE, without_addresses};
 use serde::Serialize;
 use sql::{Connection, params};
 
@@ -22,7 +27,11 @@ const FILE: &str = "loopx.sqlite";
 
 pub struct Store {
     connection: Connection,
-    lanes: lanes::Lanes,
+}
+
+/// The right to run turns as an agent. It is held until it is dropped.
+pub struct Lane {
+    _lock: Rc<dyn Any>,
 }
 
 /// A transaction, seen from one goal. Dropping it rolls it back.
@@ -42,9 +51,9 @@ impl Store {
                 path.display()
             )));
         }
-        let connection = Connection::open(&path, create)?;
+        let connection = Connection::Local(sqlite::Sqlite::open(&path, create)?, lanes::Lanes::new(folder));
         schema::prepare(&connection, &path.to_string_lossy(), create)?;
-        Ok(Store { connection, lanes: lanes::Lanes::new(folder) })
+        Ok(Store { connection })
     }
 
     /// Writers take turns: one that begins holds the whole store until it ends.
@@ -53,17 +62,27 @@ impl Store {
         Ok(Tx { sql: &self.connection, goal: goal.to_owned(), open: true })
     }
 
+    /// A shared store's time is its server's, so that no machine's clock matters.
     pub fn now(&self) -> Result<Timestamp> {
-        Ok(clock::from_micros(clock::pinned()?.unwrap_or_else(Timestamp::now).as_microsecond()))
+        Ok(clock::from_micros(match (clock::pinned()?, &self.connection) {
+            (None, Connection::Shared(server)) => server.head()?.now_micros,
+            (pinned, _) => pinned.unwrap_or_else(Timestamp::now).as_microsecond(),
+        }))
     }
 
     /// The right to run turns as an agent, or none if a live process has it.
     pub fn take_lane(&self, goal: &str, agent: &str) -> Result<Option<Lane>> {
-        self.lanes.take(goal, agent)
+        Ok(match &self.connection {
+            Connection::Local(_, lanes) => lanes.take(goal, agent)?.map(|lock| Lane { _lock: lock }),
+            Connection::Shared(server) => server.take_lane(goal, agent)?.map(|lock| Lane { _lock: Rc::new(lock) }),
+        })
     }
 
     pub fn lane_is_taken(&self, goal: &str, agent: &str) -> Result<bool> {
-        self.lanes.is_taken(goal, agent)
+        match &self.connection {
+            Connection::Local(_, lanes) => lanes.is_taken(goal, agent),
+            Connection::Shared(server) => server.lane_is_taken(goal, agent),
+        }
     }
 }
 
@@ -75,7 +94,7 @@ impl Tx<'_> {
     }
 
     pub fn commit(mut self) -> Result<()> {
-        self.sql.batch("COMMIT")?;
+        self.sql.commit()?;
         self.open = false;
         Ok(())
     }
@@ -103,8 +122,7 @@ impl Tx<'_> {
 impl Drop for Tx<'_> {
     fn drop(&mut self) {
         if self.open {
-            // It fails only if an error has already rolled the transaction back.
-            let _ = self.sql.batch("ROLLBACK");
+            self.sql.rollback();
         }
     }
 }

@@ -30,8 +30,14 @@ pub const VERSION: i64 = MIGRATIONS.len() as i64;
 pub fn prepare(connection: &Connection, name: &str, create: bool) -> Result<()> {
     match connection.version()? {
         VERSION => return Ok(()),
-        0 if create => connection.use_write_ahead_log()?,
-        ..=0 => return Err(Error::Fault(format!("the store {name} is empty or damaged; restore it from a backup"))),
+        0 if create => connection.start()?,
+        ..=0 => {
+            let problem = match connection {
+                Connection::Local(..) => "is empty or damaged; restore it from a backup",
+                Connection::Shared(_) => "has no such project; check the address and the project's id",
+            };
+            return Err(Error::Fault(format!("the store {name} {problem}")));
+        }
         newer @ VERSION.. => {
             return Err(Error::Fault(format!(
                 "the store {name} has version {newer}, from a newer loopx (this one reads {VERSION}); upgrade loopx"
@@ -40,9 +46,8 @@ pub fn prepare(connection: &Connection, name: &str, create: bool) -> Result<()> 
     }
     connection.begin(true)?;
     // Another process may have migrated while this one waited for the lock.
-    for migration in MIGRATIONS.iter().skip(connection.version()? as usize) {
-        connection.batch(migration)?;
+    for (version, migration) in (1..).zip(MIGRATIONS).skip(connection.version()? as usize) {
+        connection.migrate(migration, version)?;
     }
-    connection.set_version(VERSION)?;
-    connection.batch("COMMIT")
+    connection.commit()
 }

@@ -1,14 +1,14 @@
-//! The connection. Statements use `?1` placeholders and only the types `BIGINT` and `TEXT`.
+//! The connection to either engine. Statements use `?1` placeholders and only the types `BIGINT` and `TEXT`.
 
-use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use jiff::Timestamp;
-use loopx_generated::LOCK_TIMEOUT;
-use rusqlite::types::{Assign, ValueRef};
-use rusqlite::{ErrorCode, OpenFlags, ToSql};
 use serde::de::DeserializeOwned;
 
-use crate::{Error, Result};
+use super::lanes::Lanes;
+use super::postgres::Postgres;
+use super::sqlite::Sqlite;
+use crate::Result;
 
 #[derive(Clone, Copy)]
 pub enum Param<'a> {
@@ -41,107 +41,73 @@ into_param! {
     Option<&'a str>: text => Param::Text(text),
 }
 
-impl ToSql for Param<'_> {
-    fn to_sql(&self, target: Assign) -> rusqlite::Result<()> {
-        match self {
-            Param::Int(number) => number.to_sql(target),
-            Param::Text(text) => text.to_sql(target),
-        }
-    }
+pub enum Connection {
+    Local(Sqlite, Lanes),
+    Shared(Rc<Postgres>),
 }
 
-pub struct Connection {
-    sqlite: rusqlite::Connection,
-    path: PathBuf,
+macro_rules! on_either {
+    ($connection:expr, $engine:ident => $call:expr) => {
+        match $connection {
+            Connection::Local($engine, _) => $call,
+            Connection::Shared($engine) => $call,
+        }
+    };
 }
 
 impl Connection {
-    pub fn open(path: &Path, create: bool) -> Result<Connection> {
-        let mut flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        flags.set(OpenFlags::SQLITE_OPEN_CREATE, create);
-        let open = || {
-            let mut sqlite = rusqlite::Connection::open_with_flags(path, flags)?;
-            sqlite.set_prepared_statement_cache_capacity(64);
-            sqlite.busy_handler(Some(wait_for_lock))?;
-            Ok(sqlite)
-        };
-        Ok(Connection { sqlite: open().map_err(|error| explain(path, &error))?, path: path.to_owned() })
-    }
-
     /// The version of the schema; 0 if there is none.
     pub fn version(&self) -> Result<i64> {
-        Ok(self.int("PRAGMA user_version", &[])?.unwrap_or(0))
+        on_either!(self, engine => engine.version())
     }
 
-    pub fn set_version(&self, version: i64) -> Result<()> {
-        self.batch(&format!("PRAGMA user_version = {version}"))
+    /// What a new store needs before its first transaction.
+    pub fn start(&self) -> Result<()> {
+        match self {
+            Connection::Local(file, _) => file.use_write_ahead_log(),
+            Connection::Shared(server) => server.create_schema(),
+        }
     }
 
-    /// Readers then never wait for a writer, and a commit costs one sync.
-    pub fn use_write_ahead_log(&self) -> Result<()> {
-        self.batch("PRAGMA journal_mode = WAL")
+    pub fn migrate(&self, migration: &str, to_version: i64) -> Result<()> {
+        match self {
+            Connection::Local(file, _) => file.batch(&format!("{migration}; PRAGMA user_version = {to_version}")),
+            Connection::Shared(server) => {
+                // Queues and id prefixes rely on text being ordered by its bytes, as it is in SQLite.
+                let migration = migration.replace(" TEXT", " TEXT COLLATE \"C\"");
+                server.batch(&format!("{migration}; UPDATE project SET version = {to_version}"))
+            }
+        }
     }
 
     pub fn begin(&self, to_write: bool) -> Result<()> {
-        self.batch(if to_write { "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; BEGIN IMMEDIATE" } else { "BEGIN" })
+        on_either!(self, engine => engine.begin(to_write))
     }
 
-    pub fn batch(&self, sql: &str) -> Result<()> {
-        self.check(self.sqlite.execute_batch(sql))
+    pub fn commit(&self) -> Result<()> {
+        on_either!(self, engine => engine.commit())
     }
 
+    pub fn rollback(&self) {
+        on_either!(self, engine => engine.rollback())
+    }
+
+    /// Inside a transaction, its error may come from a later call, and at the latest from the commit.
     pub fn execute(&self, sql: &str, params: &[Param]) -> Result<()> {
-        let run = || self.sqlite.prepare_cached(sql)?.execute(rusqlite::params_from_iter(params));
-        self.check(run().map(drop))
+        on_either!(self, engine => engine.execute(sql, params))
     }
 
     /// The one column of the first row, unless it is null.
     pub fn int(&self, sql: &str, params: &[Param]) -> Result<Option<i64>> {
-        Ok(self.column(sql, params, |value| Ok(value.as_i64_or_null()?))?.into_iter().next().flatten())
+        on_either!(self, engine => engine.int(sql, params))
     }
 
     /// The JSON in the one column of every row.
     pub fn docs<T: DeserializeOwned>(&self, sql: &str, params: &[Param]) -> Result<Vec<T>> {
-        self.column(sql, params, |value| {
-            let parsed = serde_json::from_str(value.as_str()?);
-            parsed.map_err(|error| rusqlite::Error::FromSqlConversionFailure(0, value.data_type(), error.into()))
-        })
+        on_either!(self, engine => engine.docs(sql, params))
     }
 
     pub fn doc<T: DeserializeOwned>(&self, sql: &str, params: &[Param]) -> Result<Option<T>> {
         Ok(self.docs(sql, params)?.into_iter().next())
     }
-
-    fn column<T>(&self, sql: &str, params: &[Param], read: impl Fn(ValueRef) -> rusqlite::Result<T>) -> Result<Vec<T>> {
-        let mut statement = self.check(self.sqlite.prepare_cached(sql))?;
-        let rows = statement.query_map(rusqlite::params_from_iter(params), |row| read(row.get_ref(0)?));
-        self.check(rows.and_then(Iterator::collect))
-    }
-
-    fn check<T>(&self, result: rusqlite::Result<T>) -> Result<T> {
-        result.map_err(|error| explain(&self.path, &error))
-    }
-}
-
-/// SQLite's own handler sleeps for up to 100 ms at a time, which starves a waiter beside busy writers.
-fn wait_for_lock(tries: i32) -> bool {
-    const PAUSE: std::time::Duration = std::time::Duration::from_millis(1);
-    std::thread::sleep(PAUSE);
-    PAUSE * tries.unsigned_abs() < LOCK_TIMEOUT
-}
-
-fn explain(path: &Path, error: &rusqlite::Error) -> Error {
-    let (problem, way_out) = match error.sqlite_error_code() {
-        Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => {
-            ("is locked by another process", "try again, or resume or end the loopx process that is stopped")
-        }
-        Some(ErrorCode::DiskFull) => ("cannot grow, because the disk is full", "free some space and try again"),
-        Some(ErrorCode::SystemIoFailure) => ("cannot be read or written", "see whether the disk is full or failing"),
-        Some(ErrorCode::ReadOnly | ErrorCode::PermissionDenied | ErrorCode::CannotOpen) => {
-            ("is read-only or cannot be opened", "make the file and its folder writable")
-        }
-        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => ("is damaged", "restore it from a backup"),
-        _ => ("holds what this loopx cannot use", "restore it from a backup, or use the loopx that wrote it"),
-    };
-    Error::Fault(format!("the store {} {problem} ({error}); {way_out}", path.display()))
 }

@@ -36,7 +36,7 @@ pub struct Engine<'a> {
     pub feedback: Vec<String>,
     /// The owner's commands that have passed in this call.
     pub passed: Vec<String>,
-    stored: Journal,
+    pub stored: Journal,
     read_back: bool,
     /// Why the effect under way failed.
     reason: String,
@@ -65,7 +65,7 @@ impl<'a> Engine<'a> {
         }
     }
 
-    pub fn run(mut self) -> Result<Taken> {
+    pub fn run(&mut self) -> Result<Taken> {
         let walked = self.walk();
         // Even after an error, what the host answered must not be lost.
         let closed = self.write(|board, journal| {
@@ -73,7 +73,7 @@ impl<'a> Engine<'a> {
             Ok(())
         });
         walked.and(closed)?;
-        Ok(Taken::Journaled { journal: Box::new(self.journal), effects: self.effects, replayed: false })
+        Ok(Taken::Journaled { journal: Box::new(self.journal.clone()), effects: self.effects, replayed: false })
     }
 
     fn walk(&mut self) -> Result<()> {

@@ -6,6 +6,7 @@ mod effects;
 mod engine;
 mod faults;
 mod hosting;
+mod outage;
 pub mod plan;
 pub mod receipt;
 pub mod recovery;
@@ -18,11 +19,11 @@ use loopx_generated::settlement::State;
 use loopx_generated::*;
 use receipt::Effects;
 
-use crate::Result;
 use crate::project::{Project, files};
 use crate::state::Journal;
 use crate::store::Lane;
 use crate::text::digest;
+use crate::{Error, Result};
 
 /// One call's wishes for a turn.
 #[derive(Clone)]
@@ -103,14 +104,22 @@ impl<'a> Call<'a> {
     }
 
     /// Takes the turn. The caller holds the agent's lane, so no other process runs a turn as that agent.
-    pub fn take(&self, _lane: &Lane, observer: Observer) -> Result<Taken> {
+    pub fn take(&self, lane: &Lane, observer: Observer) -> Result<Taken> {
         // If a loopx was killed in this lane, the supervisor of its host holds this until that host is gone.
         let guard =
             files::lock(&self.project.folder().join(format!("locks/{}.work", digest(&[self.goal, self.agent]))))?;
+        self.project.prepare_checkout(self.goal)?;
         let opened = self.project.write(Some(self.goal), |board| admission::open(board, self))?;
-        match opened {
-            admission::Opened::Answered(taken) => Ok(taken),
-            admission::Opened::ToRun(ready) => engine::Engine::new(self, *ready, guard, observer).run(),
+        let mut engine = match opened {
+            admission::Opened::Answered(taken) => return Ok(taken),
+            admission::Opened::ToRun(ready) => engine::Engine::new(self, *ready, guard, &mut *observer),
+        };
+        match engine.run() {
+            Err(Error::Unreachable(why)) => {
+                let cut = engine.after_outage(why)?;
+                cut.settle(self, lane, observer)
+            }
+            taken => taken,
         }
     }
 

@@ -1,0 +1,40 @@
+//! `join`.
+
+use loopx_generated::cli::{Globals, Join};
+use serde::Serialize;
+
+use super::configure::indexed;
+use super::setup::Synced;
+use crate::Result;
+use crate::output::Reply;
+use crate::project::Place;
+
+#[derive(Serialize)]
+pub struct Joined {
+    project_id: String,
+    goal_ids: Vec<String>,
+    global_sync: Synced,
+    next: String,
+}
+
+pub fn join(globals: &Globals, args: Join) -> Result<Joined> {
+    let project_id = args.project_id.trim().to_ascii_lowercase();
+    let project = Place::to_connect(globals, args.project.as_deref())?.join(&project_id)?;
+    Ok(Joined {
+        project_id,
+        goal_ids: project.registry()?.goals.into_iter().map(|goal| goal.id).collect(),
+        global_sync: indexed(globals, &project, true),
+        next: project.phrases().fill("{loopx} status"),
+    })
+}
+
+impl Reply for Joined {
+    fn markdown(&self) -> String {
+        format!(
+            "Joined the project {}. Its goals: {}\nNext: `{}`",
+            self.project_id,
+            self.goal_ids.join(", "),
+            self.next
+        )
+    }
+}
