@@ -28,6 +28,19 @@ impl clap::CommandFactory for Cli {
                 (
                     "For people",
                     &[
+                        (
+                            "global-summary",
+                            "Show where each goal of every project stands.",
+                        ),
+                        (
+                            "global-gates",
+                            "List the questions that wait for you, in every project.",
+                        ),
+                        ("global-todos", "List the unfinished todos of every project."),
+                        (
+                            "global-risks",
+                            "List what is broken, blocked or unsettled, in every project.",
+                        ),
                         ("todo", "Add, list and change todos, gates and monitors."),
                         (
                             "run",
@@ -55,6 +68,26 @@ impl clap::CommandFactory for Cli {
                 (
                     "For agents",
                     &[
+                        (
+                            "issue-fix",
+                            "Decide whether a GitHub issue may be worked on, and how.",
+                        ),
+                        (
+                            "start-goal",
+                            "Print the steps from a goal's text to its first decision. It writes nothing.",
+                        ),
+                        (
+                            "bootstrap-command-pack",
+                            "Show a project's connection and what to do next, as a bare /loopx does. It writes nothing.",
+                        ),
+                        (
+                            "agent-onboard",
+                            "Show how one type of agent joins a goal and keeps going. It writes nothing.",
+                        ),
+                        (
+                            "heartbeat-prompt",
+                            "Print the task body that a host's loop gives its agent.",
+                        ),
                         ("quota", "Decide, poll and account."),
                         ("refresh-state", "Write back what a turn delivered."),
                         ("turn", "Plan, run and inspect governed turns."),
@@ -63,6 +96,10 @@ impl clap::CommandFactory for Cli {
                 (
                     "Set-up",
                     &[
+                        (
+                            "slash-commands",
+                            "List the slash commands, or install them as skills.",
+                        ),
                         (
                             "join",
                             "Connect this folder to a project in a shared store, which --store or LOOPX_STORE names.",
@@ -93,6 +130,120 @@ impl clap::CommandFactory for Cli {
             ],
         );
         command
+            .subcommand(
+                clap::Command::new("issue-fix")
+                    .about("Decide whether a GitHub issue may be worked on, and how.")
+                    .subcommand_required(true)
+                    .arg_required_else_help(true)
+                    .defer(|command| {
+                        command
+                            .subcommand(
+                                clap::Command::new("workflow-plan")
+                                    .about(
+                                        "Look for prior work on an issue, and admit it or not.",
+                                    )
+                                    .after_help(
+                                        support::examples(
+                                            &[
+                                                "loopx issue-fix workflow-plan --url https://github.com/acme/widgets/issues/7 --fetch-candidate-evidence",
+                                            ],
+                                        ),
+                                    )
+                                    .defer(
+                                        <IssueFixWorkflowPlan as support::Flags>::declare_flags,
+                                    ),
+                            )
+                            .subcommand(
+                                clap::Command::new("feasibility")
+                                    .about("Select the one route for an admitted issue.")
+                                    .defer(
+                                        <IssueFixFeasibility as support::Flags>::declare_flags,
+                                    ),
+                            )
+                            .subcommand(
+                                clap::Command::new("binding")
+                                    .about(
+                                        "Check that a todo is the one that feasibility projected, and that its issue is still admitted.",
+                                    )
+                                    .defer(<IssueFixBinding as support::Flags>::declare_flags),
+                            )
+                    }),
+            )
+            .subcommand(
+                clap::Command::new("start-goal")
+                    .about(
+                        "Print the steps from a goal's text to its first decision. It writes nothing.",
+                    )
+                    .after_help(
+                        support::examples(
+                            &[
+                                "loopx start-goal --host-surface claude-code --goal-text \"Fix the flaky tests\"",
+                            ],
+                        ),
+                    )
+                    .defer(<StartGoal as support::Flags>::declare_flags),
+            )
+            .subcommand(
+                clap::Command::new("bootstrap-command-pack")
+                    .about(
+                        "Show a project's connection and what to do next, as a bare /loopx does. It writes nothing.",
+                    )
+                    .defer(<BootstrapCommandPack as support::Flags>::declare_flags),
+            )
+            .subcommand(
+                clap::Command::new("agent-onboard")
+                    .about(
+                        "Show how one type of agent joins a goal and keeps going. It writes nothing.",
+                    )
+                    .after_help(
+                        support::examples(&["loopx agent-onboard --list-agent-types"]),
+                    )
+                    .defer(<AgentOnboard as support::Flags>::declare_flags),
+            )
+            .subcommand(
+                clap::Command::new("heartbeat-prompt")
+                    .about("Print the task body that a host's loop gives its agent.")
+                    .after_help(
+                        support::examples(
+                            &[
+                                "loopx heartbeat-prompt --agent-id writer --agent-type codex-cli",
+                            ],
+                        ),
+                    )
+                    .defer(<HeartbeatPrompt as support::Flags>::declare_flags),
+            )
+            .subcommand(
+                clap::Command::new("slash-commands")
+                    .about("List the slash commands, or install them as skills.")
+                    .after_help(
+                        support::examples(
+                            &["loopx slash-commands --install --surface claude-code"],
+                        ),
+                    )
+                    .defer(<SlashCommands as support::Flags>::declare_flags),
+            )
+            .subcommand(
+                clap::Command::new("global-summary")
+                    .about("Show where each goal of every project stands.")
+                    .defer(<GlobalSummary as support::Flags>::declare_flags),
+            )
+            .subcommand(
+                clap::Command::new("global-gates")
+                    .about("List the questions that wait for you, in every project.")
+                    .defer(<GlobalGates as support::Flags>::declare_flags),
+            )
+            .subcommand(
+                clap::Command::new("global-todos")
+                    .about("List the unfinished todos of every project.")
+                    .defer(<GlobalTodos as support::Flags>::declare_flags),
+            )
+            .subcommand(
+                clap::Command::new("global-risks")
+                    .about(
+                        "List what is broken, blocked or unsettled, in every project.",
+                    )
+                    .defer(<GlobalRisks as support::Flags>::declare_flags),
+            )
             .subcommand(
                 clap::Command::new("join")
                     .about(
@@ -413,6 +564,54 @@ impl clap::FromArgMatches for Cli {
         let globals = support::Flags::take_flags(&mut matches)?;
         let words = support::descend(&mut matches);
         let command = match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+            ["issue-fix", "workflow-plan"] => {
+                Some(
+                    Command::IssueFixWorkflowPlan(
+                        support::Flags::take_flags(&mut matches)?,
+                    ),
+                )
+            }
+            ["issue-fix", "feasibility"] => {
+                Some(
+                    Command::IssueFixFeasibility(
+                        support::Flags::take_flags(&mut matches)?,
+                    ),
+                )
+            }
+            ["issue-fix", "binding"] => {
+                Some(Command::IssueFixBinding(support::Flags::take_flags(&mut matches)?))
+            }
+            ["start-goal"] => {
+                Some(Command::StartGoal(support::Flags::take_flags(&mut matches)?))
+            }
+            ["bootstrap-command-pack"] => {
+                Some(
+                    Command::BootstrapCommandPack(
+                        support::Flags::take_flags(&mut matches)?,
+                    ),
+                )
+            }
+            ["agent-onboard"] => {
+                Some(Command::AgentOnboard(support::Flags::take_flags(&mut matches)?))
+            }
+            ["heartbeat-prompt"] => {
+                Some(Command::HeartbeatPrompt(support::Flags::take_flags(&mut matches)?))
+            }
+            ["slash-commands"] => {
+                Some(Command::SlashCommands(support::Flags::take_flags(&mut matches)?))
+            }
+            ["global-summary"] => {
+                Some(Command::GlobalSummary(support::Flags::take_flags(&mut matches)?))
+            }
+            ["global-gates"] => {
+                Some(Command::GlobalGates(support::Flags::take_flags(&mut matches)?))
+            }
+            ["global-todos"] => {
+                Some(Command::GlobalTodos(support::Flags::take_flags(&mut matches)?))
+            }
+            ["global-risks"] => {
+                Some(Command::GlobalRisks(support::Flags::take_flags(&mut matches)?))
+            }
             ["join"] => Some(Command::Join(support::Flags::take_flags(&mut matches)?)),
             ["todo", "add"] => {
                 Some(Command::TodoAdd(support::Flags::take_flags(&mut matches)?))
@@ -538,6 +737,18 @@ impl clap::FromArgMatches for Cli {
 /// The command that was typed, with its flags.
 #[derive(Clone, Debug)]
 pub enum Command {
+    IssueFixWorkflowPlan(IssueFixWorkflowPlan),
+    IssueFixFeasibility(IssueFixFeasibility),
+    IssueFixBinding(IssueFixBinding),
+    StartGoal(StartGoal),
+    BootstrapCommandPack(BootstrapCommandPack),
+    AgentOnboard(AgentOnboard),
+    HeartbeatPrompt(HeartbeatPrompt),
+    SlashCommands(SlashCommands),
+    GlobalSummary(GlobalSummary),
+    GlobalGates(GlobalGates),
+    GlobalTodos(GlobalTodos),
+    GlobalRisks(GlobalRisks),
     Join(Join),
     TodoAdd(TodoAdd),
     TodoList(TodoList),
@@ -578,6 +789,42 @@ pub enum Command {
 /// A handler for each command.
 pub trait Commands {
     type Output;
+
+    /// Look for prior work on an issue, and admit it or not.
+    fn issue_fix_workflow_plan(&mut self, args: IssueFixWorkflowPlan) -> Self::Output;
+
+    /// Select the one route for an admitted issue.
+    fn issue_fix_feasibility(&mut self, args: IssueFixFeasibility) -> Self::Output;
+
+    /// Check that a todo is the one that feasibility projected, and that its issue is still admitted.
+    fn issue_fix_binding(&mut self, args: IssueFixBinding) -> Self::Output;
+
+    /// Print the steps from a goal's text to its first decision. It writes nothing.
+    fn start_goal(&mut self, args: StartGoal) -> Self::Output;
+
+    /// Show a project's connection and what to do next, as a bare /loopx does. It writes nothing.
+    fn bootstrap_command_pack(&mut self, args: BootstrapCommandPack) -> Self::Output;
+
+    /// Show how one type of agent joins a goal and keeps going. It writes nothing.
+    fn agent_onboard(&mut self, args: AgentOnboard) -> Self::Output;
+
+    /// Print the task body that a host's loop gives its agent.
+    fn heartbeat_prompt(&mut self, args: HeartbeatPrompt) -> Self::Output;
+
+    /// List the slash commands, or install them as skills.
+    fn slash_commands(&mut self, args: SlashCommands) -> Self::Output;
+
+    /// Show where each goal of every project stands.
+    fn global_summary(&mut self, args: GlobalSummary) -> Self::Output;
+
+    /// List the questions that wait for you, in every project.
+    fn global_gates(&mut self, args: GlobalGates) -> Self::Output;
+
+    /// List the unfinished todos of every project.
+    fn global_todos(&mut self, args: GlobalTodos) -> Self::Output;
+
+    /// List what is broken, blocked or unsettled, in every project.
+    fn global_risks(&mut self, args: GlobalRisks) -> Self::Output;
 
     /// Connect this folder to a project in a shared store, which --store or LOOPX_STORE names.
     fn join(&mut self, args: Join) -> Self::Output;
@@ -694,6 +941,20 @@ pub trait Commands {
 impl Command {
     pub fn dispatch<C: Commands>(self, handlers: &mut C) -> C::Output {
         match self {
+            Self::IssueFixWorkflowPlan(args) => {
+                C::issue_fix_workflow_plan(handlers, args)
+            }
+            Self::IssueFixFeasibility(args) => C::issue_fix_feasibility(handlers, args),
+            Self::IssueFixBinding(args) => C::issue_fix_binding(handlers, args),
+            Self::StartGoal(args) => C::start_goal(handlers, args),
+            Self::BootstrapCommandPack(args) => C::bootstrap_command_pack(handlers, args),
+            Self::AgentOnboard(args) => C::agent_onboard(handlers, args),
+            Self::HeartbeatPrompt(args) => C::heartbeat_prompt(handlers, args),
+            Self::SlashCommands(args) => C::slash_commands(handlers, args),
+            Self::GlobalSummary(args) => C::global_summary(handlers, args),
+            Self::GlobalGates(args) => C::global_gates(handlers, args),
+            Self::GlobalTodos(args) => C::global_todos(handlers, args),
+            Self::GlobalRisks(args) => C::global_risks(handlers, args),
             Self::Join(args) => C::join(handlers, args),
             Self::TodoAdd(args) => C::todo_add(handlers, args),
             Self::TodoList(args) => C::todo_list(handlers, args),
@@ -739,6 +1000,18 @@ impl Command {
     /// Its words, without the program's name.
     pub fn name(&self) -> &'static str {
         match *self {
+            Self::IssueFixWorkflowPlan(_) => "issue-fix workflow-plan",
+            Self::IssueFixFeasibility(_) => "issue-fix feasibility",
+            Self::IssueFixBinding(_) => "issue-fix binding",
+            Self::StartGoal(_) => "start-goal",
+            Self::BootstrapCommandPack(_) => "bootstrap-command-pack",
+            Self::AgentOnboard(_) => "agent-onboard",
+            Self::HeartbeatPrompt(_) => "heartbeat-prompt",
+            Self::SlashCommands(_) => "slash-commands",
+            Self::GlobalSummary(_) => "global-summary",
+            Self::GlobalGates(_) => "global-gates",
+            Self::GlobalTodos(_) => "global-todos",
+            Self::GlobalRisks(_) => "global-risks",
             Self::Join(_) => "join",
             Self::TodoAdd(_) => "todo add",
             Self::TodoList(_) => "todo list",
@@ -839,6 +1112,210 @@ impl support::Flags for Globals {
             registry: matches.remove_one("registry"),
             runtime_root: matches.remove_one("runtime-root"),
             store: matches.remove_one("store"),
+        })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct OfIssue {
+    /// The issue, as https://github.com/OWNER/REPO/issues/N.
+    pub url: String,
+    /// Keep the result with this goal. Without it, nothing is written.
+    pub goal_id: Option<String>,
+    /// What the repository's own sources say: a file, `-` for standard input, or the JSON itself.
+    pub repository_context_json: Option<String>,
+    /// The command or check that will show the fix.
+    pub validation_label: Option<String>,
+}
+
+support::args!(OfIssue);
+
+impl support::Flags for OfIssue {
+    fn declare_flags(command: clap::Command) -> clap::Command {
+        command
+            .arg(
+                support::flag::<String>("url", &[support::Max(400)])
+                    .value_name("URL")
+                    .required(true)
+                    .help("The issue, as https://github.com/OWNER/REPO/issues/N."),
+            )
+            .arg(
+                support::flag::<String>("goal-id", &[])
+                    .value_name("GOAL")
+                    .help(
+                        "Keep the result with this goal. Without it, nothing is written.",
+                    ),
+            )
+            .arg(
+                support::flag::<String>("repository-context-json", &[])
+                    .value_name("JSON")
+                    .help(
+                        "What the repository's own sources say: a file, `-` for standard input, or the JSON itself.",
+                    ),
+            )
+            .arg(
+                support::flag::<
+                    String,
+                >("validation-label", &[support::Min(1), support::Max(240)])
+                    .value_name("LABEL")
+                    .help("The command or check that will show the fix."),
+            )
+    }
+
+    fn take_flags(matches: &mut clap::ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self {
+            url: support::required(matches.remove_one("url"), "url")?,
+            goal_id: matches.remove_one("goal-id"),
+            repository_context_json: matches.remove_one("repository-context-json"),
+            validation_label: matches.remove_one("validation-label"),
+        })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Arriving {
+    pub of_goal: OfGoal,
+    pub capabilities: Capabilities,
+    /// By default, the project around the current folder, or else that folder.
+    pub project: Option<std::path::PathBuf>,
+    /// A registered agent to continue as. Without one, a fresh agent must be registered.
+    pub agent_id: Option<String>,
+}
+
+impl std::default::Default for Arriving {
+    fn default() -> Self {
+        Self {
+            of_goal: OfGoal::default(),
+            capabilities: Capabilities::default(),
+            project: None,
+            agent_id: None,
+        }
+    }
+}
+
+support::args!(Arriving);
+
+impl support::Flags for Arriving {
+    fn declare_flags(command: clap::Command) -> clap::Command {
+        let command = <OfGoal as support::Flags>::declare_flags(
+            command
+                .arg(
+                    support::flag::<std::path::PathBuf>("project", &[])
+                        .value_name("PATH")
+                        .help(
+                            "By default, the project around the current folder, or else that folder.",
+                        ),
+                ),
+        );
+        let command = <Capabilities as support::Flags>::declare_flags(
+            command
+                .arg(
+                    support::flag::<String>("agent-id", &[])
+                        .value_name("AGENT")
+                        .help(
+                            "A registered agent to continue as. Without one, a fresh agent must be registered.",
+                        ),
+                ),
+        );
+        command
+    }
+
+    fn take_flags(matches: &mut clap::ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self {
+            of_goal: support::Flags::take_flags(matches)?,
+            capabilities: support::Flags::take_flags(matches)?,
+            project: matches.remove_one("project"),
+            agent_id: matches.remove_one("agent-id"),
+        })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct GoalIntent {
+    /// The goal in words.
+    pub goal_text: Option<String>,
+    /// The agent in which the goal runs.
+    pub host_surface: Option<crate::AgentType>,
+    /// Enter a capability's route. Nothing in the goal's text does.
+    pub capability_route: Option<crate::CapabilityRoute>,
+}
+
+impl std::default::Default for GoalIntent {
+    fn default() -> Self {
+        Self {
+            goal_text: None,
+            host_surface: None,
+            capability_route: None,
+        }
+    }
+}
+
+support::args!(GoalIntent);
+
+impl support::Flags for GoalIntent {
+    fn declare_flags(command: clap::Command) -> clap::Command {
+        command
+            .arg(
+                support::flag::<String>("goal-text", &[support::Max(16_000)])
+                    .value_name("TEXT")
+                    .help("The goal in words."),
+            )
+            .arg(
+                support::flag::<crate::AgentType>("host-surface", &[])
+                    .value_name("TYPE")
+                    .help("The agent in which the goal runs."),
+            )
+            .arg(
+                support::flag::<crate::CapabilityRoute>("capability-route", &[])
+                    .value_name("ROUTE")
+                    .help("Enter a capability's route. Nothing in the goal's text does."),
+            )
+    }
+
+    fn take_flags(matches: &mut clap::ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self {
+            goal_text: matches.remove_one("goal-text"),
+            host_surface: matches.remove_one("host-surface"),
+            capability_route: matches.remove_one("capability-route"),
+        })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct EveryGoal {
+    /// Only goals that have this agent, and only what concerns it.
+    pub agent_id: Option<String>,
+    /// The most rows to show for each goal.
+    pub limit: i64,
+}
+
+impl std::default::Default for EveryGoal {
+    fn default() -> Self {
+        Self { agent_id: None, limit: 50 }
+    }
+}
+
+support::args!(EveryGoal);
+
+impl support::Flags for EveryGoal {
+    fn declare_flags(command: clap::Command) -> clap::Command {
+        command
+            .arg(
+                support::flag::<String>("agent-id", &[])
+                    .value_name("AGENT")
+                    .help("Only goals that have this agent, and only what concerns it."),
+            )
+            .arg(
+                support::flag::<i64>("limit", &[support::Min(1)])
+                    .value_name("N")
+                    .help("The most rows to show for each goal. [default: 50]"),
+            )
+    }
+
+    fn take_flags(matches: &mut clap::ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self {
+            agent_id: matches.remove_one("agent-id"),
+            limit: matches.remove_one("limit").unwrap_or(50),
         })
     }
 }
@@ -1518,6 +1995,574 @@ impl support::Flags for Answering {
             of_goal: support::Flags::take_flags(matches)?,
             gate: support::required(matches.remove_one("gate"), "gate")?,
             answer: matches.remove_one("answer"),
+        })
+    }
+}
+
+/// Look for prior work on an issue, and admit it or not.
+#[derive(Clone, Debug, PartialEq)]
+pub struct IssueFixWorkflowPlan {
+    pub of_issue: OfIssue,
+    /// Read the evidence from GitHub, through `gh`.
+    pub fetch_candidate_evidence: bool,
+    /// Evidence that was collected some other way.
+    pub candidate_preflight_json: Option<String>,
+    /// What inspecting a pull request or a comment showed.
+    pub candidate_resolution_json: Option<String>,
+    /// The checkout in which the fix would be made.
+    pub repo_path: Option<std::path::PathBuf>,
+}
+
+support::args!(IssueFixWorkflowPlan);
+
+impl support::Flags for IssueFixWorkflowPlan {
+    fn declare_flags(command: clap::Command) -> clap::Command {
+        let command = <OfIssue as support::Flags>::declare_flags(command);
+        command
+            .arg(
+                support::switch("fetch-candidate-evidence")
+                    .help("Read the evidence from GitHub, through `gh`."),
+            )
+            .arg(
+                support::flag::<String>("candidate-preflight-json", &[])
+                    .value_name("JSON")
+                    .help("Evidence that was collected some other way."),
+            )
+            .arg(
+                support::flag::<String>("candidate-resolution-json", &[])
+                    .value_name("JSON")
+                    .help("What inspecting a pull request or a comment showed."),
+            )
+            .arg(
+                support::flag::<std::path::PathBuf>("repo-path", &[])
+                    .value_name("PATH")
+                    .help("The checkout in which the fix would be made."),
+            )
+    }
+
+    fn take_flags(matches: &mut clap::ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self {
+            of_issue: support::Flags::take_flags(matches)?,
+            fetch_candidate_evidence: matches
+                .remove_one("fetch-candidate-evidence")
+                .unwrap_or_default(),
+            candidate_preflight_json: matches.remove_one("candidate-preflight-json"),
+            candidate_resolution_json: matches.remove_one("candidate-resolution-json"),
+            repo_path: matches.remove_one("repo-path"),
+        })
+    }
+}
+
+/// Select the one route for an admitted issue.
+#[derive(Clone, Debug, PartialEq)]
+pub struct IssueFixFeasibility {
+    pub of_issue: OfIssue,
+    pub reproduction_status: crate::Reproduction,
+    pub scope_class: crate::ScopeClass,
+    /// How the fault is shown.
+    pub reproduction_label: Option<String>,
+    /// What a comment on the issue would add.
+    pub comment_value: crate::CommentValue,
+}
+
+support::args!(IssueFixFeasibility);
+
+impl support::Flags for IssueFixFeasibility {
+    fn declare_flags(command: clap::Command) -> clap::Command {
+        let command = <OfIssue as support::Flags>::declare_flags(command);
+        command
+            .arg(
+                support::flag::<crate::Reproduction>("reproduction-status", &[])
+                    .value_name("STATUS")
+                    .required(true),
+            )
+            .arg(
+                support::flag::<crate::ScopeClass>("scope-class", &[])
+                    .value_name("CLASS")
+                    .required(true),
+            )
+            .arg(
+                support::flag::<
+                    String,
+                >("reproduction-label", &[support::Min(1), support::Max(240)])
+                    .value_name("LABEL")
+                    .help("How the fault is shown."),
+            )
+            .arg(
+                support::flag::<crate::CommentValue>("comment-value", &[])
+                    .value_name("VALUE")
+                    .help("What a comment on the issue would add. [default: none]"),
+            )
+    }
+
+    fn take_flags(matches: &mut clap::ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self {
+            of_issue: support::Flags::take_flags(matches)?,
+            reproduction_status: support::required(
+                matches.remove_one("reproduction-status"),
+                "reproduction-status",
+            )?,
+            scope_class: support::required(
+                matches.remove_one("scope-class"),
+                "scope-class",
+            )?,
+            reproduction_label: matches.remove_one("reproduction-label"),
+            comment_value: matches
+                .remove_one("comment-value")
+                .unwrap_or(crate::CommentValue::None),
+        })
+    }
+}
+
+/// Check that a todo is the one that feasibility projected, and that its issue is still admitted.
+#[derive(Clone, Debug, PartialEq)]
+pub struct IssueFixBinding {
+    pub of_goal: OfGoal,
+    pub todo_id: String,
+}
+
+support::args!(IssueFixBinding);
+
+impl support::Flags for IssueFixBinding {
+    fn declare_flags(command: clap::Command) -> clap::Command {
+        let command = <OfGoal as support::Flags>::declare_flags(command);
+        command
+            .arg(
+                support::flag::<String>("todo-id", &[]).value_name("TODO").required(true),
+            )
+    }
+
+    fn take_flags(matches: &mut clap::ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self {
+            of_goal: support::Flags::take_flags(matches)?,
+            todo_id: support::required(matches.remove_one("todo-id"), "todo-id")?,
+        })
+    }
+}
+
+/// Print the steps from a goal's text to its first decision. It writes nothing.
+#[derive(Clone, Debug, PartialEq)]
+pub struct StartGoal {
+    pub goal_intent: GoalIntent,
+    pub arriving: Arriving,
+    /// What was typed after /loopx: the goal's text, perhaps after --capability-route ROUTE.
+    pub slash_command_arguments: Option<String>,
+    pub guided: bool,
+    pub new_peer: bool,
+}
+
+impl std::default::Default for StartGoal {
+    fn default() -> Self {
+        Self {
+            goal_intent: GoalIntent::default(),
+            arriving: Arriving::default(),
+            slash_command_arguments: None,
+            guided: false,
+            new_peer: false,
+        }
+    }
+}
+
+support::args!(StartGoal);
+
+impl support::Flags for StartGoal {
+    fn declare_flags(command: clap::Command) -> clap::Command {
+        let command = <GoalIntent as support::Flags>::declare_flags(command);
+        let command = <Arriving as support::Flags>::declare_flags(
+            command
+                .arg(
+                    support::flag::<
+                        String,
+                    >("slash-command-arguments", &[support::Max(16_000)])
+                        .value_name("RAW")
+                        .help(
+                            "What was typed after /loopx: the goal's text, perhaps after --capability-route ROUTE.",
+                        ),
+                ),
+        );
+        command
+            .arg(support::switch("guided").hide(true))
+            .arg(support::switch("new-peer").hide(true))
+    }
+
+    fn take_flags(matches: &mut clap::ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self {
+            goal_intent: support::Flags::take_flags(matches)?,
+            arriving: support::Flags::take_flags(matches)?,
+            slash_command_arguments: matches.remove_one("slash-command-arguments"),
+            guided: matches.remove_one("guided").unwrap_or_default(),
+            new_peer: matches.remove_one("new-peer").unwrap_or_default(),
+        })
+    }
+}
+
+/// Show a project's connection and what to do next, as a bare /loopx does. It writes nothing.
+#[derive(Clone, Debug, PartialEq)]
+pub struct BootstrapCommandPack {
+    pub goal_intent: GoalIntent,
+    pub arriving: Arriving,
+}
+
+impl std::default::Default for BootstrapCommandPack {
+    fn default() -> Self {
+        Self {
+            goal_intent: GoalIntent::default(),
+            arriving: Arriving::default(),
+        }
+    }
+}
+
+support::args!(BootstrapCommandPack);
+
+impl support::Flags for BootstrapCommandPack {
+    fn declare_flags(command: clap::Command) -> clap::Command {
+        let command = <GoalIntent as support::Flags>::declare_flags(command);
+        let command = <Arriving as support::Flags>::declare_flags(command);
+        command
+    }
+
+    fn take_flags(matches: &mut clap::ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self {
+            goal_intent: support::Flags::take_flags(matches)?,
+            arriving: support::Flags::take_flags(matches)?,
+        })
+    }
+}
+
+/// Show how one type of agent joins a goal and keeps going. It writes nothing.
+#[derive(Clone, Debug, PartialEq)]
+pub struct AgentOnboard {
+    pub arriving: Arriving,
+    pub list_agent_types: bool,
+    /// One of those that --list-agent-types shows.
+    pub agent_type: Option<String>,
+}
+
+impl std::default::Default for AgentOnboard {
+    fn default() -> Self {
+        Self {
+            arriving: Arriving::default(),
+            list_agent_types: false,
+            agent_type: None,
+        }
+    }
+}
+
+support::args!(AgentOnboard);
+
+impl support::Flags for AgentOnboard {
+    fn declare_flags(command: clap::Command) -> clap::Command {
+        let command = <Arriving as support::Flags>::declare_flags(
+            command
+                .arg(support::switch("list-agent-types"))
+                .arg(
+                    support::flag::<String>("agent-type", &[support::Max(80)])
+                        .value_name("TYPE")
+                        .help("One of those that --list-agent-types shows."),
+                ),
+        );
+        command
+    }
+
+    fn take_flags(matches: &mut clap::ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self {
+            arriving: support::Flags::take_flags(matches)?,
+            list_agent_types: matches.remove_one("list-agent-types").unwrap_or_default(),
+            agent_type: matches.remove_one("agent-type"),
+        })
+    }
+}
+
+/// Print the task body that a host's loop gives its agent.
+#[derive(Clone, Debug, PartialEq)]
+pub struct HeartbeatPrompt {
+    pub who: Who,
+    pub capabilities: Capabilities,
+    /// By default, the one that the runtime profile stands for.
+    pub agent_type: Option<crate::AgentType>,
+    pub runtime_profile: Option<crate::RuntimeProfile>,
+    /// Short for --runtime-profile codex_app_heartbeat.
+    pub codex_app: bool,
+    /// A host with a Goal feature and no runtime profile of its own. It needs that host's --runtime-profile.
+    pub visible_goal_host: Option<crate::AgentType>,
+    /// What this agent is to work on.
+    pub agent_scope: Vec<String>,
+    /// A rule on what it may do.
+    pub permission_rule: Vec<String>,
+    /// Print the exact text to paste into the host.
+    pub paste: bool,
+    pub thin: bool,
+    pub bootstrap: bool,
+}
+
+impl std::default::Default for HeartbeatPrompt {
+    fn default() -> Self {
+        Self {
+            who: Who::default(),
+            capabilities: Capabilities::default(),
+            agent_type: None,
+            runtime_profile: None,
+            codex_app: false,
+            visible_goal_host: None,
+            agent_scope: Vec::new(),
+            permission_rule: Vec::new(),
+            paste: false,
+            thin: false,
+            bootstrap: false,
+        }
+    }
+}
+
+support::args!(HeartbeatPrompt);
+
+impl support::Flags for HeartbeatPrompt {
+    fn declare_flags(command: clap::Command) -> clap::Command {
+        let command = <Who as support::Flags>::declare_flags(command);
+        let command = <Capabilities as support::Flags>::declare_flags(
+            command
+                .arg(
+                    support::flag::<crate::AgentType>("agent-type", &[])
+                        .value_name("TYPE")
+                        .help("By default, the one that the runtime profile stands for."),
+                )
+                .arg(
+                    support::flag::<crate::RuntimeProfile>("runtime-profile", &[])
+                        .value_name("PROFILE"),
+                )
+                .arg(
+                    support::switch("codex-app")
+                        .short('A')
+                        .help("Short for --runtime-profile codex_app_heartbeat."),
+                )
+                .arg(
+                    support::flag::<
+                        crate::AgentType,
+                    >("visible-goal-host", &[support::OneOf(&["traex-cli"])])
+                        .value_name("TYPE")
+                        .help(
+                            "A host with a Goal feature and no runtime profile of its own. It needs that host's --runtime-profile.",
+                        ),
+                ),
+        );
+        command
+            .arg(
+                support::flag::<String>("agent-scope", &[support::Min(1)])
+                    .value_name("TEXT")
+                    .action(clap::ArgAction::Append)
+                    .help("What this agent is to work on."),
+            )
+            .arg(
+                support::flag::<String>("permission-rule", &[support::Min(1)])
+                    .value_name("TEXT")
+                    .action(clap::ArgAction::Append)
+                    .help("A rule on what it may do."),
+            )
+            .arg(
+                support::switch("paste")
+                    .help("Print the exact text to paste into the host."),
+            )
+            .arg(support::switch("thin").hide(true))
+            .arg(support::switch("bootstrap").hide(true))
+    }
+
+    fn take_flags(matches: &mut clap::ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self {
+            who: support::Flags::take_flags(matches)?,
+            capabilities: support::Flags::take_flags(matches)?,
+            agent_type: matches.remove_one("agent-type"),
+            runtime_profile: matches.remove_one("runtime-profile"),
+            codex_app: matches.remove_one("codex-app").unwrap_or_default(),
+            visible_goal_host: matches.remove_one("visible-goal-host"),
+            agent_scope: support::repeated(matches, "agent-scope", &[support::Max(32)])?
+                .unwrap_or_default(),
+            permission_rule: support::repeated(
+                    matches,
+                    "permission-rule",
+                    &[support::Max(32)],
+                )?
+                .unwrap_or_default(),
+            paste: matches.remove_one("paste").unwrap_or_default(),
+            thin: matches.remove_one("thin").unwrap_or_default(),
+            bootstrap: matches.remove_one("bootstrap").unwrap_or_default(),
+        })
+    }
+}
+
+/// List the slash commands, or install them as skills.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SlashCommands {
+    /// Write the skills. A file of your own is never overwritten.
+    pub install: bool,
+    /// Remove what was installed.
+    pub uninstall: bool,
+    /// By default, all.
+    pub surface: Vec<crate::SkillSurface>,
+    /// Show what would change.
+    pub dry_run: bool,
+    /// Also install the OpenCode plugin that continues an idle session.
+    pub with_goal_bridge: bool,
+}
+
+impl std::default::Default for SlashCommands {
+    fn default() -> Self {
+        Self {
+            install: false,
+            uninstall: false,
+            surface: Vec::new(),
+            dry_run: false,
+            with_goal_bridge: false,
+        }
+    }
+}
+
+support::args!(SlashCommands);
+
+impl support::Flags for SlashCommands {
+    fn declare_flags(command: clap::Command) -> clap::Command {
+        command
+            .arg(
+                support::switch("install")
+                    .help("Write the skills. A file of your own is never overwritten."),
+            )
+            .arg(support::switch("uninstall").help("Remove what was installed."))
+            .arg(
+                support::flag::<crate::SkillSurface>("surface", &[])
+                    .value_name("SURFACE")
+                    .action(clap::ArgAction::Append)
+                    .help("By default, all."),
+            )
+            .arg(support::switch("dry-run").help("Show what would change."))
+            .arg(
+                support::switch("with-goal-bridge")
+                    .help(
+                        "Also install the OpenCode plugin that continues an idle session.",
+                    ),
+            )
+    }
+
+    fn take_flags(matches: &mut clap::ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self {
+            install: matches.remove_one("install").unwrap_or_default(),
+            uninstall: matches.remove_one("uninstall").unwrap_or_default(),
+            surface: support::repeated(matches, "surface", &[])?.unwrap_or_default(),
+            dry_run: matches.remove_one("dry-run").unwrap_or_default(),
+            with_goal_bridge: matches.remove_one("with-goal-bridge").unwrap_or_default(),
+        })
+    }
+}
+
+/// Show where each goal of every project stands.
+#[derive(Clone, Debug, PartialEq)]
+pub struct GlobalSummary {
+    pub every_goal: EveryGoal,
+}
+
+impl std::default::Default for GlobalSummary {
+    fn default() -> Self {
+        Self {
+            every_goal: EveryGoal::default(),
+        }
+    }
+}
+
+support::args!(GlobalSummary);
+
+impl support::Flags for GlobalSummary {
+    fn declare_flags(command: clap::Command) -> clap::Command {
+        let command = <EveryGoal as support::Flags>::declare_flags(command);
+        command
+    }
+
+    fn take_flags(matches: &mut clap::ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self {
+            every_goal: support::Flags::take_flags(matches)?,
+        })
+    }
+}
+
+/// List the questions that wait for you, in every project.
+#[derive(Clone, Debug, PartialEq)]
+pub struct GlobalGates {
+    pub every_goal: EveryGoal,
+}
+
+impl std::default::Default for GlobalGates {
+    fn default() -> Self {
+        Self {
+            every_goal: EveryGoal::default(),
+        }
+    }
+}
+
+support::args!(GlobalGates);
+
+impl support::Flags for GlobalGates {
+    fn declare_flags(command: clap::Command) -> clap::Command {
+        let command = <EveryGoal as support::Flags>::declare_flags(command);
+        command
+    }
+
+    fn take_flags(matches: &mut clap::ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self {
+            every_goal: support::Flags::take_flags(matches)?,
+        })
+    }
+}
+
+/// List the unfinished todos of every project.
+#[derive(Clone, Debug, PartialEq)]
+pub struct GlobalTodos {
+    pub every_goal: EveryGoal,
+}
+
+impl std::default::Default for GlobalTodos {
+    fn default() -> Self {
+        Self {
+            every_goal: EveryGoal::default(),
+        }
+    }
+}
+
+support::args!(GlobalTodos);
+
+impl support::Flags for GlobalTodos {
+    fn declare_flags(command: clap::Command) -> clap::Command {
+        let command = <EveryGoal as support::Flags>::declare_flags(command);
+        command
+    }
+
+    fn take_flags(matches: &mut clap::ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self {
+            every_goal: support::Flags::take_flags(matches)?,
+        })
+    }
+}
+
+/// List what is broken, blocked or unsettled, in every project.
+#[derive(Clone, Debug, PartialEq)]
+pub struct GlobalRisks {
+    pub every_goal: EveryGoal,
+}
+
+impl std::default::Default for GlobalRisks {
+    fn default() -> Self {
+        Self {
+            every_goal: EveryGoal::default(),
+        }
+    }
+}
+
+support::args!(GlobalRisks);
+
+impl support::Flags for GlobalRisks {
+    fn declare_flags(command: clap::Command) -> clap::Command {
+        let command = <EveryGoal as support::Flags>::declare_flags(command);
+        command
+    }
+
+    fn take_flags(matches: &mut clap::ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self {
+            every_goal: support::Flags::take_flags(matches)?,
         })
     }
 }

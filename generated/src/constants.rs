@@ -52,6 +52,12 @@ pub const FAILURES_THAT_END_A_CONVERSATION: &'static [HostFailure] = &[
 /// A Goal host may see this many unchanged decisions; it then checks once more and blocks itself.
 pub const UNCHANGED_POLL_LIMIT: i64 = 3;
 
+pub const EVIDENCE_MAX_BYTES: i64 = 8_000_000;
+
+pub const EVIDENCE_MAX_ROWS: i64 = 10_000;
+
+pub const RESOLUTION_SCHEMA: &'static str = "issue_fix_candidate_resolution_v0";
+
 /// How long a command waits to be let in by the server.
 pub const CONNECT_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(5);
 
@@ -166,6 +172,45 @@ pub const CONVERSATIONS_KEPT: i64 = 16;
 /// The host that a plan assumes if neither the call nor the goal names one. No turn starts on an assumption.
 pub const PLAN_HOST: Host = Host::GenericCli;
 
+/// One call of `gh`, which reads up to 100 rows.
+pub const GH_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(60);
+
+pub const GH_MAX_PAGES: i64 = 100;
+
+/// GitHub's names for the people whose comments count.
+pub const MAINTAINER_ASSOCIATIONS: &'static [&'static str] = &[
+    "OWNER",
+    "MEMBER",
+    "COLLABORATOR",
+];
+
+/// The start of this route's binding refs and target keys.
+pub const ISSUE_FIX_PREFIX: &'static str = "issue-fix:";
+
+pub const ISSUE_BRANCH: &'static str = "loopx/issue-{number}";
+
+pub const BOUND_TODO_FIELDS: &'static [&'static str] = &["action_kind", "target_key"];
+
+pub const COMMENT_READ_SCOPE: &'static str = "private_read:goal:comments-of-{issue}";
+
+pub const RESOLVE_AND_RERUN: &'static str = "Write the successors. As you finish them, fill in resolution_template, add your earlier rows, and run this command again with it as --candidate-resolution-json.";
+
+pub const ASK_FEASIBILITY: &'static str = "issue-fix feasibility {goal} {url} {label} --reproduction-status '<confirmed|planned|missing|blocked>' --scope-class '<bounded|uncertain|oversized>'";
+
+pub const PULL_REQUEST_WRITES: &'static [&'static str] = &[
+    "external_pr_creation",
+    "external_review_request",
+    "merge",
+    "publish",
+];
+
+/// What a fix should have a source for.
+pub const GROUNDING_ASPECTS: &'static [Aspect] = &[
+    Aspect::ChangeScope,
+    Aspect::Reproduction,
+    Aspect::Validation,
+];
+
 /// Idle turns in a row after which the loop stops until the owner acts.
 pub const IDLE_TURN_LIMIT: i64 = 3;
 
@@ -227,6 +272,76 @@ pub const HOST_PHASES: &'static [&'static str] = &["host_execute", "typed_result
 pub const MALFORMED_KIND: ResultKind = ResultKind::ValidationFailed;
 
 pub const DEFAULT_QUESTION: &'static str = "The agent needs you, and did not say why; `loopx logs` shows its output.";
+
+/// A file without this comment is the user's, and is never overwritten or removed.
+pub const OWNERSHIP_COMMENT: &'static str = "Installed by `loopx slash-commands`. Delete this line to keep your own changes.";
+
+pub const TYPED_ARGUMENTS: &'static str = "The arguments are between these tags:\n\n<arguments>$ARGUMENTS</arguments>";
+
+pub const SEVERAL_HOSTS_RULE: &'static str = "For <host>, put the one that you run in, and ask the user if you are not sure: {hosts}.";
+
+/// The longest text that a native Goal takes. A longer body is refused, never cut.
+pub const NATIVE_GOAL_MAX_CHARS: i64 = 4000;
+
+pub const TASK_BODY_MAX_CHARS: i64 = 16_000;
+
+/// How long a bridge waits before it asks again.
+pub const BRIDGE_RECHECK: std::time::Duration = std::time::Duration::from_secs(60);
+
+/// It is no valid id, so a command that still holds it is refused.
+pub const AGENT_PLACEHOLDER: &'static str = "<new-agent-id>";
+
+/// What every task body says of one turn.
+pub const TURN_INSTRUCTIONS: &'static str = "Advance the LoopX goal `{goal_id}` as the agent `{agent_id}`. Its objective and acceptance are in {state_file}. Run every command from the project's root.\n\nEach turn:\n1. Ask: `{guard}`\n2. Show the user each new question in `interaction_contract.user_channel`. Never answer one yourself.\n3. If `should_run` is false, change nothing and spend nothing.\n4. Otherwise do one bounded piece of `agent_channel.primary_action`. Edit files only if `delivery_allowed` is true. Claim a selected todo first: `{loopx} todo claim {who} --todo-id <id>`. If its `target_key` begins with `issue-fix:`, `{loopx} issue-fix binding {goal} --todo-id <id>` must accept it.\n5. Check the result for real, by tests or a readback. If the todo is finished: `{loopx} todo complete {who} --todo-id <id> --evidence '<what shows it>'`, with `--next-agent-todo '<text>'` if work follows, or `--no-follow-up` if the objective is met. If it is stuck: `{loopx} todo update {who} --todo-id <id> --status blocked --reason '<why>'`.\n6. Run `cli_channel.next_cli_actions` in order, once, with any `<part>` filled in. Write back and spend only for checked progress.\n\nIf `cli_channel.runtime_capability_reentry` lists a capability, try it for real, and run its command only if it works.\nStop and ask the user before reading private material, using credentials, or any destructive git or production action.\n";
+
+/// Its body serves a runtime profile that several hosts share, or none.
+pub const PLAIN_AGENT_TYPE: AgentType = AgentType::OtherAgent;
+
+pub const MISSING_HOST_TOOL_GATE: &'static str = "If you cannot do this yourself, do not say that the loop runs. Run paste_command and ask the user to paste its output into {paste_into}.";
+
+pub const ADD_PLANNED_TODO: &'static str = "todo add {goal} --text '[P0] <title>' --action-kind '<kind>' {claim}";
+
+pub const PRINT_TASK_BODY: &'static str = "heartbeat-prompt {who} --agent-type {agent_type} {profile} {capabilities}";
+
+pub const START_AGAIN: &'static str = "start-goal --project . {host} {goal} {agent} {capabilities} {route} {goal_text}";
+
+/// Each heartbeat is a tick with an id of its own.
+pub const HEARTBEAT_GUARD: &'static str = "LOOPX_TURN=$(date -u +%Y%m%dT%H%M%SZ)-$$; {guard} --turn-instance-id \"$LOOPX_TURN\"";
+
+pub const ASK_QUOTA: &'static str = "quota should-run {who} {profile} {capabilities}";
+
+pub const IDENTITY_RULE: &'static str = "Register a fresh agent: put an id of your own for the placeholder. Go on only if ok, changed, written, global_sync.ok and registration_readback.verified are all true. Take over one of the choices only if the user names that very agent.";
+
+pub const PLAN_FIELDS: &'static [&'static str] = &[
+    "priority",
+    "text",
+    "task_class",
+    "action_kind",
+];
+
+pub const PLAN_RULES: &'static [&'static str] = &[
+    "text is a short public-safe title that begins with [P0], [P1] or [P2]; within a priority, write order is rank",
+    "at least one item is P0, unless a user gate blocks the first useful step",
+    "task_class is usually advancement_task; action_kind is such as implement, test, review, document or investigate",
+    "user todos (--task-class user_gate) are only for owner decisions, private material, credentials, destructive git or production",
+];
+
+/// When an agent stops and asks the user, instead of writing or executing.
+pub const STOP_CONDITIONS: &'static [&'static str] = &[
+    "private material must be read before a public-safe todo can be formed",
+    "credentials or secrets are required",
+    "a destructive git or production action is needed",
+    "you cannot run shell commands or keep LoopX's state",
+    "the host loop cannot be activated and there is no text to paste",
+];
+
+/// The modes that `global-risks` reports.
+pub const RISKY_MODES: &'static [Mode] = &[
+    Mode::ControlPlaneSelfRepair,
+    Mode::OutcomeFloorRecovery,
+    Mode::QuotaThrottled,
+    Mode::BlockedWait,
+];
 
 pub const DEFAULT_PRIORITY: Priority = Priority::P1;
 

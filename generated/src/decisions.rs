@@ -532,6 +532,177 @@ impl Goal {
     }
 }
 
+impl PriorWork {
+    pub fn candidacy(&self) -> support::Decided<Candidacy> {
+        let rule = |name, line| support::Rule {
+            decision: "candidacy",
+            name,
+            file: "issue-fix.loopx",
+            line,
+        };
+        if !self.has_evidence {
+            return rule("unknown", 85).gives(Candidacy::NoEvidence);
+        }
+        if self.issue_closed || self.resolved_skip {
+            return rule("declined", 86).gives(Candidacy::ClosedOrDeclined);
+        }
+        if self.resolved_comment_only {
+            return rule("comment", 87).gives(Candidacy::CommentWanted);
+        }
+        if self.implementation_merged {
+            return rule("merged", 88).gives(Candidacy::AlreadyFixed);
+        }
+        if self.comment_unresolved {
+            return rule("unread", 89).gives(Candidacy::CommentUnread);
+        }
+        if self.implementation_open {
+            return rule("reuse", 90).gives(Candidacy::FixUnderWay);
+        }
+        if self.mention_unresolved || self.closed_unresolved {
+            return rule("unverified", 91).gives(Candidacy::PullsUnverified);
+        }
+        rule("free", 92).gives(Candidacy::Unclaimed)
+    }
+}
+
+impl FixFindings {
+    pub fn fix_plan(&self) -> Result<support::Decided<FixPlan>, support::Refusal> {
+        let rule = |name, line| support::Rule {
+            decision: "fix_plan",
+            name,
+            file: "issue-fix.loopx",
+            line,
+        };
+        if self.for_goal && self.receipt.route() != CandidateRoute::Proceed {
+            return Err(
+                rule("not_admitted", 158)
+                    .refuses(
+                        "only an issue admitted to proceed has a feasibility, and {issue} stands at {standing}; see `{loopx} issue-fix workflow-plan {goal} {url} --fetch-candidate-evidence`",
+                    ),
+            );
+        }
+        if self.fixable() && self.reproduction == Reproduction::Confirmed {
+            return Ok(rule("reproduced", 161).gives(FixPlan::Fix));
+        }
+        if self.fixable() && self.reproduction == Reproduction::Planned {
+            return Ok(rule("to_reproduce", 162).gives(FixPlan::ReproduceFirst));
+        }
+        if self.comment_value != CommentValue::None {
+            return Ok(rule("worth_a_comment", 163).gives(FixPlan::Comment));
+        }
+        Ok(rule("leave", 164).gives(FixPlan::Triage))
+    }
+}
+
+impl TodoBinding {
+    pub fn binding_match(
+        &self,
+    ) -> Result<support::Decided<BindingMatch>, support::Refusal> {
+        let rule = |name, line| support::Rule {
+            decision: "binding_match",
+            name,
+            file: "issue-fix.loopx",
+            line,
+        };
+        if self.has_ref && !self.ref_issued {
+            return Err(
+                rule("invented", 199)
+                    .refuses(
+                        "this goal has no such binding ref; use the one that `issue-fix feasibility --goal-id` prints",
+                    ),
+            );
+        }
+        if self.has_ref && !self.ref_fits {
+            return Err(
+                rule("borrowed", 201)
+                    .refuses(
+                        "the binding ref is for another action or target; give --action-kind and --target-key as they were projected",
+                    ),
+            );
+        }
+        if !self.projected_now {
+            return Err(
+                rule("outdated", 203)
+                    .refuses(
+                        "the current feasibility projects no todo with exactly this action and target; run `issue-fix feasibility` again",
+                    ),
+            );
+        }
+        if self.receipt.route() != CandidateRoute::Proceed {
+            return Err(
+                rule("withdrawn", 205)
+                    .refuses(
+                        "the issue is no longer admitted to proceed; run `issue-fix workflow-plan` again",
+                    ),
+            );
+        }
+        if self.has_ref {
+            return Ok(rule("bound", 207).gives(BindingMatch::BindingRef));
+        }
+        Ok(rule("unbound", 208).gives(BindingMatch::ExactActionAndTarget))
+    }
+}
+
+impl SourceFacts {
+    pub fn grounds(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "grounds",
+            name,
+            file: "issue-fix.loopx",
+            line,
+        };
+        if self.freshness == Freshness::Current && self.trust != SourceTrust::Advisory {
+            return rule("solid", 221).gives(true);
+        }
+        rule("hearsay", 222).gives(false)
+    }
+}
+
+impl ContextFacts {
+    pub fn context_status(&self) -> support::Decided<ContextStatus> {
+        let rule = |name, line| support::Rule {
+            decision: "context_status",
+            name,
+            file: "issue-fix.loopx",
+            line,
+        };
+        if !self.provided {
+            return rule("absent", 231).gives(ContextStatus::NotProvided);
+        }
+        if self.all_grounded {
+            return rule("all", 232).gives(ContextStatus::Grounded);
+        }
+        if self.some_grounded {
+            return rule("some", 233).gives(ContextStatus::Partial);
+        }
+        rule("none", 234).gives(ContextStatus::Ungrounded)
+    }
+}
+
+impl ReviewFacts {
+    pub fn blocks_review(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "blocks_review",
+            name,
+            file: "issue-fix.loopx",
+            line,
+        };
+        if self.blocker == ReviewBlocker::CandidateNotAdmitted
+            && self.receipt.state() == AdmissionState::Admitted
+        {
+            return rule("admitted", 249).gives(false);
+        }
+        if self.blocker == ReviewBlocker::ApprovedRepoContextMissing && self.has_checkout
+        {
+            return rule("checkout", 250).gives(false);
+        }
+        if self.blocker == ReviewBlocker::ValidationLabelMissing && self.has_validation {
+            return rule("label", 251).gives(false);
+        }
+        rule("stands", 252).gives(true)
+    }
+}
+
 impl Round {
     /// Why the loop cannot take a turn now.
     pub fn stop_cause(&self) -> support::Decided<StopCause> {
@@ -1124,6 +1295,97 @@ impl Turn {
             return rule("closeout", 17).gives(true);
         }
         rule("other", 18).gives(false)
+    }
+}
+
+impl Arrival {
+    pub fn start_gate(&self) -> support::Decided<StartGate> {
+        let rule = |name, line| support::Rule {
+            decision: "start_gate",
+            name,
+            file: "start.loopx",
+            line,
+        };
+        if !self.host_named {
+            return rule("host", 118).gives(StartGate::HostSurfaceSelection);
+        }
+        if self.goal_unclear {
+            return rule("goal", 119).gives(StartGate::GoalSelection);
+        }
+        if !self.agent_named {
+            return rule("identity", 120).gives(StartGate::AgentIdentitySelection);
+        }
+        rule("clear", 121).gives(StartGate::Nothing)
+    }
+}
+
+impl Starting {
+    pub fn step_offer(&self) -> support::Decided<StepOffer> {
+        let rule = |name, line| support::Rule {
+            decision: "step_offer",
+            name,
+            file: "start.loopx",
+            line,
+        };
+        let start_gate = self.arrival.start_gate().value;
+        if matches!(
+            start_gate, StartGate::HostSurfaceSelection | StartGate::GoalSelection
+        ) {
+            return rule("choose_first", 133).gives(StepOffer::Omitted);
+        }
+        if self.step == StartStep::SelectAgentIdentity
+            && start_gate == StartGate::Nothing
+        {
+            return rule("known_agent", 134).gives(StepOffer::Omitted);
+        }
+        if self.step == StartStep::QualifySelectedCapability && !self.route_switch {
+            return rule("no_route", 135).gives(StepOffer::Omitted);
+        }
+        if matches!(self.step, StartStep::PlanRankedTodos | StartStep::WriteOrderedTodos)
+            && self.agent_has_work
+        {
+            return rule("has_plan", 136).gives(StepOffer::Omitted);
+        }
+        if matches!(
+            self.step, StartStep::ComparePlannedTodosWithFrontier |
+            StartStep::ApplyTodoDelta
+        ) && !self.agent_has_work
+        {
+            return rule("no_plan", 137).gives(StepOffer::Omitted);
+        }
+        if matches!(self.step, StartStep::ActivateHostLoop | StartStep::QuotaGuard)
+            && start_gate != StartGate::Nothing
+        {
+            return rule("unscoped", 138).gives(StepOffer::Withheld);
+        }
+        if self.step == StartStep::RefreshState && start_gate != StartGate::Nothing {
+            return rule("needs_agent", 139).gives(StepOffer::Template);
+        }
+        if matches!(
+            self.step, StartStep::QualifySelectedCapability |
+            StartStep::WriteOrderedTodos | StartStep::ApplyTodoDelta
+        ) {
+            return rule("needs_words", 140).gives(StepOffer::Template);
+        }
+        rule("ready", 141).gives(StepOffer::Runnable)
+    }
+}
+
+impl Inspection {
+    pub fn pack_advice(&self) -> support::Decided<PackAdvice> {
+        let rule = |name, line| support::Rule {
+            decision: "pack_advice",
+            name,
+            file: "start.loopx",
+            line,
+        };
+        if self.has_goal_text {
+            return rule("intent", 163).gives(PackAdvice::StartGoal);
+        }
+        if !self.connected {
+            return rule("unconnected", 164).gives(PackAdvice::AskForGoal);
+        }
+        rule("look", 165).gives(PackAdvice::ShowStatus)
     }
 }
 

@@ -902,6 +902,313 @@ impl Goal {
     }
 }
 
+impl PriorWork {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("has_evidence", self.has_evidence.to_string()),
+            ("issue_closed", self.issue_closed.to_string()),
+            ("resolved_skip", self.resolved_skip.to_string()),
+            ("resolved_comment_only", self.resolved_comment_only.to_string()),
+            ("implementation_merged", self.implementation_merged.to_string()),
+            ("implementation_open", self.implementation_open.to_string()),
+            ("closed_unresolved", self.closed_unresolved.to_string()),
+            ("mention_unresolved", self.mention_unresolved.to_string()),
+            ("comment_unresolved", self.comment_unresolved.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.candidacy()),
+                &[
+                    ("unknown", 85, &[("not has_evidence", !self.has_evidence)]),
+                    (
+                        "declined",
+                        86,
+                        &[
+                            (
+                                "issue_closed or resolved_skip",
+                                self.issue_closed || self.resolved_skip,
+                            ),
+                        ],
+                    ),
+                    (
+                        "comment",
+                        87,
+                        &[("resolved_comment_only", self.resolved_comment_only)],
+                    ),
+                    (
+                        "merged",
+                        88,
+                        &[("implementation_merged", self.implementation_merged)],
+                    ),
+                    ("unread", 89, &[("comment_unresolved", self.comment_unresolved)]),
+                    ("reuse", 90, &[("implementation_open", self.implementation_open)]),
+                    (
+                        "unverified",
+                        91,
+                        &[
+                            (
+                                "mention_unresolved or closed_unresolved",
+                                self.mention_unresolved || self.closed_unresolved,
+                            ),
+                        ],
+                    ),
+                ],
+            ),
+        ])
+    }
+}
+
+impl FixFindings {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("for_goal", self.for_goal.to_string()),
+            ("receipt", self.receipt.to_string()),
+            ("reproduction", self.reproduction.to_string()),
+            ("scope", self.scope.to_string()),
+            ("has_validation", self.has_validation.to_string()),
+            ("comment_value", self.comment_value.to_string()),
+            ("fixable", self.fixable().to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                self.fix_plan(),
+                &[
+                    (
+                        "not_admitted",
+                        158,
+                        &[
+                            ("for_goal", self.for_goal),
+                            (
+                                "receipt.route != proceed",
+                                self.receipt.route() != CandidateRoute::Proceed,
+                            ),
+                        ],
+                    ),
+                    (
+                        "reproduced",
+                        161,
+                        &[
+                            ("fixable", self.fixable()),
+                            (
+                                "reproduction == confirmed",
+                                self.reproduction == Reproduction::Confirmed,
+                            ),
+                        ],
+                    ),
+                    (
+                        "to_reproduce",
+                        162,
+                        &[
+                            ("fixable", self.fixable()),
+                            (
+                                "reproduction == planned",
+                                self.reproduction == Reproduction::Planned,
+                            ),
+                        ],
+                    ),
+                    (
+                        "worth_a_comment",
+                        163,
+                        &[
+                            (
+                                "comment_value != none",
+                                self.comment_value != CommentValue::None,
+                            ),
+                        ],
+                    ),
+                ],
+            ),
+        ])
+    }
+}
+
+impl FixRoutes {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([("plan", self.plan.to_string())])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([])
+    }
+}
+
+impl TodoBinding {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("has_ref", self.has_ref.to_string()),
+            ("ref_issued", self.ref_issued.to_string()),
+            ("ref_fits", self.ref_fits.to_string()),
+            ("projected_now", self.projected_now.to_string()),
+            ("receipt", self.receipt.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                self.binding_match(),
+                &[
+                    (
+                        "invented",
+                        199,
+                        &[
+                            ("has_ref", self.has_ref),
+                            ("not ref_issued", !self.ref_issued),
+                        ],
+                    ),
+                    (
+                        "borrowed",
+                        201,
+                        &[("has_ref", self.has_ref), ("not ref_fits", !self.ref_fits)],
+                    ),
+                    ("outdated", 203, &[("not projected_now", !self.projected_now)]),
+                    (
+                        "withdrawn",
+                        205,
+                        &[
+                            (
+                                "receipt.route != proceed",
+                                self.receipt.route() != CandidateRoute::Proceed,
+                            ),
+                        ],
+                    ),
+                    ("bound", 207, &[("has_ref", self.has_ref)]),
+                ],
+            ),
+        ])
+    }
+}
+
+impl SourceFacts {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("trust", self.trust.to_string()),
+            ("freshness", self.freshness.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.grounds()),
+                &[
+                    (
+                        "solid",
+                        221,
+                        &[
+                            (
+                                "freshness == current",
+                                self.freshness == Freshness::Current,
+                            ),
+                            ("trust != advisory", self.trust != SourceTrust::Advisory),
+                        ],
+                    ),
+                ],
+            ),
+        ])
+    }
+}
+
+impl ContextFacts {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("provided", self.provided.to_string()),
+            ("all_grounded", self.all_grounded.to_string()),
+            ("some_grounded", self.some_grounded.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.context_status()),
+                &[
+                    ("absent", 231, &[("not provided", !self.provided)]),
+                    ("all", 232, &[("all_grounded", self.all_grounded)]),
+                    ("some", 233, &[("some_grounded", self.some_grounded)]),
+                ],
+            ),
+        ])
+    }
+}
+
+impl ReviewFacts {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("blocker", self.blocker.to_string()),
+            ("receipt", self.receipt.to_string()),
+            ("has_checkout", self.has_checkout.to_string()),
+            ("has_validation", self.has_validation.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.blocks_review()),
+                &[
+                    (
+                        "admitted",
+                        249,
+                        &[
+                            (
+                                "blocker == candidate_not_admitted",
+                                self.blocker == ReviewBlocker::CandidateNotAdmitted,
+                            ),
+                            (
+                                "receipt.state == admitted",
+                                self.receipt.state() == AdmissionState::Admitted,
+                            ),
+                        ],
+                    ),
+                    (
+                        "checkout",
+                        250,
+                        &[
+                            (
+                                "blocker == approved_repo_context_missing",
+                                self.blocker == ReviewBlocker::ApprovedRepoContextMissing,
+                            ),
+                            ("has_checkout", self.has_checkout),
+                        ],
+                    ),
+                    (
+                        "label",
+                        251,
+                        &[
+                            (
+                                "blocker == validation_label_missing",
+                                self.blocker == ReviewBlocker::ValidationLabelMissing,
+                            ),
+                            ("has_validation", self.has_validation),
+                        ],
+                    ),
+                ],
+            ),
+        ])
+    }
+}
+
 impl Round {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
@@ -1929,6 +2236,198 @@ impl Turn {
     }
 }
 
+impl Hosting {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([("agent_type", self.agent_type.to_string())])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([])
+    }
+}
+
+impl Arrival {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("host_named", self.host_named.to_string()),
+            ("goal_unclear", self.goal_unclear.to_string()),
+            ("agent_named", self.agent_named.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.start_gate()),
+                &[
+                    ("host", 118, &[("not host_named", !self.host_named)]),
+                    ("goal", 119, &[("goal_unclear", self.goal_unclear)]),
+                    ("identity", 120, &[("not agent_named", !self.agent_named)]),
+                ],
+            ),
+        ])
+    }
+}
+
+impl Starting {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        [
+            self.arrival.facts(),
+            Vec::from([
+                ("step", self.step.to_string()),
+                ("route_switch", self.route_switch.to_string()),
+                ("agent_has_work", self.agent_has_work.to_string()),
+            ]),
+        ]
+            .concat()
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        let start_gate = self.arrival.start_gate().value;
+        [
+            self.arrival.explain(),
+            Vec::from([
+                support::Explanation::new(
+                    Ok(self.step_offer()),
+                    &[
+                        (
+                            "choose_first",
+                            133,
+                            &[
+                                (
+                                    "start_gate in [host_surface_selection, goal_selection]",
+                                    matches!(
+                                        start_gate, StartGate::HostSurfaceSelection |
+                                        StartGate::GoalSelection
+                                    ),
+                                ),
+                            ],
+                        ),
+                        (
+                            "known_agent",
+                            134,
+                            &[
+                                (
+                                    "step == select_agent_identity",
+                                    self.step == StartStep::SelectAgentIdentity,
+                                ),
+                                ("start_gate == nothing", start_gate == StartGate::Nothing),
+                            ],
+                        ),
+                        (
+                            "no_route",
+                            135,
+                            &[
+                                (
+                                    "step == qualify_selected_capability",
+                                    self.step == StartStep::QualifySelectedCapability,
+                                ),
+                                ("not route_switch", !self.route_switch),
+                            ],
+                        ),
+                        (
+                            "has_plan",
+                            136,
+                            &[
+                                (
+                                    "step in [plan_ranked_todos, write_ordered_todos]",
+                                    matches!(
+                                        self.step, StartStep::PlanRankedTodos |
+                                        StartStep::WriteOrderedTodos
+                                    ),
+                                ),
+                                ("agent_has_work", self.agent_has_work),
+                            ],
+                        ),
+                        (
+                            "no_plan",
+                            137,
+                            &[
+                                (
+                                    "step in [compare_planned_todos_with_frontier, apply_todo_delta]",
+                                    matches!(
+                                        self.step, StartStep::ComparePlannedTodosWithFrontier |
+                                        StartStep::ApplyTodoDelta
+                                    ),
+                                ),
+                                ("not agent_has_work", !self.agent_has_work),
+                            ],
+                        ),
+                        (
+                            "unscoped",
+                            138,
+                            &[
+                                (
+                                    "step in [activate_host_loop, quota_guard]",
+                                    matches!(
+                                        self.step, StartStep::ActivateHostLoop |
+                                        StartStep::QuotaGuard
+                                    ),
+                                ),
+                                ("start_gate != nothing", start_gate != StartGate::Nothing),
+                            ],
+                        ),
+                        (
+                            "needs_agent",
+                            139,
+                            &[
+                                (
+                                    "step == refresh_state",
+                                    self.step == StartStep::RefreshState,
+                                ),
+                                ("start_gate != nothing", start_gate != StartGate::Nothing),
+                            ],
+                        ),
+                        (
+                            "needs_words",
+                            140,
+                            &[
+                                (
+                                    "step in [qualify_selected_capability, write_ordered_todos, apply_todo_delta]",
+                                    matches!(
+                                        self.step, StartStep::QualifySelectedCapability |
+                                        StartStep::WriteOrderedTodos | StartStep::ApplyTodoDelta
+                                    ),
+                                ),
+                            ],
+                        ),
+                    ],
+                ),
+            ]),
+        ]
+            .concat()
+    }
+}
+
+impl Inspection {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("connected", self.connected.to_string()),
+            ("has_goal_text", self.has_goal_text.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.pack_advice()),
+                &[
+                    ("intent", 163, &[("has_goal_text", self.has_goal_text)]),
+                    ("unconnected", 164, &[("not connected", !self.connected)]),
+                ],
+            ),
+        ])
+    }
+}
+
 impl TodoFacts {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
@@ -2570,6 +3069,13 @@ pub fn visit_fact_sets(visitor: &mut impl support::FactSetVisitor) {
     visitor.visit("GateRequest", GateRequest::facts, GateRequest::explain);
     visitor.visit("Ending", Ending::facts, Ending::explain);
     visitor.visit("Goal", Goal::facts, Goal::explain);
+    visitor.visit("PriorWork", PriorWork::facts, PriorWork::explain);
+    visitor.visit("FixFindings", FixFindings::facts, FixFindings::explain);
+    visitor.visit("FixRoutes", FixRoutes::facts, FixRoutes::explain);
+    visitor.visit("TodoBinding", TodoBinding::facts, TodoBinding::explain);
+    visitor.visit("SourceFacts", SourceFacts::facts, SourceFacts::explain);
+    visitor.visit("ContextFacts", ContextFacts::facts, ContextFacts::explain);
+    visitor.visit("ReviewFacts", ReviewFacts::facts, ReviewFacts::explain);
     visitor.visit("Round", Round::facts, Round::explain);
     visitor.visit("Leftover", Leftover::facts, Leftover::explain);
     visitor.visit("Aftermath", Aftermath::facts, Aftermath::explain);
@@ -2582,6 +3088,10 @@ pub fn visit_fact_sets(visitor: &mut impl support::FactSetVisitor) {
     visitor.visit("Stop", Stop::facts, Stop::explain);
     visitor.visit("Launch", Launch::facts, Launch::explain);
     visitor.visit("Turn", Turn::facts, Turn::explain);
+    visitor.visit("Hosting", Hosting::facts, Hosting::explain);
+    visitor.visit("Arrival", Arrival::facts, Arrival::explain);
+    visitor.visit("Starting", Starting::facts, Starting::explain);
+    visitor.visit("Inspection", Inspection::facts, Inspection::explain);
     visitor.visit("TodoFacts", TodoFacts::facts, TodoFacts::explain);
     visitor.visit("Candidate", Candidate::facts, Candidate::explain);
     visitor.visit("Pair", Pair::facts, Pair::explain);

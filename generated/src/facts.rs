@@ -266,6 +266,125 @@ impl Goal {
     }
 }
 
+/// An implementing pull request closes the issue, or mentions it and was resolved as `implementation`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct PriorWork {
+    pub has_evidence: bool,
+    pub issue_closed: bool,
+    pub resolved_skip: bool,
+    pub resolved_comment_only: bool,
+    pub implementation_merged: bool,
+    pub implementation_open: bool,
+    /// An implementing pull request was closed unmerged, and has no resolution.
+    pub closed_unresolved: bool,
+    pub mention_unresolved: bool,
+    pub comment_unresolved: bool,
+}
+
+impl PriorWork {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct FixFindings {
+    /// The result is kept with a goal, and not only previewed.
+    pub for_goal: bool,
+    /// The issue's latest admission receipt, or `no_evidence`.
+    pub receipt: Candidacy,
+    pub reproduction: Reproduction,
+    pub scope: ScopeClass,
+    pub has_validation: bool,
+    pub comment_value: CommentValue,
+}
+
+impl FixFindings {
+    pub fn fixable(&self) -> bool {
+        self.scope == ScopeClass::Bounded && self.has_validation
+    }
+
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct FixRoutes {
+    pub plan: FixPlan,
+}
+
+impl FixRoutes {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct TodoBinding {
+    pub has_ref: bool,
+    /// Feasibility gave that ref, in this goal.
+    pub ref_issued: bool,
+    /// It gave it for the very action and target of the todo.
+    pub ref_fits: bool,
+    /// The current feasibility row projects that very action and target. A shared prefix is no match.
+    pub projected_now: bool,
+    pub receipt: Candidacy,
+}
+
+impl TodoBinding {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct SourceFacts {
+    pub trust: SourceTrust,
+    pub freshness: Freshness,
+}
+
+impl SourceFacts {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+/// They are reported, and never change a route.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct ContextFacts {
+    pub provided: bool,
+    pub all_grounded: bool,
+    pub some_grounded: bool,
+}
+
+impl ContextFacts {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct ReviewFacts {
+    pub blocker: ReviewBlocker,
+    pub receipt: Candidacy,
+    pub has_checkout: bool,
+    pub has_validation: bool,
+}
+
+impl ReviewFacts {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Round {
     #[serde(flatten)]
@@ -577,6 +696,65 @@ impl Turn {
         self.kind.class() == ResultClass::Material && !self.unchanged
     }
 
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Hosting {
+    pub agent_type: AgentType,
+}
+
+impl Hosting {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Arrival {
+    pub host_named: bool,
+    /// The project has several goals, and the call names none.
+    pub goal_unclear: bool,
+    /// The call names an agent that the goal has registered. Having just one is not naming it.
+    pub agent_named: bool,
+}
+
+impl Arrival {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Starting {
+    #[serde(flatten)]
+    pub arrival: Arrival,
+    pub step: StartStep,
+    /// `--capability-route` was given. The goal's text is no fact here, so nothing in it can select a route.
+    pub route_switch: bool,
+    pub agent_has_work: bool,
+}
+
+impl Starting {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        self.arrival.check()?;
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Inspection {
+    pub connected: bool,
+    pub has_goal_text: bool,
+}
+
+impl Inspection {
     /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
     pub fn check(&self) -> Result<(), support::Broken> {
         Ok(())

@@ -4,6 +4,858 @@
 
 use crate::*;
 
+/// The prior work on one issue.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct PreflightInput {
+    pub schema_version: String,
+    pub numeric_pr_evidence: ClosingEvidence,
+    pub semantic_pr_evidence: MentionEvidence,
+    pub maintainer_comment_evidence: CommentEvidence,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub candidate_resolution: Option<ResolutionInput>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub domain_state: Option<IssueState>,
+}
+
+support::record!(PreflightInput);
+
+impl PreflightInput {
+    /// Its JSON Schema.
+    pub const SCHEMA: &str = include_str!("../schemas/preflight_input.json");
+    pub const SCHEMA_VERSION: &str = "issue_fix_candidate_preflight_input_v0";
+
+    /// Trims its texts and enforces its limits.
+    pub fn check(
+        &mut self,
+        is_private: &dyn Fn(&str) -> bool,
+    ) -> Result<(), Vec<support::Breach>> {
+        support::check(self, is_private)
+    }
+
+    /// Reads and checks it. A breach names the field and never repeats a value.
+    pub fn from_json(
+        value: serde_json::Value,
+        is_private: &dyn Fn(&str) -> bool,
+    ) -> Result<Self, Vec<support::Breach>> {
+        support::from_json(value, is_private)
+    }
+}
+
+impl support::Record for PreflightInput {
+    const FIELD_NAMES: &[&str] = &[
+        "schema_version",
+        "numeric_pr_evidence",
+        "semantic_pr_evidence",
+        "maintainer_comment_evidence",
+        "candidate_resolution",
+        "domain_state",
+    ];
+    const IS_OPEN: bool = true;
+
+    fn read_fields(fields: &mut support::Fields) -> Self {
+        Self {
+            schema_version: fields.required("schema_version"),
+            numeric_pr_evidence: fields.required("numeric_pr_evidence"),
+            semantic_pr_evidence: fields.required("semantic_pr_evidence"),
+            maintainer_comment_evidence: fields.required("maintainer_comment_evidence"),
+            candidate_resolution: fields.optional("candidate_resolution"),
+            domain_state: fields.optional("domain_state"),
+        }
+    }
+
+    fn enforce_fields(&mut self, at: &mut support::Inspector) {
+        at.field(
+            "schema_version",
+            &mut self.schema_version,
+            &[support::Is("issue_fix_candidate_preflight_input_v0")],
+        );
+        at.field("numeric_pr_evidence", &mut self.numeric_pr_evidence, &[]);
+        at.field("semantic_pr_evidence", &mut self.semantic_pr_evidence, &[]);
+        at.field(
+            "maintainer_comment_evidence",
+            &mut self.maintainer_comment_evidence,
+            &[],
+        );
+        at.field("candidate_resolution", &mut self.candidate_resolution, &[]);
+        at.field("domain_state", &mut self.domain_state, &[]);
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct IssueState {
+    pub issue_ref: String,
+    pub status: IssueStatus,
+}
+
+support::record!(IssueState);
+
+impl IssueState {
+    /// Its JSON Schema.
+    pub const SCHEMA: &str = include_str!("../schemas/issue_state.json");
+
+    /// Trims its texts and enforces its limits.
+    pub fn check(
+        &mut self,
+        is_private: &dyn Fn(&str) -> bool,
+    ) -> Result<(), Vec<support::Breach>> {
+        support::check(self, is_private)
+    }
+
+    /// Reads and checks it. A breach names the field and never repeats a value.
+    pub fn from_json(
+        value: serde_json::Value,
+        is_private: &dyn Fn(&str) -> bool,
+    ) -> Result<Self, Vec<support::Breach>> {
+        support::from_json(value, is_private)
+    }
+}
+
+impl support::Record for IssueState {
+    const FIELD_NAMES: &[&str] = &["issue_ref", "status"];
+    const IS_OPEN: bool = true;
+
+    fn read_fields(fields: &mut support::Fields) -> Self {
+        Self {
+            issue_ref: fields.required("issue_ref"),
+            status: fields.required("status"),
+        }
+    }
+
+    fn enforce_fields(&mut self, at: &mut support::Inspector) {
+        at.field("issue_ref", &mut self.issue_ref, &[support::Max(400)]);
+        at.field("status", &mut self.status, &[]);
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct ClosingEvidence {
+    pub repo: String,
+    pub issue_ref: String,
+    pub query_scope: String,
+    pub complete: bool,
+    pub truncated: bool,
+    pub rows: Vec<ClosingPull>,
+}
+
+support::record!(ClosingEvidence);
+
+impl ClosingEvidence {
+    /// Its JSON Schema.
+    pub const SCHEMA: &str = include_str!("../schemas/closing_evidence.json");
+    pub const QUERY_SCOPE: &str = "issue_specific_all_states";
+
+    /// Trims its texts and enforces its limits.
+    pub fn check(
+        &mut self,
+        is_private: &dyn Fn(&str) -> bool,
+    ) -> Result<(), Vec<support::Breach>> {
+        support::check(self, is_private)
+    }
+
+    /// Reads and checks it. A breach names the field and never repeats a value.
+    pub fn from_json(
+        value: serde_json::Value,
+        is_private: &dyn Fn(&str) -> bool,
+    ) -> Result<Self, Vec<support::Breach>> {
+        support::from_json(value, is_private)
+    }
+}
+
+impl support::Record for ClosingEvidence {
+    const FIELD_NAMES: &[&str] = &[
+        "repo",
+        "issue_ref",
+        "query_scope",
+        "complete",
+        "truncated",
+        "rows",
+    ];
+    const IS_OPEN: bool = true;
+
+    fn read_fields(fields: &mut support::Fields) -> Self {
+        Self {
+            repo: fields.required("repo"),
+            issue_ref: fields.required("issue_ref"),
+            query_scope: fields.required("query_scope"),
+            complete: fields.required("complete"),
+            truncated: fields.required("truncated"),
+            rows: fields.required("rows"),
+        }
+    }
+
+    fn enforce_fields(&mut self, at: &mut support::Inspector) {
+        at.field("repo", &mut self.repo, &[support::Max(200)]);
+        at.field("issue_ref", &mut self.issue_ref, &[support::Max(400)]);
+        at.field(
+            "query_scope",
+            &mut self.query_scope,
+            &[support::Is("issue_specific_all_states")],
+        );
+        at.field("complete", &mut self.complete, &[]);
+        at.field("truncated", &mut self.truncated, &[]);
+        at.field("rows", &mut self.rows, &[support::Max(10_000)]);
+        at.require(
+            "",
+            self.complete && !self.truncated,
+            "breaks the rule: it must be complete and not truncated",
+        );
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct ClosingPull {
+    pub repo: String,
+    pub pr_ref: String,
+    pub state: PullState,
+    pub revision: String,
+    pub closing_issue_refs: Vec<String>,
+}
+
+support::record!(ClosingPull);
+
+impl ClosingPull {
+    /// Its JSON Schema.
+    pub const SCHEMA: &str = include_str!("../schemas/closing_pull.json");
+
+    /// Trims its texts and enforces its limits.
+    pub fn check(
+        &mut self,
+        is_private: &dyn Fn(&str) -> bool,
+    ) -> Result<(), Vec<support::Breach>> {
+        support::check(self, is_private)
+    }
+
+    /// Reads and checks it. A breach names the field and never repeats a value.
+    pub fn from_json(
+        value: serde_json::Value,
+        is_private: &dyn Fn(&str) -> bool,
+    ) -> Result<Self, Vec<support::Breach>> {
+        support::from_json(value, is_private)
+    }
+}
+
+impl support::Record for ClosingPull {
+    const FIELD_NAMES: &[&str] = &[
+        "repo",
+        "pr_ref",
+        "state",
+        "revision",
+        "closing_issue_refs",
+    ];
+    const IS_OPEN: bool = true;
+
+    fn read_fields(fields: &mut support::Fields) -> Self {
+        Self {
+            repo: fields.required("repo"),
+            pr_ref: fields.required("pr_ref"),
+            state: fields.required("state"),
+            revision: fields.required("revision"),
+            closing_issue_refs: fields.required("closing_issue_refs"),
+        }
+    }
+
+    fn enforce_fields(&mut self, at: &mut support::Inspector) {
+        at.field("repo", &mut self.repo, &[support::Max(200)]);
+        at.field("pr_ref", &mut self.pr_ref, &[support::Max(400)]);
+        at.field("state", &mut self.state, &[]);
+        at.field(
+            "revision",
+            &mut self.revision,
+            &[support::Min(1), support::Max(80), support::Public],
+        );
+        at.field(
+            "closing_issue_refs",
+            &mut self.closing_issue_refs,
+            &[support::Min(1), support::Each(&[support::Max(400)])],
+        );
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct MentionEvidence {
+    pub repo: String,
+    pub issue_ref: String,
+    pub query_scope: String,
+    pub complete: bool,
+    pub truncated: bool,
+    pub rows: Vec<MentioningPull>,
+}
+
+support::record!(MentionEvidence);
+
+impl MentionEvidence {
+    /// Its JSON Schema.
+    pub const SCHEMA: &str = include_str!("../schemas/mention_evidence.json");
+    pub const QUERY_SCOPE: &str = "issue_specific_current_revision";
+
+    /// Trims its texts and enforces its limits.
+    pub fn check(
+        &mut self,
+        is_private: &dyn Fn(&str) -> bool,
+    ) -> Result<(), Vec<support::Breach>> {
+        support::check(self, is_private)
+    }
+
+    /// Reads and checks it. A breach names the field and never repeats a value.
+    pub fn from_json(
+        value: serde_json::Value,
+        is_private: &dyn Fn(&str) -> bool,
+    ) -> Result<Self, Vec<support::Breach>> {
+        support::from_json(value, is_private)
+    }
+}
+
+impl support::Record for MentionEvidence {
+    const FIELD_NAMES: &[&str] = &[
+        "repo",
+        "issue_ref",
+        "query_scope",
+        "complete",
+        "truncated",
+        "rows",
+    ];
+    const IS_OPEN: bool = true;
+
+    fn read_fields(fields: &mut support::Fields) -> Self {
+        Self {
+            repo: fields.required("repo"),
+            issue_ref: fields.required("issue_ref"),
+            query_scope: fields.required("query_scope"),
+            complete: fields.required("complete"),
+            truncated: fields.required("truncated"),
+            rows: fields.required("rows"),
+        }
+    }
+
+    fn enforce_fields(&mut self, at: &mut support::Inspector) {
+        at.field("repo", &mut self.repo, &[support::Max(200)]);
+        at.field("issue_ref", &mut self.issue_ref, &[support::Max(400)]);
+        at.field(
+            "query_scope",
+            &mut self.query_scope,
+            &[support::Is("issue_specific_current_revision")],
+        );
+        at.field("complete", &mut self.complete, &[]);
+        at.field("truncated", &mut self.truncated, &[]);
+        at.field("rows", &mut self.rows, &[support::Max(10_000)]);
+        at.require(
+            "",
+            self.complete && !self.truncated,
+            "breaks the rule: it must be complete and not truncated",
+        );
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct MentioningPull {
+    pub repo: String,
+    pub pr_ref: String,
+    pub state: PullState,
+    pub revision: String,
+    pub related_issue_refs: Vec<String>,
+    pub relation: String,
+}
+
+support::record!(MentioningPull);
+
+impl MentioningPull {
+    /// Its JSON Schema.
+    pub const SCHEMA: &str = include_str!("../schemas/mentioning_pull.json");
+    pub const RELATION: &str = "fix_candidate";
+
+    /// Trims its texts and enforces its limits.
+    pub fn check(
+        &mut self,
+        is_private: &dyn Fn(&str) -> bool,
+    ) -> Result<(), Vec<support::Breach>> {
+        support::check(self, is_private)
+    }
+
+    /// Reads and checks it. A breach names the field and never repeats a value.
+    pub fn from_json(
+        value: serde_json::Value,
+        is_private: &dyn Fn(&str) -> bool,
+    ) -> Result<Self, Vec<support::Breach>> {
+        support::from_json(value, is_private)
+    }
+}
+
+impl support::Record for MentioningPull {
+    const FIELD_NAMES: &[&str] = &[
+        "repo",
+        "pr_ref",
+        "state",
+        "revision",
+        "related_issue_refs",
+        "relation",
+    ];
+    const IS_OPEN: bool = true;
+
+    fn read_fields(fields: &mut support::Fields) -> Self {
+        Self {
+            repo: fields.required("repo"),
+            pr_ref: fields.required("pr_ref"),
+            state: fields.required("state"),
+            revision: fields.required("revision"),
+            related_issue_refs: fields.required("related_issue_refs"),
+            relation: fields.required("relation"),
+        }
+    }
+
+    fn enforce_fields(&mut self, at: &mut support::Inspector) {
+        at.field("repo", &mut self.repo, &[support::Max(200)]);
+        at.field("pr_ref", &mut self.pr_ref, &[support::Max(400)]);
+        at.field("state", &mut self.state, &[]);
+        at.field(
+            "revision",
+            &mut self.revision,
+            &[support::Min(1), support::Max(80), support::Public],
+        );
+        at.field(
+            "related_issue_refs",
+            &mut self.related_issue_refs,
+            &[support::Min(1), support::Each(&[support::Max(400)])],
+        );
+        at.field("relation", &mut self.relation, &[support::Is("fix_candidate")]);
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct CommentEvidence {
+    pub repo: String,
+    pub issue_ref: String,
+    pub query_scope: String,
+    pub complete: bool,
+    pub truncated: bool,
+    pub rows: Vec<MaintainerComment>,
+}
+
+support::record!(CommentEvidence);
+
+impl CommentEvidence {
+    /// Its JSON Schema.
+    pub const SCHEMA: &str = include_str!("../schemas/comment_evidence.json");
+    pub const QUERY_SCOPE: &str = "issue_specific_comment_metadata";
+
+    /// Trims its texts and enforces its limits.
+    pub fn check(
+        &mut self,
+        is_private: &dyn Fn(&str) -> bool,
+    ) -> Result<(), Vec<support::Breach>> {
+        support::check(self, is_private)
+    }
+
+    /// Reads and checks it. A breach names the field and never repeats a value.
+    pub fn from_json(
+        value: serde_json::Value,
+        is_private: &dyn Fn(&str) -> bool,
+    ) -> Result<Self, Vec<support::Breach>> {
+        support::from_json(value, is_private)
+    }
+}
+
+impl support::Record for CommentEvidence {
+    const FIELD_NAMES: &[&str] = &[
+        "repo",
+        "issue_ref",
+        "query_scope",
+        "complete",
+        "truncated",
+        "rows",
+    ];
+    const IS_OPEN: bool = true;
+
+    fn read_fields(fields: &mut support::Fields) -> Self {
+        Self {
+            repo: fields.required("repo"),
+            issue_ref: fields.required("issue_ref"),
+            query_scope: fields.required("query_scope"),
+            complete: fields.required("complete"),
+            truncated: fields.required("truncated"),
+            rows: fields.required("rows"),
+        }
+    }
+
+    fn enforce_fields(&mut self, at: &mut support::Inspector) {
+        at.field("repo", &mut self.repo, &[support::Max(200)]);
+        at.field("issue_ref", &mut self.issue_ref, &[support::Max(400)]);
+        at.field(
+            "query_scope",
+            &mut self.query_scope,
+            &[support::Is("issue_specific_comment_metadata")],
+        );
+        at.field("complete", &mut self.complete, &[]);
+        at.field("truncated", &mut self.truncated, &[]);
+        at.field("rows", &mut self.rows, &[support::Max(10_000)]);
+        at.require(
+            "",
+            self.complete && !self.truncated,
+            "breaks the rule: it must be complete and not truncated",
+        );
+    }
+}
+
+/// A comment's address and the time of its last edit. Its words are never kept.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct MaintainerComment {
+    pub r#ref: String,
+    pub revision: String,
+}
+
+support::record!(MaintainerComment);
+
+impl MaintainerComment {
+    /// Its JSON Schema.
+    pub const SCHEMA: &str = include_str!("../schemas/maintainer_comment.json");
+
+    /// Trims its texts and enforces its limits.
+    pub fn check(
+        &mut self,
+        is_private: &dyn Fn(&str) -> bool,
+    ) -> Result<(), Vec<support::Breach>> {
+        support::check(self, is_private)
+    }
+
+    /// Reads and checks it. A breach names the field and never repeats a value.
+    pub fn from_json(
+        value: serde_json::Value,
+        is_private: &dyn Fn(&str) -> bool,
+    ) -> Result<Self, Vec<support::Breach>> {
+        support::from_json(value, is_private)
+    }
+}
+
+impl support::Record for MaintainerComment {
+    const FIELD_NAMES: &[&str] = &["ref", "revision"];
+    const IS_OPEN: bool = true;
+
+    fn read_fields(fields: &mut support::Fields) -> Self {
+        Self {
+            r#ref: fields.required("ref"),
+            revision: fields.required("revision"),
+        }
+    }
+
+    fn enforce_fields(&mut self, at: &mut support::Inspector) {
+        at.field(
+            "ref",
+            &mut self.r#ref,
+            &[support::Min(1), support::Max(400), support::Public],
+        );
+        at.field(
+            "revision",
+            &mut self.revision,
+            &[support::Min(1), support::Max(80), support::Public],
+        );
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct ResolutionInput {
+    pub schema_version: String,
+    pub repo: String,
+    pub issue_ref: String,
+    pub raw_content_captured: bool,
+    pub rows: Vec<Resolution>,
+}
+
+support::record!(ResolutionInput);
+
+impl ResolutionInput {
+    /// Its JSON Schema.
+    pub const SCHEMA: &str = include_str!("../schemas/resolution_input.json");
+    pub const SCHEMA_VERSION: &str = "issue_fix_candidate_resolution_v0";
+
+    /// Trims its texts and enforces its limits.
+    pub fn check(
+        &mut self,
+        is_private: &dyn Fn(&str) -> bool,
+    ) -> Result<(), Vec<support::Breach>> {
+        support::check(self, is_private)
+    }
+
+    /// Reads and checks it. A breach names the field and never repeats a value.
+    pub fn from_json(
+        value: serde_json::Value,
+        is_private: &dyn Fn(&str) -> bool,
+    ) -> Result<Self, Vec<support::Breach>> {
+        support::from_json(value, is_private)
+    }
+}
+
+impl support::Record for ResolutionInput {
+    const FIELD_NAMES: &[&str] = &[
+        "schema_version",
+        "repo",
+        "issue_ref",
+        "raw_content_captured",
+        "rows",
+    ];
+    const IS_OPEN: bool = false;
+
+    fn read_fields(fields: &mut support::Fields) -> Self {
+        Self {
+            schema_version: fields.required("schema_version"),
+            repo: fields.required("repo"),
+            issue_ref: fields.required("issue_ref"),
+            raw_content_captured: fields.required("raw_content_captured"),
+            rows: fields.required("rows"),
+        }
+    }
+
+    fn enforce_fields(&mut self, at: &mut support::Inspector) {
+        at.field(
+            "schema_version",
+            &mut self.schema_version,
+            &[support::Is("issue_fix_candidate_resolution_v0")],
+        );
+        at.field("repo", &mut self.repo, &[support::Max(200)]);
+        at.field("issue_ref", &mut self.issue_ref, &[support::Max(400)]);
+        at.field("raw_content_captured", &mut self.raw_content_captured, &[]);
+        at.field("rows", &mut self.rows, &[support::Max(10_000)]);
+        at.require(
+            "",
+            !self.raw_content_captured,
+            "breaks the rule: it must capture no raw content",
+        );
+    }
+}
+
+/// It holds only for the revision that was inspected.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct Resolution {
+    pub kind: ResolutionKind,
+    pub r#ref: String,
+    pub revision: String,
+    pub outcome: ResolutionOutcome,
+}
+
+support::record!(Resolution);
+
+impl Resolution {
+    /// Its JSON Schema.
+    pub const SCHEMA: &str = include_str!("../schemas/resolution.json");
+
+    /// Trims its texts and enforces its limits.
+    pub fn check(
+        &mut self,
+        is_private: &dyn Fn(&str) -> bool,
+    ) -> Result<(), Vec<support::Breach>> {
+        support::check(self, is_private)
+    }
+
+    /// Reads and checks it. A breach names the field and never repeats a value.
+    pub fn from_json(
+        value: serde_json::Value,
+        is_private: &dyn Fn(&str) -> bool,
+    ) -> Result<Self, Vec<support::Breach>> {
+        support::from_json(value, is_private)
+    }
+}
+
+impl support::Record for Resolution {
+    const FIELD_NAMES: &[&str] = &["kind", "ref", "revision", "outcome"];
+    const IS_OPEN: bool = false;
+
+    fn read_fields(fields: &mut support::Fields) -> Self {
+        Self {
+            kind: fields.required("kind"),
+            r#ref: fields.required("ref"),
+            revision: fields.required("revision"),
+            outcome: fields.required("outcome"),
+        }
+    }
+
+    fn enforce_fields(&mut self, at: &mut support::Inspector) {
+        at.field("kind", &mut self.kind, &[]);
+        at.field(
+            "ref",
+            &mut self.r#ref,
+            &[support::Min(1), support::Max(400), support::Public],
+        );
+        at.field(
+            "revision",
+            &mut self.revision,
+            &[support::Min(1), support::Max(80), support::Public],
+        );
+        at.field("outcome", &mut self.outcome, &[]);
+        at.require(
+            "",
+            self.kind != ResolutionKind::PrRevision
+                || matches!(
+                    self.outcome, ResolutionOutcome::Implementation |
+                    ResolutionOutcome::NotImplementation
+                ),
+            "breaks the rule: a pr_revision is implementation or not_implementation",
+        );
+        at.require(
+            "",
+            self.kind != ResolutionKind::ClosedPr
+                || matches!(
+                    self.outcome, ResolutionOutcome::RetryNewImplementation |
+                    ResolutionOutcome::CommentOnly | ResolutionOutcome::Skip
+                ),
+            "breaks the rule: a closed_pr is retry_new_implementation, comment_only or skip",
+        );
+        at.require(
+            "",
+            self.kind != ResolutionKind::MaintainerComment
+                || matches!(
+                    self.outcome, ResolutionOutcome::NonBlocking |
+                    ResolutionOutcome::CommentOnly | ResolutionOutcome::Skip
+                ),
+            "breaks the rule: a maintainer_comment is non_blocking, comment_only or skip",
+        );
+    }
+}
+
+/// Pointers into a repository, pinned to a revision.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct RepositoryContext {
+    pub schema_version: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repository_revision: Option<String>,
+    pub sources: Vec<ContextSource>,
+}
+
+support::record!(RepositoryContext);
+
+impl RepositoryContext {
+    /// Its JSON Schema.
+    pub const SCHEMA: &str = include_str!("../schemas/repository_context.json");
+    pub const SCHEMA_VERSION: &str = "issue_fix_repository_context_input_v0";
+
+    /// Trims its texts and enforces its limits.
+    pub fn check(
+        &mut self,
+        is_private: &dyn Fn(&str) -> bool,
+    ) -> Result<(), Vec<support::Breach>> {
+        support::check(self, is_private)
+    }
+
+    /// Reads and checks it. A breach names the field and never repeats a value.
+    pub fn from_json(
+        value: serde_json::Value,
+        is_private: &dyn Fn(&str) -> bool,
+    ) -> Result<Self, Vec<support::Breach>> {
+        support::from_json(value, is_private)
+    }
+}
+
+impl support::Record for RepositoryContext {
+    const FIELD_NAMES: &[&str] = &["schema_version", "repository_revision", "sources"];
+    const IS_OPEN: bool = false;
+
+    fn read_fields(fields: &mut support::Fields) -> Self {
+        Self {
+            schema_version: fields.required("schema_version"),
+            repository_revision: fields.optional("repository_revision"),
+            sources: fields.required("sources"),
+        }
+    }
+
+    fn enforce_fields(&mut self, at: &mut support::Inspector) {
+        at.field(
+            "schema_version",
+            &mut self.schema_version,
+            &[support::Is("issue_fix_repository_context_input_v0")],
+        );
+        at.field(
+            "repository_revision",
+            &mut self.repository_revision,
+            &[support::Min(1), support::Max(120), support::Public],
+        );
+        at.field("sources", &mut self.sources, &[support::Max(16)]);
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct ContextSource {
+    pub source_id: String,
+    pub source_kind: SourceKind,
+    /// A path inside the repository, or an https address.
+    pub reference: String,
+    pub trust: SourceTrust,
+    pub freshness: Freshness,
+    pub supports: Vec<Aspect>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub summary: Option<String>,
+}
+
+support::record!(ContextSource);
+
+impl ContextSource {
+    /// Its JSON Schema.
+    pub const SCHEMA: &str = include_str!("../schemas/context_source.json");
+
+    /// Trims its texts and enforces its limits.
+    pub fn check(
+        &mut self,
+        is_private: &dyn Fn(&str) -> bool,
+    ) -> Result<(), Vec<support::Breach>> {
+        support::check(self, is_private)
+    }
+
+    /// Reads and checks it. A breach names the field and never repeats a value.
+    pub fn from_json(
+        value: serde_json::Value,
+        is_private: &dyn Fn(&str) -> bool,
+    ) -> Result<Self, Vec<support::Breach>> {
+        support::from_json(value, is_private)
+    }
+}
+
+impl support::Record for ContextSource {
+    const FIELD_NAMES: &[&str] = &[
+        "source_id",
+        "source_kind",
+        "reference",
+        "trust",
+        "freshness",
+        "supports",
+        "summary",
+    ];
+    const IS_OPEN: bool = false;
+
+    fn read_fields(fields: &mut support::Fields) -> Self {
+        Self {
+            source_id: fields.required("source_id"),
+            source_kind: fields.required("source_kind"),
+            reference: fields.required("reference"),
+            trust: fields.required("trust"),
+            freshness: fields.required("freshness"),
+            supports: fields.required("supports"),
+            summary: fields.optional("summary"),
+        }
+    }
+
+    fn enforce_fields(&mut self, at: &mut support::Inspector) {
+        at.field(
+            "source_id",
+            &mut self.source_id,
+            &[support::Min(1), support::Max(120), support::Public],
+        );
+        at.field("source_kind", &mut self.source_kind, &[]);
+        at.field(
+            "reference",
+            &mut self.reference,
+            &[support::Min(1), support::Max(400), support::Public],
+        );
+        at.field("trust", &mut self.trust, &[]);
+        at.field("freshness", &mut self.freshness, &[]);
+        at.field("supports", &mut self.supports, &[support::Min(1)]);
+        at.field("summary", &mut self.summary, &[support::Max(400), support::Public]);
+        at.require(
+            "",
+            !matches!(
+                self.source_kind, SourceKind::MemoryRetrieval |
+                SourceKind::ExternalExpert
+            ) || self.trust == SourceTrust::Advisory,
+            "breaks the rule: memory and outside experts are only advisory",
+        );
+    }
+}
+
 /// One JSON object on the host's standard input.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct HostRequest {

@@ -61,6 +61,11 @@ impl Phrases {
         text
     }
 
+    /// A whole command line that prints JSON, from the words after the program's name.
+    pub fn json_command(&self, template: &str) -> String {
+        self.fill(&format!("{{loopx}} --format json {template}"))
+    }
+
     pub fn refusal(&self, refusal: loopx_generated::support::Refusal) -> crate::Error {
         crate::Error::Refused(self.fill(refusal.why))
     }

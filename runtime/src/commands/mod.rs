@@ -2,13 +2,20 @@
 
 mod accounting;
 mod configure;
+mod global;
+mod heartbeat_prompt;
 mod history;
+mod issue_feasibility;
+mod issue_plan;
 mod join;
+mod onboard;
 mod run;
 mod run_once;
 mod scheduler;
 mod setup;
 mod should_run;
+mod slash_commands;
+mod start_goal;
 mod status;
 mod todo_add;
 mod todo_change;
@@ -60,6 +67,18 @@ handlers! {
     goal_lifecycle(GoalLifecycle) => configure::goal_lifecycle,
     export(Export) => transfer::export,
     import(Import) => transfer::import,
+    start_goal(StartGoal) => start_goal::start_goal,
+    bootstrap_command_pack(BootstrapCommandPack) => onboard::command_pack,
+    agent_onboard(AgentOnboard) => onboard::agent_onboard,
+    heartbeat_prompt(HeartbeatPrompt) => heartbeat_prompt::heartbeat_prompt,
+    slash_commands(SlashCommands) => slash_commands::slash_commands,
+    global_summary(GlobalSummary) => global::summary,
+    global_gates(GlobalGates) => global::gates,
+    global_todos(GlobalTodos) => global::todos,
+    global_risks(GlobalRisks) => global::risks,
+    issue_fix_workflow_plan(IssueFixWorkflowPlan) => issue_plan::workflow_plan,
+    issue_fix_feasibility(IssueFixFeasibility) => issue_feasibility::feasibility,
+    issue_fix_binding(IssueFixBinding) => issue_feasibility::binding,
     todo_add(TodoAdd) => todo_add::add,
     todo_list(TodoList) => todo_list::list,
     todo_claim(TodoClaim) => todo_change::claim,

@@ -85,6 +85,7 @@ fn draft(board: &Board, text: &str, args: &TodoAdd) -> Result<Todo> {
         monitor: monitor(board, class, args)?,
         ..Todo::draft(title, class, board.now)
     };
+    crate::issue_fix::check_new_todo(board, &todo)?;
     let guarded = todo.scopes().next().is_some() || !todo.required_write_scopes.is_empty() || todo.claimed_by.is_some();
     if class.role() == Role::User && guarded {
         refuse!(

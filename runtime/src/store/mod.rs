@@ -2,6 +2,7 @@
 
 mod lanes;
 mod postgres;
+mod receipts;
 mod runs;
 mod schema;
 mod shared;

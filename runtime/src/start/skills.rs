@@ -1,0 +1,157 @@
+//! Installing and removing the files that teach an agent the slash commands.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use loopx_generated::*;
+use serde::Serialize;
+
+use crate::Result;
+use crate::error::{AtPath, refuse};
+use crate::phrases::Phrases;
+use crate::project::files;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Operation {
+    Install { with_bridge: bool },
+    Uninstall,
+}
+
+#[derive(Serialize)]
+pub struct Touched {
+    pub path: PathBuf,
+    pub status: FileStatus,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FileStatus {
+    Created,
+    Updated,
+    Unchanged,
+    Removed,
+    SkippedUserFile,
+}
+
+enum Found {
+    Nothing,
+    Ours(Vec<u8>),
+    TheUsers,
+}
+
+struct Wanted {
+    path: PathBuf,
+    content: String,
+    /// The folder that holds this command's files and no others', if the file is in one.
+    own_folder: Option<PathBuf>,
+    is_bridge: bool,
+}
+
+pub fn apply(surface: SkillSurface, operation: Operation, dry_run: bool) -> Result<Vec<Touched>> {
+    let (mut touched, mut users_folders) = (Vec::new(), Vec::new());
+    for Wanted { path, content, own_folder, is_bridge } in wanted(surface)? {
+        let status = match (look_at(&path)?, operation) {
+            (Found::TheUsers, _) => {
+                users_folders.extend(own_folder.clone());
+                FileStatus::SkippedUserFile
+            }
+            (Found::Ours(_), Operation::Uninstall) => FileStatus::Removed,
+            (Found::Ours(old), _) if old == content.as_bytes() => FileStatus::Unchanged,
+            (Found::Ours(_), _) => FileStatus::Updated,
+            (Found::Nothing, Operation::Uninstall) => continue,
+            (Found::Nothing, Operation::Install { with_bridge: false }) if is_bridge => continue,
+            // A file of ours beside the user's own skill would change how that skill behaves.
+            (Found::Nothing, _) if own_folder.as_ref().is_some_and(|folder| users_folders.contains(folder)) => continue,
+            (Found::Nothing, _) => FileStatus::Created,
+        };
+        match status {
+            FileStatus::Created | FileStatus::Updated if !dry_run => files::replace(&path, &content)?,
+            FileStatus::Removed if !dry_run => remove(&path, own_folder.as_deref())?,
+            _ => {}
+        }
+        touched.push(Touched { path, status });
+    }
+    Ok(touched)
+}
+
+fn wanted(surface: SkillSurface) -> Result<Vec<Wanted>> {
+    let root = root(surface)?;
+    let common = Phrases::new(&[]).with("ownership", OWNERSHIP_COMMENT);
+    let file = |file: &SkillFile, phrases: &Phrases, name: Option<&str>| {
+        let within = PathBuf::from(phrases.fill(file.path()));
+        let own_folder = within.ancestors().find(|folder| name.is_some_and(|name| folder.ends_with(name)));
+        Wanted {
+            own_folder: own_folder.map(|folder| root.join(folder)),
+            path: root.join(&within),
+            content: phrases.fill(file.content()),
+            is_bridge: name.is_none(),
+        }
+    };
+    let mut all = Vec::new();
+    for &command in SlashCommand::ALL.iter().filter(|command| !command.skill().is_empty()) {
+        let phrases = skill_phrases(common.clone(), surface, command);
+        all.extend(surface.files().iter().map(|it| file(it, &phrases, Some(command.as_str()))));
+    }
+    all.extend(surface.bridge().iter().map(|it| file(it, &common, None)));
+    Ok(all)
+}
+
+fn skill_phrases(common: Phrases, surface: SkillSurface, command: SlashCommand) -> Phrases {
+    // A JSON string is a YAML one too.
+    let yaml = |text: &str| serde_json::Value::from(text).to_string();
+    let (host, host_rule) = match surface.hosts() {
+        [only] => (only.as_str(), String::new()),
+        several => {
+            let hosts: Vec<_> = several.iter().map(|host| format!("`{host}` ({})", host.title())).collect();
+            ("<host>", common.clone().with("hosts", hosts.join(", ")).fill(SEVERAL_HOSTS_RULE))
+        }
+    };
+    let cli_reference = common.fill(command.cli_reference());
+    let phrases = common
+        .with("name", command.as_str())
+        .with("intent", command.intent())
+        .with("description", yaml(command.intent()))
+        .with("argument_hint", yaml(command.argument_hint()))
+        .with("cli_reference", cli_reference)
+        .with("host", host)
+        .with("host_rule", host_rule);
+    let skill = |arguments: &str| phrases.clone().with("arguments", arguments).fill(command.skill().trim_end());
+    let (named, typed) = (skill(surface.arguments()), skill(TYPED_ARGUMENTS));
+    phrases.with("skill", named).with("skill_with_arguments", typed)
+}
+
+fn root(surface: SkillSurface) -> Result<PathBuf> {
+    let parts = |root: &'static &str| root.trim_start_matches('$').split_once('/').unwrap_or((&root[1..], ""));
+    for (variable, within) in surface.roots().iter().map(parts) {
+        if let Some(folder) = std::env::var_os(variable).filter(|folder| !folder.is_empty()) {
+            let root = Path::new(&folder).join(within);
+            return std::path::absolute(&root).cannot("find", &root);
+        }
+    }
+    let variables: Vec<_> = surface.roots().iter().map(|root| parts(root).0).collect();
+    refuse!("the folder of {surface} is unknown; set {}", variables.join(" or "))
+}
+
+fn look_at(path: &Path) -> Result<Found> {
+    match fs::symlink_metadata(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(Found::Nothing),
+        Err(error) => Err(error).cannot("read", path),
+        // LoopX makes no links and no folders of such a name.
+        Ok(metadata) if !metadata.is_file() => Ok(Found::TheUsers),
+        Ok(_) => {
+            let bytes = fs::read(path).cannot("read", path)?;
+            let is_ours = String::from_utf8_lossy(&bytes).contains(OWNERSHIP_COMMENT);
+            Ok(if is_ours { Found::Ours(bytes) } else { Found::TheUsers })
+        }
+    }
+}
+
+fn remove(path: &Path, own_folder: Option<&Path>) -> Result<()> {
+    fs::remove_file(path).cannot("remove", path)?;
+    for folder in path.ancestors().skip(1).take_while(|folder| own_folder.is_some_and(|own| folder.starts_with(own))) {
+        // It fails, as it should, if anything else is in there.
+        let _ = fs::remove_dir(folder);
+    }
+    Ok(())
+}

@@ -1,0 +1,3 @@
+# {ownership}
+policy:
+  allow_implicit_invocation: false
