@@ -158,8 +158,9 @@ fn fields(line: &str) -> Vec<String> {
 pub fn without_addresses(message: &str) -> String {
     std::env::args_os().fold(message.to_owned(), |message, word| {
         let word = word.to_string_lossy();
-        match word.split_once("://") {
-            Some((_, rest)) if rest.contains('@') || rest.contains("password=") => message.replace(rest, "…"),
+        let login = word.split_once("://").filter(|(_, rest)| rest.contains('@'));
+        match login.or(word.split_once("password=")) {
+            Some((_, secret)) if !secret.is_empty() => message.replace(secret, "…"),
             _ => message,
         }
     })
