@@ -15,7 +15,7 @@ pub enum Error {
     /// A file, the store or the system failed. A turn that meets this stays open.
     #[error("{0}")]
     Fault(String),
-    /// There is no connection to a shared store. A commit that was under way may have been made.
+    /// A shared store cannot be had just now. A commit that was under way may have been made.
     #[error("{0}")]
     Unreachable(String),
     #[error("interrupted")]

@@ -140,7 +140,7 @@ impl<'a> Engine<'a> {
     /// To be called before an outside program starts.
     pub fn before_program(&mut self) -> Result<()> {
         self.journal.program_started = self.position.state.recover() != Some(Recover::Repeat);
-        self.save()
+        self.save().inspect_err(|_| self.journal.program_started = false)
     }
 
     fn save(&mut self) -> Result<()> {

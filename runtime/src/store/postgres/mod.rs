@@ -85,7 +85,7 @@ impl Postgres {
              SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'",
             self.schema
         );
-        self.batch(&settings)
+        self.with(|session| session.queue_batch(&settings))
     }
 
     /// Connects anew, and says whether this process has all its lanes again. Without them it stays disconnected.
@@ -238,10 +238,13 @@ impl Postgres {
                 };
                 return Error::Fault(format!("cannot connect to the store {address} ({why}); {way_out}"));
             }
+            // Several silent writers in a row can outlast the wait, and a loop should ride that out too.
+            Failure::Statement(said) if *said.code() == SqlState::LOCK_NOT_AVAILABLE => {
+                return Error::Unreachable(format!("the store {address} is locked by another process; try again"));
+            }
             Failure::Statement(said) => (said.message(), said.code().clone()),
         };
         let (problem, way_out) = match code {
-            SqlState::LOCK_NOT_AVAILABLE => ("is locked by another process", "try again"),
             SqlState::DISK_FULL => ("cannot grow, because the disk is full", "free some space and try again"),
             SqlState::INSUFFICIENT_PRIVILEGE => {
                 ("denies this role", "grant it CREATE on the database, or the role that made the project")
