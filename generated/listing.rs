@@ -41,11 +41,11 @@ pub fn has_spec_extension(name: &str) -> bool {
     name.rsplit_once('.').is_some_and(|(_, extension)| EXTENSIONS.contains(&extension))
 }
 
-/// A 64-bit FNV-1a hash of names and texts, the same with or without a BOM or CRLF.
+/// A 64-bit FNV-1a hash of names and texts, the same with or without a BOM and whatever the line ends.
 pub fn fingerprint<'a>(files: impl Iterator<Item = (&'a str, &'a str)>) -> String {
     let mut hash: u64 = 0xcbf2_9ce4_8422_2325;
     for (name, text) in files {
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         for byte in name.bytes().chain([0]).chain(text.bytes()).chain([0]) {
             hash = (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
         }

@@ -5,6 +5,9 @@ use loopx_dsl::model::*;
 
 use crate::walk::{self, Placed};
 
+/// The width that help is laid out for.
+pub const COLUMNS: usize = 80;
+
 /// A doc comment's first paragraph, on one line.
 pub fn summary(doc: &str) -> String {
     let lines = doc.lines().map(str::trim).skip_while(|line| line.is_empty()).take_while(|line| !line.is_empty());
@@ -72,19 +75,43 @@ pub fn default_text(spec: &Spec, field: &Field) -> Option<String> {
     Some(typed(spec, default)).filter(|text| !text.is_empty())
 }
 
-/// The visible commands under their headings. Those that the constant `command_groups` names come first.
-pub fn groups<'a>(spec: &'a Spec, program: &'a Command) -> Vec<(&'a str, Vec<Placed<'a>>)> {
-    let mut groups: Vec<(&str, Vec<Placed>)> = Vec::new();
-    if let Some(Const { value: Value::List(items), .. }) = spec.consts.iter().find(|c| c.name.text == "command_groups")
-    {
-        let headings = items.iter().filter_map(|item| if let Value::Text(text) = item { Some(text) } else { None });
-        groups.extend(headings.map(|heading| (heading.as_str(), Vec::new())));
+/// The texts of a constant that is a list, if the spec has it.
+fn listed<'a>(spec: &'a Spec, name: &str) -> Vec<&'a str> {
+    let Some(Const { value: Value::List(items), .. }) = spec.consts.iter().find(|c| c.name.text == name) else {
+        return Vec::new();
+    };
+    items.iter().filter_map(|item| if let Value::Text(text) = item { Some(text.as_str()) } else { None }).collect()
+}
+
+/// A long example goes on after a backslash, so that no terminal breaks it where a shell would not.
+pub fn folded(example: &str) -> String {
+    let mut lines = vec![String::new()];
+    let mut parts = example.split(" --");
+    let mut seen = parts.next().unwrap_or_default().to_owned();
+    lines[0].push_str(&seen);
+    for part in parts {
+        let is_between_words = shlex::split(&seen).is_some();
+        match lines.last_mut() {
+            Some(line) if !is_between_words || line.len() + part.len() + " --".len() <= COLUMNS - "   \\".len() => {
+                *line += &format!(" --{part}");
+            }
+            _ => lines.push(format!("    --{part}")),
+        }
+        seen += &format!(" --{part}");
     }
+    lines.join(" \\\n")
+}
+
+/// The visible commands under their headings. The constants `command_groups` and `command_order` name the headings
+/// and the commands that come first.
+pub fn groups<'a>(spec: &'a Spec, program: &'a Command) -> Vec<(&'a str, Vec<Placed<'a>>)> {
+    let mut groups: Vec<_> = listed(spec, "command_groups").into_iter().map(|heading| (heading, Vec::new())).collect();
     let all = walk::commands(program);
     let mut ungrouped: Vec<Placed> = Vec::new();
-    let mut in_source_order: Vec<&Placed> = all.iter().collect();
-    in_source_order.sort_by_key(|placed| placed.command.name.span);
-    for &Placed { ref words, command } in in_source_order {
+    let (mut in_order, first): (Vec<&Placed>, _) = (all.iter().collect(), listed(spec, "command_order"));
+    let rank = |placed: &Placed| first.iter().position(|name| *name == placed.words.join(" ")).unwrap_or(first.len());
+    in_order.sort_by_key(|placed| (rank(placed), placed.command.name.span));
+    for &Placed { ref words, command } in in_order {
         let above = || all.iter().filter(|outer| outer.words.len() < words.len() && words.starts_with(&outer.words));
         let splits = |command| walk::commands(command).iter().any(|inner| inner.command.group.is_some());
         let placed = Placed { words: words.clone(), command };

@@ -56,7 +56,11 @@ pub fn first_error(spec: &Spec) -> Option<Diagnostic> {
     diagnostics.sorted().into_iter().find(|diagnostic| diagnostic.severity == Severity::Error)
 }
 
-fn run(files: Vec<Source>, check: fn(&Spec, &Broken, &mut Diagnostics)) -> Compiled {
+fn run(mut files: Vec<Source>, check: fn(&Spec, &Broken, &mut Diagnostics)) -> Compiled {
+    // A lone CR ends a line too. Swapping it for LF moves no offset.
+    for file in files.iter_mut().filter(|file| file.text.contains('\r')) {
+        file.text = file.text.split("\r\n").map(|part| part.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n");
+    }
     let mut diagnostics = Diagnostics::default();
     let Resolved { spec, broken, index } = resolve::resolve(&files, &mut diagnostics);
     let resolved = diagnostics.errors() == 0;

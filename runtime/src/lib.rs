@@ -15,6 +15,8 @@ mod phrases;
 mod privacy;
 mod process;
 pub mod project;
+mod report;
+mod screen;
 mod start;
 pub mod state;
 mod store;

@@ -10,7 +10,7 @@ fn main() -> ExitCode {
     match std::io::stdout().write_all(output.stdout.as_bytes()) {
         // A reader such as `head` has had enough; the command itself has done its work.
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            eprintln!("error: cannot print the reply: {error}");
+            let _ = writeln!(std::io::stderr(), "error: cannot print the reply: {error}");
             ExitCode::FAILURE
         }
         _ => ExitCode::from(output.exit_code),
@@ -19,6 +19,9 @@ fn main() -> ExitCode {
 
 /// clap quotes what it cannot place, which may be a store's address with its password.
 fn usage(error: clap::Error) -> loopx::Output {
+    // It is said again of words that cannot steer a terminal.
+    let words = std::env::args_os().map(|word| word.to_string_lossy().replace(char::is_control, "\u{fffd}"));
+    let error = Cli::try_parse_from(words).err().unwrap_or(error);
     let message = error.to_string();
     let stderr = loopx::without_addresses(&message);
     if stderr == message {

@@ -6,7 +6,8 @@ use loopx_generated::Format;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::text::{one_line, printable};
+use crate::screen::Screen;
+use crate::text::{flat, printable, steers};
 use crate::{Error, Result};
 
 /// What a command answers. It serializes as an object, to which `ok` is added.
@@ -28,6 +29,11 @@ pub trait Reply: Serialize {
     fn markdown(&self) -> String {
         outline(&to_value(self))
     }
+
+    /// The same, for a reply that has colours or must fit a width.
+    fn on_screen(&self, _: Screen) -> String {
+        printable(&self.markdown())
+    }
 }
 
 /// What the process prints, and how it exits.
@@ -44,7 +50,7 @@ impl Output {
             Ok(reply) if reply.is_printed() => Output { exit_code: reply.exit_code(), ..Output::default() },
             Ok(reply) => {
                 let stdout = match format {
-                    Format::Markdown => format!("{}\n", printable(&reply.markdown()).trim_end()),
+                    Format::Markdown => format!("{}\n", reply.on_screen(Screen::of_stdout()).trim_end()),
                     _ => data(format, reply.ok(), to_value(&reply)),
                 };
                 Output { stdout, stderr: String::new(), exit_code: reply.exit_code() }
@@ -56,7 +62,7 @@ impl Output {
     fn failure(format: Format, error: &Error) -> Output {
         let mut output = Output { exit_code: error.exit_code(), ..Output::default() };
         if format == Format::Markdown || matches!(error, Error::Usage(_)) {
-            output.stderr = format!("error: {}\n", printable(&error.to_string()));
+            output.stderr = format!("error: {}\n", flat(&error.to_string()));
         } else {
             output.stdout = data(format, false, serde_json::json!({ "error": error.to_string() }));
         }
@@ -69,10 +75,23 @@ fn data(format: Format, ok: bool, reply: Value) -> String {
     if let Value::Object(rest) = reply {
         fields.extend(rest);
     }
-    match format {
-        Format::Yaml => serde_yaml::to_string(&fields).expect("JSON is YAML"),
-        _ => format!("{}\n", Value::Object(fields)),
+    let yaml = (format == Format::Yaml).then(|| serde_yaml::to_string(&fields).expect("JSON is YAML"));
+    // Its writer has no escape for the marks that reorder a line; JSON has, and is YAML too.
+    yaml.filter(|yaml| !yaml.contains(|c| steers(c) && c != '\n')).unwrap_or_else(|| json_line(&fields))
+}
+
+/// JSON must escape only the first 32 of the characters that steer a terminal.
+fn json_line(value: &impl Serialize) -> String {
+    let mut line = serde_json::to_string(value).expect("replies have text keys");
+    if line.contains(steers) {
+        line = line.chars().map(|c| if steers(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() }).collect();
     }
+    line + "\n"
+}
+
+/// A line on standard error. If that is closed, the command still does its work.
+pub fn note(text: &str) {
+    let _ = std::io::Write::write_all(&mut std::io::stderr(), format!("{}\n", flat(text)).as_bytes());
 }
 
 pub fn to_value(value: &(impl Serialize + ?Sized)) -> Value {
@@ -81,7 +100,7 @@ pub fn to_value(value: &(impl Serialize + ?Sized)) -> Value {
 
 /// The bytes that a reply takes as JSON, with its `ok` and its newline.
 pub fn json_size(reply: &impl Serialize) -> usize {
-    serde_json::to_vec(reply).expect("replies have text keys").len() + r#""ok":false, "#.len()
+    json_line(reply).len() + r#""ok":false,"#.len()
 }
 
 /// A nested list of the fields that say something.
@@ -93,7 +112,7 @@ pub fn outline(value: &Value) -> String {
 
 fn write_outline(text: &mut String, value: &Value, depth: usize) {
     let entries: Vec<(String, &Value)> = match value {
-        Value::Object(fields) => fields.iter().map(|(key, value)| (format!("{key}:"), value)).collect(),
+        Value::Object(fields) => fields.iter().map(|(key, value)| (format!("{}:", flat(key)), value)).collect(),
         Value::Array(items) => (1..).zip(items).map(|(n, item)| (format!("{n}."), item)).collect(),
         _ => Vec::new(),
     };
@@ -102,27 +121,14 @@ fn write_outline(text: &mut String, value: &Value, depth: usize) {
         let _ = match value {
             Value::Null => Ok(()),
             Value::Array(items) if items.is_empty() => Ok(()),
+            Value::Object(fields) if fields.is_empty() => Ok(()),
             Value::Array(_) | Value::Object(_) => {
                 let _ = writeln!(text, "{indent}- {label}");
                 write_outline(text, value, depth + 1);
                 Ok(())
             }
-            Value::String(words) => writeln!(text, "{indent}- {label} {words}"),
+            Value::String(words) => writeln!(text, "{indent}- {label} {}", flat(words)),
             scalar => writeln!(text, "{indent}- {label} {scalar}"),
         };
     }
-}
-
-/// A Markdown table with aligned columns.
-pub fn table<const N: usize>(heads: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
-    let cell = |text: String| one_line(&text).replace('|', "\\|");
-    let mut lines = vec![heads.map(str::to_owned)];
-    lines.extend(rows.into_iter().map(|row| row.map(cell)));
-    let widths: [usize; N] = std::array::from_fn(|i| lines.iter().map(|row| row[i].chars().count()).max().unwrap_or(0));
-    lines.insert(1, widths.map(|width| "-".repeat(width)));
-    let line = |row: &[String; N]| {
-        let cells: Vec<_> = row.iter().zip(widths).map(|(text, width)| format!("{text:width$}")).collect();
-        format!("| {} |\n", cells.join(" | "))
-    };
-    lines.iter().map(line).collect()
 }

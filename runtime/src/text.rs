@@ -17,14 +17,23 @@ pub fn tail(text: &str, max_bytes: usize) -> &str {
     &text[text.ceil_char_boundary(text.len().saturating_sub(max_bytes))..]
 }
 
+/// Whether a character can move a terminal's cursor, or break or reorder its line.
+pub fn steers(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Text that stays on its line, with its spaces as they were.
+pub fn flat(text: &str) -> String {
+    text.replace(steers, " ")
+}
+
 /// Text that cannot steer a terminal: control characters other than newline and tab become spaces.
 pub fn printable(text: &str) -> String {
-    let steers = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.chars().map(|c| if steers(c) && !matches!(c, '\n' | '\t') { ' ' } else { c }).collect()
 }
 
 pub fn one_line(text: &str) -> String {
-    printable(text).split_whitespace().collect::<Vec<_>>().join(" ")
+    flat(text).split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// One word of a POSIX shell command.

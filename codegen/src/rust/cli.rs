@@ -45,9 +45,13 @@ impl Tree<'_> {
         let (about, name) = (doc(&program.name.doc), &program.name.text);
         let (described, subcommands) = (described(program), self.subcommands(program));
         let groups = walk::commands(program).iter().any(|placed| placed.command.group.is_some()).then(|| {
-            let groups = help::groups(self.cx.spec, program).into_iter().map(|(heading, members)| {
+            let groups = help::groups(self.cx.spec, program);
+            let widest = groups.iter().flat_map(|(_, members)| members).map(|it| it.words.join(" ").len()).max();
+            let room = help::COLUMNS.saturating_sub(widest.unwrap_or(0) + "    ".len());
+            let groups = groups.into_iter().map(|(heading, members)| {
                 let names = members.iter().map(|placed| placed.words.join(" "));
-                let summaries = members.iter().map(|placed| help::command_summary(placed.command));
+                let summaries =
+                    members.iter().map(|placed| textwrap::fill(&help::command_summary(placed.command), room));
                 quote!((#heading, &[#((#names, #summaries)),*]))
             });
             quote!(let command = support::with_groups(command, &[#(#groups),*]);)
@@ -214,7 +218,8 @@ impl Tree<'_> {
 
 /// The calls that give a command its summary, its full description and its examples.
 fn described(command: &Command) -> TokenStream {
-    let (summary, whole, examples) = (help::command_summary(command), command.name.doc.trim(), &command.examples);
+    let (summary, whole) = (help::command_summary(command), command.name.doc.trim());
+    let examples: Vec<_> = command.examples.iter().map(|example| help::folded(example)).collect();
     let mut calls = quote!(.about(#summary));
     calls.extend(whole.contains("\n\n").then(|| quote!(.long_about(#whole))));
     calls.extend((!examples.is_empty()).then(|| quote!(.after_help(support::examples(&[#(#examples),*])))));

@@ -60,6 +60,18 @@ impl Project {
         self.transact(goal, Access::Read, |board| look(board))
     }
 
+    /// Each goal's id with its own outcome. The registry is read once.
+    pub fn read_every_goal<T>(&self, look: impl Fn(&Board) -> Result<T>) -> Result<Vec<(String, Result<T>)>> {
+        let read = |id: &str, registry| {
+            let mut board = Board::within(self, self.store.begin("", false)?, registry, Some(id))?;
+            board.catch_up(false)?;
+            look(&board)
+        };
+        let registry = self.registry()?;
+        let goals = registry.goals.iter().zip(self.with_rivals(&registry));
+        Ok(goals.map(|(goal, registry)| (goal.id.clone(), read(&goal.id, registry))).collect())
+    }
+
     pub fn write<T>(&self, goal: Option<&str>, change: impl FnOnce(&mut Board) -> Result<T>) -> Result<T> {
         self.transact(goal, Access::Write, change)
     }
@@ -110,7 +122,10 @@ impl<'p> Board<'p> {
     fn open(project: &'p Project, goal: Option<&str>, to_write: bool) -> Result<Board<'p>> {
         // The registry is read inside the transaction, because the same lock guards its changes.
         let tx = project.store.begin("", to_write)?;
-        let registry = project.registry()?;
+        Board::within(project, tx, project.registry()?, goal)
+    }
+
+    fn within(project: &'p Project, tx: Tx<'p>, registry: Registry, goal: Option<&str>) -> Result<Board<'p>> {
         let goal = registry.goal(goal)?.clone();
         let tx = tx.of_goal(&goal.id);
         let state = tx.goal_state()?;
@@ -133,7 +148,7 @@ impl<'p> Board<'p> {
         if self.listing_changed
             && let Err(error) = self.project.list_todos_in_state_file(&self.goal.id)
         {
-            eprintln!("warning: the state file's list of todos is out of date: {error}");
+            crate::output::note(&format!("warning: the state file's list of todos is out of date: {error}"));
         }
         Ok(())
     }

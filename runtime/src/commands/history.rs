@@ -6,10 +6,10 @@ use serde::Serialize;
 use super::todo_list::Paging;
 use crate::Result;
 use crate::error::refuse;
-use crate::output::{Reply, table};
+use crate::output::Reply;
 use crate::project::Project;
-use crate::state::Run;
-use crate::text::clip;
+use crate::screen::*;
+use crate::state::{Run, RunKind};
 
 #[derive(Serialize)]
 pub struct Runs {
@@ -27,22 +27,33 @@ pub fn history(globals: &Globals, args: History) -> Result<Runs> {
 }
 
 impl Reply for Runs {
-    fn markdown(&self) -> String {
+    fn on_screen(&self, screen: Screen) -> String {
         if self.runs.is_empty() {
-            return "Nothing has been written back yet.".to_owned();
+            return self.paging.nothing("Nothing has been written back yet.");
         }
         let row = |run: &Run| {
-            let text = |field: &Option<String>| clip(field.as_deref().unwrap_or_default(), 80).into_owned();
+            let text = |field: &Option<String>| field.clone().unwrap_or_default();
+            let (style, what) = match run.kind {
+                RunKind::Spend if run.voided => (DIM, "spend (void)".to_owned()),
+                RunKind::Spend => (DIM, format!("spent {}", counted(run.slots.unwrap_or(1), "slot"))),
+                RunKind::Writeback => (GOOD, run.classification.clone()),
+                _ => (PLAIN, run.classification.clone()),
+            };
             [
-                run.generated_at.to_string(),
-                text(&run.agent_id),
-                run.classification.clone(),
-                text(&run.todo_id),
-                text(&run.summary),
+                (DIM, local(run.generated_at, "%F %T")),
+                (PLAIN, text(&run.agent_id)),
+                (style, what),
+                (COMMAND, short_id(&text(&run.todo_id)).to_owned()),
+                (PLAIN, text(&run.summary)),
             ]
         };
-        table(["Time", "Agent", "Entry", "Todo", "Summary"], self.runs.iter().map(row)) + &self.paging.footer()
+        screen.table(["Time", "Agent", "Entry", "Todo", "Summary"], self.runs.iter().map(row)) + &self.paging.footer()
     }
+}
+
+/// Enough of a todo's id to name it in a command.
+fn short_id(id: &str) -> &str {
+    id.strip_prefix("todo_").and_then(|digits| digits.get(..8)).unwrap_or(id)
 }
 
 #[derive(Serialize)]

@@ -8,6 +8,7 @@ mod history;
 mod issue_feasibility;
 mod issue_plan;
 mod join;
+mod manual;
 mod onboard;
 mod run;
 mod run_once;
@@ -27,12 +28,16 @@ use loopx_generated::cli::*;
 use loopx_generated::{GateOutcome, GoalOperation};
 
 pub use self::run::run_observed;
+pub use self::status::GoalStatus;
+pub use self::todo_list::standing_words;
 use crate::output::Output;
 
 /// Runs a parsed command line. Without a command it shows the status.
 pub fn execute(cli: Cli) -> Output {
-    let command = cli.command.unwrap_or(Command::Status(Status { of_goal: OfGoal::default() }));
-    command.dispatch(&mut Handlers(cli.globals))
+    match cli.command {
+        Some(command) => command.dispatch(&mut Handlers(cli.globals)),
+        None => status::bare(&cli.globals),
+    }
 }
 
 struct Handlers(Globals);
@@ -58,6 +63,9 @@ handlers! {
     reject(Reject) => |globals, args: Reject| todo_change::answer(globals, args.answering, GateOutcome::Reject),
     stop(Stop) => |globals, args: Stop| configure::operate(globals, args.of_goal, GoalOperation::Stop, args.reason, true),
     resume(Resume) => |globals, args: Resume| configure::operate(globals, args.of_goal, GoalOperation::Resume, None, true),
+    completions(Completions) => manual::completions,
+    man(Man) => manual::man,
+    report(Report) => crate::report::report,
     logs(Logs) => history::logs,
     demo(Demo) => crate::demo::demo,
     bootstrap(Bootstrap) => setup::bootstrap,
@@ -86,7 +94,7 @@ handlers! {
     todo_complete(TodoComplete) => todo_change::complete,
     todo_supersede(TodoSupersede) => todo_change::supersede,
     quota_should_run(QuotaShouldRun) => should_run::should_run,
-    quota_status(QuotaStatus) => |globals, args: QuotaStatus| status::status(globals, Status { of_goal: args.of_goal }),
+    quota_status(QuotaStatus) => |globals, args: QuotaStatus| status::status(globals, Status { of_goal: args.of_goal, watch: false }),
     quota_spend_slot(QuotaSpendSlot) => accounting::spend_slot,
     quota_void_slot(QuotaVoidSlot) => accounting::void_slot,
     quota_monitor_poll(QuotaMonitorPoll) => accounting::monitor_poll,

@@ -98,7 +98,7 @@ pub fn run_once(globals: &Globals, args: TurnRunOnce) -> Result<Execution> {
     for journal in unsettled.iter().filter(owed) {
         let earlier = Call { which: Which::Key(&journal.key), retry: false, ..call.clone() };
         if let Err(error) = earlier.take(&lane, &mut |_, _| {}) {
-            eprintln!("warning: an earlier turn is still unsettled: {error}");
+            crate::output::note(&format!("warning: an earlier turn is still unsettled: {error}"));
         }
     }
     Ok(match call.take(&lane, &mut |_, _| {})? {

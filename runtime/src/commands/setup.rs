@@ -69,7 +69,8 @@ impl Reply for Connected {
         let Connected { goal_id, objective, next, .. } = self;
         let what = if self.created { "Created the goal" } else { "Kept the existing goal" };
         format!(
-            "{what} {goal_id}: {objective}\nIts acceptance and non-goals go in {}\n{}Next: `{next}`",
+            "{what} {goal_id}: {}\nIts acceptance and non-goals go in {}\n{}Next: `{next}`",
+            crate::text::one_line(objective),
             self.state_file.display(),
             self.shared.as_ref().map(Invitation::line).unwrap_or_default()
         )

@@ -60,7 +60,7 @@ struct Decided {
 pub struct QuotaView {
     pub state: QuotaState,
     compute: f64,
-    window_hours: f64,
+    pub window_hours: f64,
     pub allowed_slots: i64,
     pub spent_slots: i64,
     pause_cause: Option<PauseCause>,

@@ -9,10 +9,11 @@ use serde_with::skip_serializing_none;
 
 use crate::Result;
 use crate::check::public_name;
-use crate::output::{Reply, outline, table, to_value};
+use crate::output::{Reply, outline, to_value};
 use crate::project::Project;
+use crate::screen::*;
 use crate::state::{DecisionScope, ResumeWhen, Todo};
-use crate::text::{clip, one_line};
+use crate::text::{clip, flat, one_line};
 
 #[skip_serializing_none]
 #[derive(Serialize)]
@@ -105,8 +106,32 @@ impl TodoRow {
         }
     }
 
+    fn state(&self) -> Cell {
+        let style = match self.standing {
+            standing if SHOWN_TO_OWNER.contains(&standing) => WARN,
+            standing if standing.offered() => GOOD,
+            standing if standing.live() => PLAIN,
+            _ => DIM,
+        };
+        let ended = self.decision_outcome.map(|outcome| format!("done: {outcome}"));
+        let ended = ended.or(self.superseded_by.as_ref().map(|_| "superseded".to_owned()));
+        (style, ended.unwrap_or_else(|| standing_words(self.standing).to_owned()))
+    }
+
     pub fn line(&self) -> String {
         format!("{} {}", self.todo_id, one_line(&self.text))
+    }
+}
+
+/// The queues are named for what they do to an agent; a person needs plainer words.
+pub fn standing_words(standing: Standing) -> &'static str {
+    match standing {
+        Standing::Stopping | Standing::Asking => "question",
+        Standing::Holding | Standing::Timed | Standing::Following => "deferred",
+        Standing::WithoutGate | Standing::WithoutGrant => "needs approval",
+        Standing::DueWatch => "due",
+        Standing::Early => "watching",
+        other => other.as_str(),
     }
 }
 
@@ -126,6 +151,14 @@ impl Paging {
         Paging { total, omitted: total - shown as i64, next_offset: (end < total).then_some(end) }
     }
 
+    /// What to say for an empty page, which may lie past the end of a list.
+    pub fn nothing(&self, if_none_at_all: &str) -> String {
+        match self.total {
+            0 => if_none_at_all.to_owned(),
+            total => format!("The list has only {}; give a smaller --offset.", counted(total, "row")),
+        }
+    }
+
     pub fn footer(&self) -> String {
         self.next_offset
             .map(|next| format!("\n{} more of {}; --offset {next} shows the next.", self.total - next, self.total))
@@ -141,6 +174,10 @@ pub struct Todos {
     paging: Paging,
     #[serde(skip)]
     in_full: bool,
+    #[serde(skip)]
+    filtered: bool,
+    #[serde(skip)]
+    adding: String,
 }
 
 pub fn list(globals: &Globals, args: TodoList) -> Result<Todos> {
@@ -155,23 +192,30 @@ pub fn list(globals: &Globals, args: TodoList) -> Result<Todos> {
             }
         };
         let paging = Paging::of(&args.page, todos.len(), total);
-        Ok(Todos { goal_id: board.goal.id.clone(), todos, paging, in_full: args.todo_id.is_some() })
+        Ok(Todos {
+            goal_id: board.goal.id.clone(),
+            todos,
+            paging,
+            in_full: args.todo_id.is_some(),
+            filtered: args.role.is_some() || args.status.is_some(),
+            adding: board.phrases().fill("{loopx} todo add 'What to do' {goal}"),
+        })
     })
 }
 
 impl Reply for Todos {
-    fn markdown(&self) -> String {
+    fn on_screen(&self, screen: Screen) -> String {
+        let claims = if self.todos.iter().any(|todo| todo.claimed_by.is_some()) { "Claim" } else { "" };
+        let row = |todo: &TodoRow| {
+            let words = if todo.status == TodoStatus::Done { DIM } else { PLAIN };
+            let claim = todo.claimed_by.clone().unwrap_or_default();
+            [(COMMAND, todo.todo_id.clone()), todo.state(), (PLAIN, claim), (words, todo.text.clone())]
+        };
         match &self.todos[..] {
-            [] => "No todos.".to_owned(),
+            [] if self.filtered => self.paging.nothing("No todo matches."),
+            [] => self.paging.nothing(&flat(&format!("No todos yet. Add one with `{}`", self.adding))),
             [todo] if self.in_full => outline(&to_value(todo)),
-            todos => {
-                let row = |todo: &TodoRow| {
-                    let (claim, text) =
-                        (todo.claimed_by.clone().unwrap_or_default(), clip(&todo.text, 100).into_owned());
-                    [todo.todo_id.clone(), todo.standing.to_string(), claim, text]
-                };
-                table(["Id", "Standing", "Claim", "Todo"], todos.iter().map(row)) + &self.paging.footer()
-            }
+            todos => screen.table(["Id", "State", claims, "Todo"], todos.iter().map(row)) + &self.paging.footer(),
         }
     }
 }

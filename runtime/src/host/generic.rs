@@ -38,6 +38,9 @@ pub fn invoke(job: &Job) -> std::io::Result<Report> {
             HostFailure::Unknown,
             format!("the host printed more than {} bytes", HostResult::MAX_BYTES),
         )),
+        (None, None) if str::from_utf8(&printed).is_err() => {
+            Err(Mishap::new(HostFailure::Unknown, "the host printed something other than UTF-8"))
+        }
         (None, None) => Err(Mishap::new(HostFailure::Unknown, "the host did not print one JSON object")),
         (None, Some(object)) => Ok(object),
     };

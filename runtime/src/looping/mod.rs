@@ -108,7 +108,7 @@ fn unless_interrupted(result: Result<()>) -> Result<()> {
 }
 
 /// The count starts again once someone has changed a todo or a gate from outside.
-fn idle_turns(agent: &AgentState, outside_changes: i64) -> i64 {
+pub fn idle_turns(agent: &AgentState, outside_changes: i64) -> i64 {
     if agent.idle_at_change == outside_changes { agent.idle_turns } else { 0 }
 }
 

@@ -24,10 +24,10 @@ pub struct Stop {
 /// What all attempts at a goal have used. Unreported ones are charged like the dearest.
 #[derive(Serialize)]
 pub struct UsageShown {
-    attempts: i64,
-    unreported: i64,
-    tokens: i64,
-    cost_usd: f64,
+    pub attempts: i64,
+    pub unreported: i64,
+    pub tokens: i64,
+    pub cost_usd: f64,
 }
 
 impl Stop {

@@ -11,6 +11,11 @@ use loopx_generated::LOCK_TIMEOUT;
 use crate::Result;
 use crate::error::AtPath;
 
+/// A file that people edit.
+pub fn read_text(path: &Path) -> std::io::Result<String> {
+    String::from_utf8(fs::read(path)?).map_err(|_| std::io::Error::other("it is not UTF-8; save it with that encoding"))
+}
+
 /// Replaces a file durably. A link is followed, and an existing file keeps its permissions.
 pub fn replace(path: &Path, content: &str) -> Result<()> {
     let path = &fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());

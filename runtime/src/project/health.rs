@@ -1,5 +1,6 @@
 //! What is wrong with a goal's registry entry, if anything.
 
+use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 
 use loopx_generated::HealthFault;
@@ -47,12 +48,32 @@ impl Project {
         if goal.adapter.as_ref().is_none_or(|adapter| adapter.kind.is_empty()) {
             note(HealthFault::AdapterMissing, "the goal's adapter is missing".to_owned());
         }
+        for breach in goal.settings().clone().check(&|_| false).err().into_iter().flatten() {
+            note(HealthFault::BadSetting, format!("the setting {breach}"));
+        }
         findings
+    }
+
+    /// For each goal, a registry of it and the goals that clash with it, which is all that its health depends on.
+    pub fn with_rivals(&self, registry: &Registry) -> impl Iterator<Item = Registry> {
+        let (mut by_id, mut by_file) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
+        for (place, goal) in registry.goals.iter().enumerate() {
+            by_id.entry(&goal.id).or_default().push(place);
+            by_file.entry(resolved(&self.state_file(goal))).or_default().push(place);
+        }
+        registry.goals.iter().enumerate().map(move |(place, goal)| {
+            let named = resolved(&self.state_file(goal));
+            let real = named.canonicalize().ok().filter(|real| *real != named);
+            let groups = [by_id.get(&goal.id), by_file.get(&named), real.and_then(|real| by_file.get(&real))];
+            let rivals = groups.into_iter().filter_map(|group| group?.iter().find(|&&other| other != place));
+            let goals = std::iter::once(goal).chain(rivals.map(|&other| &registry.goals[other])).cloned().collect();
+            Registry { goals, ..Registry::default() }
+        })
     }
 
     /// Whether loopx may write to the goal's state file without touching what is not its own.
     pub fn owns_state_file(&self, registry: &Registry, goal: &GoalEntry) -> bool {
-        let harmless = [HealthFault::StateFileMissing, HealthFault::AdapterMissing];
+        let harmless = [HealthFault::StateFileMissing, HealthFault::AdapterMissing, HealthFault::BadSetting];
         self.health(registry, goal).iter().all(|finding| harmless.contains(&finding.fault))
     }
 }

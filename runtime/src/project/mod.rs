@@ -239,7 +239,7 @@ fn forbid_writes_in_turn(registry: &Path) -> Result<()> {
 }
 
 fn read_registry(path: &Path) -> Result<Option<Registry>> {
-    let registry = match std::fs::read_to_string(path) {
+    let registry = match files::read_text(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
         read => Registry::parse(&read.cannot("read the registry", path)?, path)?,
     };

@@ -55,11 +55,23 @@ pub struct GoalEntry {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[serde(rename_all = "snake_case", try_from = "String")]
 pub enum GoalStatus {
     #[default]
     Active,
     Stopped,
+}
+
+impl TryFrom<String> for GoalStatus {
+    type Error = &'static str;
+
+    fn try_from(word: String) -> Result<Self, Self::Error> {
+        match word.trim().to_lowercase().as_str() {
+            "active" => Ok(GoalStatus::Active),
+            "stopped" => Ok(GoalStatus::Stopped),
+            _ => Err("a goal's status must be active or stopped"),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -20,7 +20,7 @@ pub fn create(path: &Path, objective: &str) -> Result<()> {
 
 /// Lists the todos between the marks. A file without the marks is left alone: its owner took them out.
 pub fn list_todos(path: &Path, todos: &[Todo], omitted: i64) -> Result<()> {
-    let old = std::fs::read_to_string(path).cannot("read", path)?;
+    let old = files::read_text(path).cannot("read", path)?;
     let Some((before, after)) = around_todos(&old) else { return Ok(()) };
     let mut list = String::from("\n");
     for todo in todos {

@@ -45,7 +45,7 @@ impl Engine<'_> {
             let mishap = report.answer.as_ref().err();
             (attempt.failure, attempt.retry_at) = (mishap.map(|it| it.kind), mishap.and_then(|it| it.retry_at));
             if let Err(error) = host::log::write(self.call.project, self.call.goal, attempt.number, &report.log) {
-                eprintln!("warning: the host's output could not be kept: {error}");
+                crate::output::note(&format!("warning: the host's output could not be kept: {error}"));
             }
         }
         self.journal.changes = before.map(|before| self.changes_since(&before, &folder)).transpose()?;

@@ -217,6 +217,7 @@ pub fn with_groups(command: Command, groups: &[(&str, &[(&str, &str)])]) -> Comm
     for (heading, rows) in groups {
         list += &format!("{header}{heading}:{header:#}\n");
         for (name, summary) in *rows {
+            let summary = summary.replace('\n', &format!("\n  {:width$}  ", ""));
             list += &format!("  {literal}{name:width$}{literal:#}  {summary}\n");
         }
         list += "\n";
@@ -228,7 +229,7 @@ pub fn with_groups(command: Command, groups: &[(&str, &[(&str, &str)])]) -> Comm
 
 pub fn examples(lines: &[&str]) -> StyledStr {
     let header = *clap::builder::Styles::default().get_header();
-    format!("{header}Examples:{header:#}\n  {}", lines.join("\n  ")).into()
+    format!("{header}Examples:{header:#}\n  {}", lines.join("\n").replace('\n', "\n  ")).into()
 }
 
 /// Adds flags that are accepted before or after any command.

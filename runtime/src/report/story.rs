@@ -1,0 +1,160 @@
+//! What the report tells: sums over all of a goal's turns, and the newest rows in full.
+
+use std::collections::{BTreeMap, HashMap};
+use std::time::Duration;
+
+use jiff::Timestamp;
+use loopx_generated::*;
+
+use crate::board::Board;
+use crate::commands::GoalStatus;
+use crate::state::{Journal, Run, RunKind, Todo};
+use crate::{Result, clock};
+
+/// Rows read at a time, so that a long history is never in memory whole.
+const CHUNK: i64 = 4_096;
+
+pub struct Story {
+    pub status: GoalStatus,
+    pub objective: String,
+    pub now: Timestamp,
+    /// Every governed turn, oldest first.
+    pub marks: Vec<Mark>,
+    /// The time that all turns spent in each state of the settlement.
+    pub state_ms: BTreeMap<String, u64>,
+    /// Every spend that stands, oldest first, with its slots.
+    pub spends: Vec<(Timestamp, i64)>,
+    /// Newest first.
+    pub turns: Vec<Journal>,
+    pub deliveries: Listed<Run>,
+    pub todos: Listed<Todo>,
+    pub gates: Listed<Todo>,
+    /// The titles of the todos that the listed turns and deliveries name.
+    titles: HashMap<String, String>,
+}
+
+pub struct Listed<T> {
+    pub rows: Vec<T>,
+    pub total: i64,
+}
+
+pub struct Mark {
+    pub at: Timestamp,
+    pub ending: Ending,
+    pub microdollars: i64,
+    pub tokens: i64,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Ending {
+    Delivered,
+    Stopped,
+    Failed,
+    Open,
+}
+
+impl Ending {
+    pub const ALL: [Ending; 4] = [Ending::Delivered, Ending::Stopped, Ending::Failed, Ending::Open];
+
+    pub fn of(journal: &Journal) -> Ending {
+        match journal.status {
+            JournalStatus::Committed => Ending::Delivered,
+            JournalStatus::Stopped => Ending::Stopped,
+            JournalStatus::Failed | JournalStatus::Abandoned => Ending::Failed,
+            JournalStatus::InProgress => Ending::Open,
+        }
+    }
+
+    /// Its class in the style sheet, and its name.
+    pub fn look(self) -> (&'static str, &'static str) {
+        match self {
+            Ending::Delivered => ("good", "delivered"),
+            Ending::Stopped => ("warn", "no delivery"),
+            Ending::Failed => ("bad", "failed"),
+            Ending::Open => ("calm", "open"),
+        }
+    }
+}
+
+impl Story {
+    pub fn of(board: &Board) -> Result<Story> {
+        let listed = |role| {
+            let (rows, total) = board.list(&[role], TodoStatus::ALL, 0, REPORT_ROWS)?;
+            Ok::<_, crate::Error>(Listed { rows, total })
+        };
+        let mut story = Story {
+            status: GoalStatus::of(board)?,
+            objective: board.goal.display_name.clone(),
+            now: board.now,
+            marks: Vec::new(),
+            state_ms: BTreeMap::new(),
+            spends: Vec::new(),
+            turns: Vec::new(),
+            deliveries: Listed { rows: Vec::new(), total: 0 },
+            todos: listed(Role::Agent)?,
+            gates: listed(Role::User)?,
+            titles: HashMap::new(),
+        };
+        for skip in (0..board.state.turns).step_by(CHUNK as usize) {
+            board.tx.journals(skip, CHUNK)?.into_iter().for_each(|journal| story.add_turn(journal));
+        }
+        for skip in (0..board.state.runs).step_by(CHUNK as usize) {
+            board.tx.runs(skip, CHUNK)?.into_iter().for_each(|run| story.add_run(run));
+        }
+        story.marks.sort_by_key(|mark| mark.at);
+        story.spends.reverse();
+        let delivered = story.deliveries.rows.iter().map(|run| run.todo_id.as_deref());
+        for id in story.turns.iter().map(Journal::todo_id).chain(delivered).flatten() {
+            story.titles.extend(board.tx.todo(id)?.map(|todo| (todo.id, todo.title)));
+        }
+        Ok(story)
+    }
+
+    fn add_turn(&mut self, journal: Journal) {
+        let charges = || journal.attempts.iter().map(|attempt| attempt.charged);
+        self.marks.push(Mark {
+            at: journal.updated_at,
+            ending: Ending::of(&journal),
+            microdollars: charges().map(|it| it.microdollars).fold(0, i64::saturating_add),
+            tokens: charges().map(|it| it.tokens).fold(0, i64::saturating_add),
+        });
+        for (state, took) in spans(&journal) {
+            *self.state_ms.entry(state.to_owned()).or_default() += took.as_millis() as u64;
+        }
+        if self.turns.len() < REPORT_ROWS as usize {
+            self.turns.push(journal);
+        }
+    }
+
+    fn add_run(&mut self, run: Run) {
+        if run.kind == RunKind::Spend && !run.voided {
+            self.spends.push((run.generated_at, run.slots.unwrap_or(0)));
+        } else if run.kind == RunKind::Writeback {
+            self.deliveries.total += 1;
+            if self.deliveries.total <= REPORT_ROWS {
+                self.deliveries.rows.push(run);
+            }
+        }
+    }
+
+    pub fn title(&self, todo_id: Option<&str>) -> Option<&str> {
+        self.titles.get(todo_id?).map(String::as_str)
+    }
+
+    /// The first and the last time at which anything is charted.
+    pub fn period(&self) -> Option<(Timestamp, Timestamp)> {
+        let times = || self.marks.iter().map(|mark| mark.at).chain(self.spends.iter().map(|(at, _)| *at));
+        times().min().zip(times().max())
+    }
+}
+
+/// The states that a turn went through, with their times. One that failed has no checkpoint, and gets the rest.
+pub fn spans(journal: &Journal) -> Vec<(&str, Duration)> {
+    let mut spans: Vec<_> =
+        journal.checkpoints.iter().map(|done| (done.state.as_str(), Duration::from_millis(done.took_ms))).collect();
+    if journal.failure.is_some() {
+        let whole = clock::between(journal.started_at, journal.updated_at);
+        spans.push((&journal.state, whole.saturating_sub(spans.iter().map(|(_, took)| *took).sum())));
+    }
+    spans
+}
