@@ -112,8 +112,12 @@ pub fn outline(value: &Value) -> String {
 
 fn write_outline(text: &mut String, value: &Value, depth: usize) {
     let entries: Vec<(String, &Value)> = match value {
-        Value::Object(fields) => fields.iter().map(|(key, value)| (format!("{}:", flat(key)), value)).collect(),
-        Value::Array(items) => (1..).zip(items).map(|(n, item)| (format!("{n}."), item)).collect(),
+        Value::Object(fields) => fields.iter().map(|(key, value)| (format!(" {}:", flat(key)), value)).collect(),
+        Value::Array(items) => {
+            let label =
+                |n, item: &Value| if item.is_object() || item.is_array() { format!(" {n}.") } else { String::new() };
+            (1..).zip(items).map(|(n, item)| (label(n, item), item)).collect()
+        }
         _ => Vec::new(),
     };
     let indent = "  ".repeat(depth);
@@ -123,12 +127,12 @@ fn write_outline(text: &mut String, value: &Value, depth: usize) {
             Value::Array(items) if items.is_empty() => Ok(()),
             Value::Object(fields) if fields.is_empty() => Ok(()),
             Value::Array(_) | Value::Object(_) => {
-                let _ = writeln!(text, "{indent}- {label}");
+                let _ = writeln!(text, "{indent}-{label}");
                 write_outline(text, value, depth + 1);
                 Ok(())
             }
-            Value::String(words) => writeln!(text, "{indent}- {label} {}", flat(words)),
-            scalar => writeln!(text, "{indent}- {label} {scalar}"),
+            Value::String(words) => writeln!(text, "{indent}-{label} {}", flat(words)),
+            scalar => writeln!(text, "{indent}-{label} {scalar}"),
         };
     }
 }

@@ -142,7 +142,7 @@ pub fn ago(time: Timestamp, now: Timestamp) -> String {
 
 /// A time in the reader's zone.
 pub fn local(time: Timestamp, format: &str) -> String {
-    jiff::Zoned::new(time, jiff::tz::TimeZone::system()).strftime(format).to_string()
+    time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime(format).to_string()
 }
 
 /// A wire name as words.

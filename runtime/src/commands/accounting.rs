@@ -130,7 +130,7 @@ pub fn monitor_poll(globals: &Globals, args: QuotaMonitorPoll) -> Result<Recorde
 
 impl Reply for Recorded {
     fn markdown(&self) -> String {
-        let what = self.classification.as_deref().unwrap_or("the void");
+        let what = crate::text::flat(self.classification.as_deref().unwrap_or("the void"));
         let mut text = match (self.repeat, self.generated_at) {
             (true, _) => format!("Already recorded: {what}."),
             (false, Some(at)) => format!("Recorded {what} at {at}."),

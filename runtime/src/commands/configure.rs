@@ -13,6 +13,9 @@ use crate::project::registry::{AuthoritySource, GoalEntry, GoalStatus, QuotaSett
 use crate::project::{Project, index, runtime_root};
 use crate::state::WriteScope;
 
+/// The headline of the one change after which a person wants to see the settings.
+const CONFIGURED: &str = "Configured";
+
 #[skip_serializing_none]
 #[derive(Serialize)]
 pub struct Configured {
@@ -38,7 +41,7 @@ struct QuotaShown {
 }
 
 pub fn configure_goal(globals: &Globals, args: ConfigureGoal) -> Result<Configured> {
-    change_goal(globals, &args.of_goal, args.preview.execute, "Configured", |goal| {
+    change_goal(globals, &args.of_goal, args.preview.execute, CONFIGURED, |goal| {
         set_quota(&mut goal.quota, args.quota_compute, args.quota_window_hours)?;
         goal.waiting_on = args.waiting_on.or(goal.waiting_on.filter(|_| !args.clear_waiting_on));
         goal.coordination.write_scope.retain(|_| !args.clear_write_scope);
@@ -164,6 +167,9 @@ impl Reply for Configured {
             (true, false) => format!("A preview of {}. Add --execute to make the change.", self.goal_id),
             (false, _) => format!("Nothing changed in {}.", self.goal_id),
         };
+        if self.headline != CONFIGURED {
+            return headline;
+        }
         let mut shown = to_value(self);
         shown
             .as_object_mut()

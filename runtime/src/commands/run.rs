@@ -155,7 +155,7 @@ impl Reply for Stopped {
 
     fn markdown(&self) -> String {
         let Stopped { stop_reason, reason, turns, slots_spent, .. } = self;
-        let mut text = format!("Stopped ({stop_reason}): {reason}\n\n");
+        let mut text = format!("Stopped ({stop_reason}): {}\n\n", crate::text::flat(reason));
         text += &format!(
             "- This run: turns {turns}, todos done {}, slots spent {slots_spent}\n",
             self.completed_todo_ids.len()

@@ -205,7 +205,7 @@ impl Reply for Execution {
         };
         let kind = self.result_kind.map(|kind| format!(": {kind}")).unwrap_or_default();
         let mut text = format!("The turn {}{status}{kind}\n\n", if self.replayed { "had already " } else { "" });
-        text.extend(self.reason.iter().map(|why| format!("- Why: {why}\n")));
+        text.extend(self.reason.iter().map(|why| format!("- Why: {}\n", crate::text::flat(why))));
         text.extend(
             self.validation.iter().flat_map(|it| &it.check).map(|check| format!("- Checked: {}\n", check.says)),
         );

@@ -130,10 +130,10 @@ impl Reply for Registered {
             (Some(error), ..) => format!("Not registered: {error}"),
             (_, Some(sync), Some(readback)) => {
                 let what = if self.written { "Registered" } else { "Already registered:" };
-                format!(
-                    "{what} {agent_id} for {goal_id} (read back: {}, project indexed: {})",
-                    readback.verified, sync.ok
-                )
+                let doubts =
+                    [(readback.verified, " (it could not be read back)"), (sync.ok, " (the project is not indexed)")];
+                let doubts: String = doubts.into_iter().filter(|(well, _)| !well).map(|(_, doubt)| doubt).collect();
+                format!("{what} {agent_id} for {goal_id}{doubts}")
             }
             _ if self.changed => format!("Would register {agent_id} for {goal_id}. Add --execute to do it."),
             _ => format!("Already registered: {agent_id} for {goal_id}"),

@@ -41,6 +41,10 @@ pub fn demo(globals: &Globals, args: Demo) -> Result<Demonstrated> {
     }
 }
 
+fn say(lines: &str) {
+    lines.split('\n').for_each(crate::output::note);
+}
+
 fn direct(loopx: &Path) -> Result<Demonstrated> {
     let folder = tempfile::tempdir().cannot("create", Path::new("a temporary project"))?;
     let root = folder.path().canonicalize().cannot("find", folder.path())?;
@@ -54,16 +58,16 @@ fn direct(loopx: &Path) -> Result<Demonstrated> {
         let output = command.stdin(Stdio::null()).stderr(Stdio::inherit()).output().cannot("run", loopx)?;
         Ok(serde_json::from_slice(&output.stdout).unwrap_or_default())
     };
-    eprintln!("A scripted host works in a temporary project: no model and no network, but the real engine.\n");
-    eprintln!("$ loopx run \"{GOAL}\" --host generic-cli --check … --done-when …");
+    say("A scripted host works in a temporary project: no model and no network, but the real engine.\n");
+    say(&format!("$ loopx run \"{GOAL}\" --host generic-cli --check … --done-when …"));
     call(&["demo", "--part", "doomed_run"])?;
-    eprintln!("\n$ loopx run");
+    say("\n$ loopx run");
     let asked = call(&["run"])?;
     let Some(gate) = asked["questions"][0]["todo_id"].as_str() else {
         return Err(Error::Fault(format!("the demo's loop should have stopped at a question, but gave {asked}")));
     };
-    eprintln!("stopped, because all that is left waits for you: {}", asked["questions"][0]["text"]);
-    eprintln!("\n$ loopx approve {gate}\n$ loopx run");
+    say(&format!("stopped, because all that is left waits for you: {}", asked["questions"][0]["text"]));
+    say(&format!("\n$ loopx approve {gate}\n$ loopx run"));
     call(&["approve", gate])?;
     let ended = call(&["run"])?;
     let ledger = call(&["history"])?;
@@ -74,7 +78,7 @@ fn direct(loopx: &Path) -> Result<Demonstrated> {
     let pages = std::fs::read_dir(&site).cannot("read", &site)?.flatten();
     let mut files: Vec<_> = pages.map(|page| format!("site/{}", page.file_name().to_string_lossy())).collect();
     files.sort();
-    eprintln!();
+    say("");
     Ok(Demonstrated {
         stop_reason: ended["stop_reason"].as_str().unwrap_or_default().to_owned(),
         hosts_started: ended["usage"]["attempts"].as_i64().unwrap_or_default(),
@@ -106,7 +110,7 @@ fn doomed_run(globals: &Globals, loopx: &Path) -> Result<Demonstrated> {
     if let Some(cli::Command::Run(args)) = Cli::parse_from(line).command {
         run_observed(globals, args, &mut |_, journal| {
             if journal.written && Path::new("site/faq.md").exists() {
-                eprintln!("turn {}: written back, not yet paid for, and killed with SIGKILL", journal.seq);
+                say(&format!("turn {}: written back, not yet paid for, and killed with SIGKILL", journal.seq));
                 crate::process::kill_self();
             }
         })?;

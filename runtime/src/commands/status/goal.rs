@@ -10,7 +10,9 @@ use crate::board::Board;
 use crate::commands::should_run::QuotaView;
 use crate::decision::{Asking, Decision, Detail};
 use crate::looping::{UsageShown, idle_turns};
+use crate::output::to_value;
 use crate::phrases::Phrases;
+use crate::privacy::is_private;
 use crate::project::health::Finding;
 use crate::state::{Journal, Run, RunKind};
 use crate::text::clip;
@@ -110,7 +112,7 @@ impl GoalStatus {
                 objective: look.short(&board.goal.display_name),
                 mode: decision.mode(),
                 reason: match board.goal.stop_reason.as_ref().filter(|_| decision.facts.quota.stopped) {
-                    Some(why) => format!("{}: {}", decision.reason(), look.short(why)),
+                    Some(why) => look.short(why),
                     None => decision.reason(),
                 },
                 waiting_on: decision.facts.awaited().value,
@@ -189,21 +191,25 @@ impl Look<'_> {
     fn governed(&self, journal: &Journal) -> Result<OpenTurn> {
         let (agent, running) = (&journal.plan.agent, self.board.is_running(&journal.key));
         let recovery = Recovery::assess(self.board, journal.clone(), agent, true)?;
+        // A turn that is not yet written back needs its validator named again, which is shown only if it may be.
+        let validator = journal.validator.as_ref().filter(|_| !journal.written).map(|argv| to_value(argv).to_string());
+        let showable = validator.as_ref().is_none_or(|json| json.len() <= self.detail.text_bytes && !is_private(json));
         let template = match recovery.verdict.action() {
-            RecoveryAction::Continue if !recovery.needs_host() => {
-                "{loopx} turn run-once {who} --resume-turn-key {key} {retry} --execute"
+            RecoveryAction::Continue if !recovery.needs_host() && showable => {
+                "{loopx} turn run-once {who} --resume-turn-key {key} {validator} {retry} --execute"
             }
             _ => "{loopx} turn abandon {who} --turn-key {key} --execute",
         };
         let retry = if recovery.verdict == Reopened::Retried { "--retry-failed-turn" } else { "" };
+        let phrases = self.phrases(agent).with("key", &journal.key).with("retry", retry);
+        let phrases = phrases.flag("validator", "--validation-command-json", validator.as_deref());
         Ok(OpenTurn {
             agent_id: agent.clone(),
             running,
             phase: journal.state.clone(),
             started_at: Some(journal.started_at),
             work: self.todo_text(journal.todo_id())?,
-            command: (!running)
-                .then(|| self.phrases(agent).with("key", &journal.key).with("retry", retry).fill(template)),
+            command: (!running).then(|| phrases.fill(template)),
         })
     }
 

@@ -149,7 +149,7 @@ impl View<'_> {
         // A finding's message holds its command, so it is not wrapped.
         let mut text: String =
             goal.health.iter().map(|it| format!("  {}\n", self.screen.paint(BAD, &it.message))).collect();
-        for stall in &goal.stalled {
+        if let Some(stall) = &goal.stalled {
             let cause = stall.cause.as_ref().map(|cause| format!("; in the last, {cause}")).unwrap_or_default();
             text +=
                 &self.words(2, &format!("{} made no progress in {} turns{cause}", stall.agent_id, stall.idle_turns));
