@@ -57,7 +57,7 @@ pub fn run(surroundings: &Surroundings, argv: &[String], input: &str, timeout: D
 pub fn public_name(argv: &[String]) -> String {
     let line = command_line(argv);
     if !is_private(&line) {
-        return clip(&line, 240).into_owned();
+        return crate::text::flat(&clip(&line, 240));
     }
     let first = line.split_whitespace().find(|word| !word.contains('=')).and_then(|word| word.rsplit('/').next());
     let program = first.filter(|name| !is_private(name)).unwrap_or_default();
