@@ -1,4 +1,8 @@
 //! The LoopX runtime. It gathers facts, performs effects and renders replies; `spec/` holds the policy.
+//!
+//! [`execute`] runs any command of [`protocol::cli`] in this process. For typed access, open a
+//! [`project::Project`], read a goal's [`board::Board`], and take a [`decision::Decision`] on it.
+//! `examples/embed.rs` does both.
 
 pub mod board;
 mod check;
@@ -28,4 +32,8 @@ mod workspace;
 pub use commands::execute;
 pub use error::{Error, Result};
 pub use output::Output;
+pub use phrases::Phrases;
 pub use store::without_addresses;
+pub use store::{Lane, Store, Tx};
+pub use text::flat;
+pub use {clap, loopx_generated as protocol};
