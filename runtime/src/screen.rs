@@ -125,7 +125,8 @@ pub fn roughly(span: Duration) -> String {
     };
     match seconds {
         0 => format!("{}ms", span.as_millis()),
-        1..60 => format!("{seconds}s"),
+        1..10 => format!("{:.1}s", span.as_secs_f64()),
+        10..60 => format!("{seconds}s"),
         60..3_600 => two(seconds / 60, 'm', seconds % 60, 's'),
         3_600..86_400 => two(seconds / 3_600, 'h', seconds / 60 % 60, 'm'),
         _ => two(seconds / 86_400, 'd', seconds / 3_600 % 24, 'h'),

@@ -93,7 +93,14 @@ fn running_total(
     }
     let marks = format!(r#"<path class="area" d="{line}H{STEPS}V{HEIGHT}Z"/><path class="line" d="{line}H{STEPS}"/>"#);
     let legend = format!("<span>{} in all</span>", show(total));
-    Some(figure(period, title, &legend, (STEPS as i64, HEIGHT), [show(top), show(top / 2)], &marks))
+    Some(figure(
+        period,
+        title,
+        &legend,
+        (STEPS as i64, HEIGHT),
+        [top, top / 2].map(|tick| show(tick).trim_end_matches(".00").to_owned()),
+        &marks,
+    ))
 }
 
 /// The least round number from `most` up whose half is round too.

@@ -53,7 +53,8 @@ fn ten_thousand_turns() -> Project {
          INSERT INTO runs (goal, at, kind, unspent, spent_before, doc)
            SELECT goal, second * 1000000, kind, 0, 0, json_set(doc, '$.generated_at', {time})
            FROM copies, (SELECT * FROM runs WHERE kind = 'spend' LIMIT 1) WHERE n * n % 1009 % 13 NOT IN (8, 12);
-         UPDATE goals SET doc = json_set(doc, '$.turns', 10000, '$.runs', (SELECT count(*) FROM runs));"
+         UPDATE goals SET doc = json_set(doc, '$.turns', 10000, '$.runs', (SELECT count(*) FROM runs),
+           '$.usage.charged.microdollars', (SELECT sum(doc ->> '$.attempts[0].charged.microdollars') FROM turns));"
     );
     store(&project).execute_batch(&copies).unwrap();
     project
