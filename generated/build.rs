@@ -25,4 +25,4 @@ fn main() -> std::io::Result<()> {
 
 const SPEC: &str = "../spec";
 const COMMAND: &str = "cargo run -p loopxc -- build";
-const FINGERPRINT: &str = "25c8e18e7d07f21f";
+const FINGERPRINT: &str = "44ad7053250e8d35";

@@ -20,6 +20,15 @@ impl clap::CommandFactory for Cli {
             .args_override_self(true)
             .about(
                 "Governs each turn of a coding agent: decide, act, validate, write back, spend once.",
+            )
+            .after_help(
+                support::examples(
+                    &[
+                        "loopx demo",
+                        "loopx run \"Make the tests pass\" --host claude-code",
+                        "loopx status",
+                    ],
+                ),
             );
         let command = support::with_globals::<Globals>(command);
         let command = support::with_groups(
@@ -29,92 +38,80 @@ impl clap::CommandFactory for Cli {
                     "For people",
                     &[
                         (
+                            "run",
+                            "Take governed turns until the goal ends or something\nneeds you.",
+                        ),
+                        ("status", "Show each goal's state and what needs you."),
+                        ("todo", "Add, list and change todos, gates and monitors."),
+                        ("approve", "Approve a gate, and release what it covers."),
+                        ("reject", "Reject a gate, and block what it covers."),
+                        (
+                            "stop",
+                            "Pause a goal. A running turn may finish its work, and\nno other starts.",
+                        ),
+                        ("resume", "Resume a stopped goal."),
+                        (
+                            "history",
+                            "List a goal's writebacks, polls and spends, newest\nfirst.",
+                        ),
+                        ("logs", "Show what the host printed in a turn."),
+                        (
+                            "report",
+                            "Write a goal's turns, cost, todos and evidence as one\nweb page.",
+                        ),
+                        (
+                            "demo",
+                            "Watch a scripted host work under LoopX in a temporary\nproject.",
+                        ),
+                        (
                             "global-summary",
                             "Show where each goal of every project stands.",
                         ),
                         (
                             "global-gates",
-                            "List the questions that wait for you, in every project.",
+                            "List the questions that wait for you, in every\nproject.",
                         ),
                         ("global-todos", "List the unfinished todos of every project."),
                         (
                             "global-risks",
-                            "List what is broken, blocked or unsettled, in every project.",
-                        ),
-                        ("todo", "Add, list and change todos, gates and monitors."),
-                        (
-                            "run",
-                            "Take governed turns until the goal ends or something needs you.",
-                        ),
-                        ("status", "Show each goal's state and what needs you."),
-                        (
-                            "history",
-                            "List a goal's writebacks, polls and spends, newest first.",
-                        ),
-                        ("approve", "Approve a gate, and release what it covers."),
-                        ("reject", "Reject a gate, and block what it covers."),
-                        (
-                            "stop",
-                            "Pause a goal. A running turn may finish its work, and no other starts.",
-                        ),
-                        ("resume", "Resume a stopped goal."),
-                        ("logs", "Show what the host printed in a turn."),
-                        (
-                            "demo",
-                            "Watch a scripted host work under LoopX in a temporary project.",
+                            "List what is broken, blocked or unsettled, in every\nproject.",
                         ),
                     ],
                 ),
                 (
                     "For agents",
                     &[
-                        (
-                            "issue-fix",
-                            "Decide whether a GitHub issue may be worked on, and how.",
-                        ),
-                        (
-                            "start-goal",
-                            "Print the steps from a goal's text to its first decision. It writes nothing.",
-                        ),
-                        (
-                            "bootstrap-command-pack",
-                            "Show a project's connection and what to do next, as a bare /loopx does. It writes nothing.",
-                        ),
-                        (
-                            "agent-onboard",
-                            "Show how one type of agent joins a goal and keeps going. It writes nothing.",
-                        ),
-                        (
-                            "heartbeat-prompt",
-                            "Print the task body that a host's loop gives its agent.",
-                        ),
                         ("quota", "Decide, poll and account."),
                         ("refresh-state", "Write back what a turn delivered."),
                         ("turn", "Plan, run and inspect governed turns."),
+                        (
+                            "issue-fix",
+                            "Decide whether a GitHub issue may be worked on, and\nhow.",
+                        ),
+                        (
+                            "start-goal",
+                            "Print the steps from a goal's text to its first\ndecision. It writes nothing.",
+                        ),
+                        (
+                            "bootstrap-command-pack",
+                            "Show a project's connection and what to do next, as a\nbare /loopx does. It writes nothing.",
+                        ),
+                        (
+                            "agent-onboard",
+                            "Show how one type of agent joins a goal and keeps\ngoing. It writes nothing.",
+                        ),
+                        (
+                            "heartbeat-prompt",
+                            "Print the task body that a host's loop gives its\nagent.",
+                        ),
                     ],
                 ),
                 (
                     "Set-up",
                     &[
                         (
-                            "slash-commands",
-                            "List the slash commands, or install them as skills.",
-                        ),
-                        (
-                            "join",
-                            "Connect this folder to a project in a shared store, which --store or LOOPX_STORE names.",
-                        ),
-                        (
-                            "export",
-                            "Write a whole goal, history included, as JSON Lines.",
-                        ),
-                        (
-                            "import",
-                            "Bring in an exported goal, or take over a project that LoopX 2.1.1 saved.",
-                        ),
-                        (
                             "bootstrap",
-                            "Connect a project and create a goal. A second call keeps both.",
+                            "Connect a project and create a goal. A second call\nkeeps both.",
                         ),
                         ("register-agent", "Give a goal a named agent."),
                         (
@@ -124,6 +121,30 @@ impl clap::CommandFactory for Cli {
                         (
                             "goal-lifecycle",
                             "Stop or resume a goal. Its quota settings stay.",
+                        ),
+                        (
+                            "import",
+                            "Bring in an exported goal, or take over a project that\nLoopX 2.1.1 saved.",
+                        ),
+                        (
+                            "export",
+                            "Write a whole goal, history included, as JSON Lines.",
+                        ),
+                        (
+                            "completions",
+                            "Print a script that lets a shell complete commands and\nflags.",
+                        ),
+                        (
+                            "man",
+                            "Print a manual page, or write all of them to a folder.",
+                        ),
+                        (
+                            "slash-commands",
+                            "List the slash commands, or install them as skills.",
+                        ),
+                        (
+                            "join",
+                            "Connect this folder to a project in a shared store,\nwhich --store or LOOPX_STORE names.",
                         ),
                     ],
                 ),
@@ -145,7 +166,7 @@ impl clap::CommandFactory for Cli {
                                     .after_help(
                                         support::examples(
                                             &[
-                                                "loopx issue-fix workflow-plan --url https://github.com/acme/widgets/issues/7 --fetch-candidate-evidence",
+                                                "loopx issue-fix workflow-plan --url https://github.com/acme/widgets/issues/7 \\\n    --fetch-candidate-evidence",
                                             ],
                                         ),
                                     )
@@ -170,6 +191,44 @@ impl clap::CommandFactory for Cli {
                     }),
             )
             .subcommand(
+                clap::Command::new("report")
+                    .about(
+                        "Write a goal's turns, cost, todos and evidence as one web page.",
+                    )
+                    .long_about(
+                        "Write a goal's turns, cost, todos and evidence as one web page.\n\nThe page needs no network, and holds no answers, feedback or logs.",
+                    )
+                    .after_help(
+                        support::examples(
+                            &["loopx report", "loopx report --output report.html"],
+                        ),
+                    )
+                    .defer(<Report as support::Flags>::declare_flags),
+            )
+            .subcommand(
+                clap::Command::new("completions")
+                    .about(
+                        "Print a script that lets a shell complete commands and flags.",
+                    )
+                    .after_help(
+                        support::examples(&["loopx completions bash > loopx.bash"]),
+                    )
+                    .defer(<Completions as support::Flags>::declare_flags),
+            )
+            .subcommand(
+                clap::Command::new("man")
+                    .about("Print a manual page, or write all of them to a folder.")
+                    .after_help(
+                        support::examples(
+                            &[
+                                "loopx man todo add > loopx-todo-add.1",
+                                "loopx man --dir man/man1",
+                            ],
+                        ),
+                    )
+                    .defer(<Man as support::Flags>::declare_flags),
+            )
+            .subcommand(
                 clap::Command::new("start-goal")
                     .about(
                         "Print the steps from a goal's text to its first decision. It writes nothing.",
@@ -177,7 +236,7 @@ impl clap::CommandFactory for Cli {
                     .after_help(
                         support::examples(
                             &[
-                                "loopx start-goal --host-surface claude-code --goal-text \"Fix the flaky tests\"",
+                                "loopx start-goal --host-surface claude-code \\\n    --goal-text \"Fix the flaky tests\"",
                             ],
                         ),
                     )
@@ -252,7 +311,7 @@ impl clap::CommandFactory for Cli {
                     .after_help(
                         support::examples(
                             &[
-                                "loopx join 6f1c0e9a4b7d42c8a35e90d1b2c3f4a5 --store postgres://loopx@db.example.com/loopx",
+                                "loopx join 6f1c0e9a4b7d42c8a35e90d1b2c3f4a5 \\\n    --store postgres://loopx@db.example.com/loopx",
                             ],
                         ),
                     )
@@ -273,6 +332,7 @@ impl clap::CommandFactory for Cli {
                                             &[
                                                 "loopx todo add \"[P0] Write the index\"",
                                                 "loopx todo add \"May we publish?\" --task-class user_gate --global-gate",
+                                                "loopx todo add \"Watch the build\" --task-class continuous_monitor \\\n    --target-key ci --cadence 30m --watch-only",
                                             ],
                                         ),
                                     )
@@ -291,12 +351,22 @@ impl clap::CommandFactory for Cli {
                             .subcommand(
                                 clap::Command::new("claim")
                                     .about("Reserve a todo for one agent.")
+                                    .after_help(
+                                        support::examples(
+                                            &["loopx todo claim --todo-id 7c1e --agent-id writer"],
+                                        ),
+                                    )
                                     .defer(<TodoClaim as support::Flags>::declare_flags),
                             )
                             .subcommand(
                                 clap::Command::new("update")
                                     .about(
                                         "Change a todo. Without --agent-id the owner acts, and may free any claim.",
+                                    )
+                                    .after_help(
+                                        support::examples(
+                                            &["loopx todo update --todo-id 7c1e --priority P0"],
+                                        ),
                                     )
                                     .defer(<TodoUpdate as support::Flags>::declare_flags),
                             )
@@ -305,11 +375,25 @@ impl clap::CommandFactory for Cli {
                                     .about(
                                         "Finish a todo, after its own validator if it has one, or decide a gate.",
                                     )
+                                    .after_help(
+                                        support::examples(
+                                            &[
+                                                "loopx todo complete --todo-id 7c1e --evidence \"The page is live\"",
+                                            ],
+                                        ),
+                                    )
                                     .defer(<TodoComplete as support::Flags>::declare_flags),
                             )
                             .subcommand(
                                 clap::Command::new("supersede")
                                     .about("Replace a todo, or redirect a gate.")
+                                    .after_help(
+                                        support::examples(
+                                            &[
+                                                "loopx todo supersede --todo-id 7c1e \\\n    --next-agent-todo \"Write a shorter index\"",
+                                            ],
+                                        ),
+                                    )
                                     .defer(<TodoSupersede as support::Flags>::declare_flags),
                             )
                     }),
@@ -447,7 +531,7 @@ impl clap::CommandFactory for Cli {
                     .after_help(
                         support::examples(
                             &[
-                                "loopx run \"Port the parser to pest\" --host claude-code --check \"cargo build\" --done-when \"cargo test\"",
+                                "loopx run \"Port the parser to pest\" --host claude-code --check \"cargo build\" \\\n    --done-when \"cargo test\"",
                                 "loopx run",
                             ],
                         ),
@@ -457,7 +541,11 @@ impl clap::CommandFactory for Cli {
             .subcommand(
                 clap::Command::new("status")
                     .about("Show each goal's state and what needs you.")
-                    .after_help(support::examples(&["loopx status"]))
+                    .after_help(
+                        support::examples(
+                            &["loopx status", "loopx status --format json"],
+                        ),
+                    )
                     .defer(<Status as support::Flags>::declare_flags),
             )
             .subcommand(
@@ -479,6 +567,11 @@ impl clap::CommandFactory for Cli {
             .subcommand(
                 clap::Command::new("reject")
                     .about("Reject a gate, and block what it covers.")
+                    .after_help(
+                        support::examples(
+                            &["loopx reject 3fa9 --answer \"Not before the review\""],
+                        ),
+                    )
                     .defer(<Reject as support::Flags>::declare_flags),
             )
             .subcommand(
@@ -486,11 +579,17 @@ impl clap::CommandFactory for Cli {
                     .about(
                         "Pause a goal. A running turn may finish its work, and no other starts.",
                     )
+                    .after_help(
+                        support::examples(
+                            &["loopx stop --reason \"Waiting for the release\""],
+                        ),
+                    )
                     .defer(<Stop as support::Flags>::declare_flags),
             )
             .subcommand(
                 clap::Command::new("resume")
                     .about("Resume a stopped goal.")
+                    .after_help(support::examples(&["loopx resume"]))
                     .defer(<Resume as support::Flags>::declare_flags),
             )
             .subcommand(
@@ -581,6 +680,13 @@ impl clap::FromArgMatches for Cli {
             ["issue-fix", "binding"] => {
                 Some(Command::IssueFixBinding(support::Flags::take_flags(&mut matches)?))
             }
+            ["report"] => {
+                Some(Command::Report(support::Flags::take_flags(&mut matches)?))
+            }
+            ["completions"] => {
+                Some(Command::Completions(support::Flags::take_flags(&mut matches)?))
+            }
+            ["man"] => Some(Command::Man(support::Flags::take_flags(&mut matches)?)),
             ["start-goal"] => {
                 Some(Command::StartGoal(support::Flags::take_flags(&mut matches)?))
             }
@@ -740,6 +846,9 @@ pub enum Command {
     IssueFixWorkflowPlan(IssueFixWorkflowPlan),
     IssueFixFeasibility(IssueFixFeasibility),
     IssueFixBinding(IssueFixBinding),
+    Report(Report),
+    Completions(Completions),
+    Man(Man),
     StartGoal(StartGoal),
     BootstrapCommandPack(BootstrapCommandPack),
     AgentOnboard(AgentOnboard),
@@ -798,6 +907,15 @@ pub trait Commands {
 
     /// Check that a todo is the one that feasibility projected, and that its issue is still admitted.
     fn issue_fix_binding(&mut self, args: IssueFixBinding) -> Self::Output;
+
+    /// Write a goal's turns, cost, todos and evidence as one web page.
+    fn report(&mut self, args: Report) -> Self::Output;
+
+    /// Print a script that lets a shell complete commands and flags.
+    fn completions(&mut self, args: Completions) -> Self::Output;
+
+    /// Print a manual page, or write all of them to a folder.
+    fn man(&mut self, args: Man) -> Self::Output;
 
     /// Print the steps from a goal's text to its first decision. It writes nothing.
     fn start_goal(&mut self, args: StartGoal) -> Self::Output;
@@ -946,6 +1064,9 @@ impl Command {
             }
             Self::IssueFixFeasibility(args) => C::issue_fix_feasibility(handlers, args),
             Self::IssueFixBinding(args) => C::issue_fix_binding(handlers, args),
+            Self::Report(args) => C::report(handlers, args),
+            Self::Completions(args) => C::completions(handlers, args),
+            Self::Man(args) => C::man(handlers, args),
             Self::StartGoal(args) => C::start_goal(handlers, args),
             Self::BootstrapCommandPack(args) => C::bootstrap_command_pack(handlers, args),
             Self::AgentOnboard(args) => C::agent_onboard(handlers, args),
@@ -1003,6 +1124,9 @@ impl Command {
             Self::IssueFixWorkflowPlan(_) => "issue-fix workflow-plan",
             Self::IssueFixFeasibility(_) => "issue-fix feasibility",
             Self::IssueFixBinding(_) => "issue-fix binding",
+            Self::Report(_) => "report",
+            Self::Completions(_) => "completions",
+            Self::Man(_) => "man",
             Self::StartGoal(_) => "start-goal",
             Self::BootstrapCommandPack(_) => "bootstrap-command-pack",
             Self::AgentOnboard(_) => "agent-onboard",
@@ -1408,7 +1532,9 @@ impl support::Flags for OwnValidator {
 pub struct Successor {
     /// A todo that follows.
     pub next_agent_todo: Vec<String>,
+    /// The kind of action of the todos that follow.
     pub next_action_kind: Option<String>,
+    /// The agent that the todos that follow are reserved for.
     pub next_claimed_by: Option<String>,
 }
 
@@ -1437,9 +1563,14 @@ impl support::Flags for Successor {
             )
             .arg(
                 support::flag::<String>("next-action-kind", &[support::Max(80)])
-                    .value_name("KIND"),
+                    .value_name("KIND")
+                    .help("The kind of action of the todos that follow."),
             )
-            .arg(support::flag::<String>("next-claimed-by", &[]).value_name("AGENT"))
+            .arg(
+                support::flag::<String>("next-claimed-by", &[])
+                    .value_name("AGENT")
+                    .help("The agent that the todos that follow are reserved for."),
+            )
     }
 
     fn take_flags(matches: &mut clap::ArgMatches) -> Result<Self, clap::Error> {
@@ -1468,6 +1599,7 @@ pub struct Completion {
     pub decision_outcome: Option<crate::GateOutcome>,
     /// The owner's words, which the next turn is told.
     pub answer: Option<String>,
+    /// A remark that is kept with the todo.
     pub note: Option<String>,
 }
 
@@ -1521,7 +1653,9 @@ impl support::Flags for Completion {
                     .help("The owner's words, which the next turn is told."),
             )
             .arg(
-                support::flag::<String>("note", &[support::Max(4000)]).value_name("NOTE"),
+                support::flag::<String>("note", &[support::Max(4000)])
+                    .value_name("NOTE")
+                    .help("A remark that is kept with the todo."),
             )
     }
 
@@ -1653,7 +1787,9 @@ pub struct CadenceReport {
     pub in_turn: InTurn,
     pub profile: Profile,
     pub preview: Preview,
+    /// As the decision gave it.
     pub reset_token: Option<String>,
+    /// As the decision gave it.
     pub identity_signature: Option<String>,
 }
 
@@ -1679,10 +1815,15 @@ impl support::Flags for CadenceReport {
         let command = <Profile as support::Flags>::declare_flags(command);
         let command = <Preview as support::Flags>::declare_flags(
             command
-                .arg(support::flag::<String>("reset-token", &[]).value_name("TOKEN"))
+                .arg(
+                    support::flag::<String>("reset-token", &[])
+                        .value_name("TOKEN")
+                        .help("As the decision gave it."),
+                )
                 .arg(
                     support::flag::<String>("identity-signature", &[])
-                        .value_name("SIGNATURE"),
+                        .value_name("SIGNATURE")
+                        .help("As the decision gave it."),
                 ),
         );
         command
@@ -1706,6 +1847,7 @@ pub struct TurnChoice {
     pub in_turn: InTurn,
     /// By default, the goal's stored host.
     pub host: Option<crate::Host>,
+    /// How the host is run. By default, as the host is usually run.
     pub execution_mode: Option<crate::ExecutionMode>,
     /// Whether the host's conversation goes on or starts anew.
     pub iteration_context: crate::IterationContext,
@@ -1740,7 +1882,8 @@ impl support::Flags for TurnChoice {
             )
             .arg(
                 support::flag::<crate::ExecutionMode>("execution-mode", &[])
-                    .value_name("MODE"),
+                    .value_name("MODE")
+                    .help("How the host is run. By default, as the host is usually run."),
             )
             .arg(
                 support::flag::<crate::IterationContext>("iteration-context", &[])
@@ -2136,6 +2279,120 @@ impl support::Flags for IssueFixBinding {
         Ok(Self {
             of_goal: support::Flags::take_flags(matches)?,
             todo_id: support::required(matches.remove_one("todo-id"), "todo-id")?,
+        })
+    }
+}
+
+/// Write a goal's turns, cost, todos and evidence as one web page.
+///
+/// The page needs no network, and holds no answers, feedback or logs.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Report {
+    pub of_goal: OfGoal,
+    /// The file to write. By default, .loopx/reports/GOAL.html.
+    pub output: Option<std::path::PathBuf>,
+}
+
+impl std::default::Default for Report {
+    fn default() -> Self {
+        Self {
+            of_goal: OfGoal::default(),
+            output: None,
+        }
+    }
+}
+
+support::args!(Report);
+
+impl support::Flags for Report {
+    fn declare_flags(command: clap::Command) -> clap::Command {
+        let command = <OfGoal as support::Flags>::declare_flags(command);
+        command
+            .arg(
+                support::flag::<std::path::PathBuf>("output", &[])
+                    .value_name("PATH")
+                    .short('o')
+                    .help("The file to write. By default, .loopx/reports/GOAL.html."),
+            )
+    }
+
+    fn take_flags(matches: &mut clap::ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self {
+            of_goal: support::Flags::take_flags(matches)?,
+            output: matches.remove_one("output"),
+        })
+    }
+}
+
+/// Print a script that lets a shell complete commands and flags.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Completions {
+    /// The shell that will read the script.
+    pub shell: crate::Shell,
+}
+
+support::args!(Completions);
+
+impl support::Flags for Completions {
+    fn declare_flags(command: clap::Command) -> clap::Command {
+        command
+            .arg(
+                support::positional::<crate::Shell>("shell", &[])
+                    .value_name("SHELL")
+                    .required(true)
+                    .help("The shell that will read the script."),
+            )
+    }
+
+    fn take_flags(matches: &mut clap::ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self {
+            shell: support::required(matches.remove_one("shell"), "shell")?,
+        })
+    }
+}
+
+/// Print a manual page, or write all of them to a folder.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Man {
+    /// The words of a command. By default, loopx itself.
+    pub command: Vec<String>,
+    /// Write its page, and those of the commands under it, to this folder.
+    pub dir: Option<std::path::PathBuf>,
+}
+
+impl std::default::Default for Man {
+    fn default() -> Self {
+        Self {
+            command: Vec::new(),
+            dir: None,
+        }
+    }
+}
+
+support::args!(Man);
+
+impl support::Flags for Man {
+    fn declare_flags(command: clap::Command) -> clap::Command {
+        command
+            .arg(
+                support::positional::<String>("command", &[])
+                    .value_name("COMMAND")
+                    .action(clap::ArgAction::Append)
+                    .help("The words of a command. By default, loopx itself."),
+            )
+            .arg(
+                support::flag::<std::path::PathBuf>("dir", &[])
+                    .value_name("PATH")
+                    .help(
+                        "Write its page, and those of the commands under it, to this folder.",
+                    ),
+            )
+    }
+
+    fn take_flags(matches: &mut clap::ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self {
+            command: support::repeated(matches, "command", &[])?.unwrap_or_default(),
+            dir: matches.remove_one("dir"),
         })
     }
 }
@@ -2622,10 +2879,13 @@ pub struct TodoAdd {
     pub role: Option<crate::Role>,
     /// By default, advancement_task.
     pub task_class: Option<crate::TaskClass>,
+    /// P0 comes first. By default P1, or P0 for a gate.
     pub priority: Option<crate::Priority>,
+    /// Reserve it for this agent.
     pub claimed_by: Option<String>,
     /// A short token such as implement, test, review, document or investigate.
     pub action_kind: Option<String>,
+    /// Something that the agent needs for it, such as network or credentials.
     pub required_capability: Vec<String>,
     /// A decision that must be approved first, as kind:granularity:key.
     pub required_decision_scope: Vec<String>,
@@ -2633,7 +2893,9 @@ pub struct TodoAdd {
     pub required_write_scope: Vec<String>,
     /// Defer it until resume_at:TIME or todo_done:ID.
     pub resume_when: Option<String>,
+    /// By default, open.
     pub status: Option<crate::TodoStatus>,
+    /// A remark that is kept with the todo.
     pub note: Option<String>,
     /// The gate stops every agent.
     pub global_gate: bool,
@@ -2649,6 +2911,7 @@ pub struct TodoAdd {
     pub cadence: Option<std::time::Duration>,
     /// By default, one cadence from now.
     pub next_due_at: Option<jiff::Timestamp>,
+    /// When a monitor stops being polled.
     pub expires_at: Option<jiff::Timestamp>,
     /// The monitor needs no expiry and never comes before other work.
     pub watch_only: bool,
@@ -2656,6 +2919,7 @@ pub struct TodoAdd {
     pub observation_handle: Option<String>,
     /// What counts as a material change.
     pub material_change_rule: Option<String>,
+    /// A reference that the host is given with the todo.
     pub capability_binding_ref: Option<String>,
 }
 
@@ -2726,9 +2990,14 @@ impl support::Flags for TodoAdd {
                 )
                 .arg(
                     support::flag::<crate::Priority>("priority", &[])
-                        .value_name("PRIORITY"),
+                        .value_name("PRIORITY")
+                        .help("P0 comes first. By default P1, or P0 for a gate."),
                 )
-                .arg(support::flag::<String>("claimed-by", &[]).value_name("AGENT"))
+                .arg(
+                    support::flag::<String>("claimed-by", &[])
+                        .value_name("AGENT")
+                        .help("Reserve it for this agent."),
+                )
                 .arg(
                     support::flag::<
                         String,
@@ -2743,7 +3012,10 @@ impl support::Flags for TodoAdd {
                         String,
                     >("required-capability", &[support::Min(1), support::Max(80)])
                         .value_name("NAME")
-                        .action(clap::ArgAction::Append),
+                        .action(clap::ArgAction::Append)
+                        .help(
+                            "Something that the agent needs for it, such as network or credentials.",
+                        ),
                 )
                 .arg(
                     support::flag::<
@@ -2772,12 +3044,15 @@ impl support::Flags for TodoAdd {
                     support::flag::<
                         crate::TodoStatus,
                     >("status", &[support::OneOf(&["open", "blocked", "deferred"])])
-                        .value_name("STATUS"),
+                        .value_name("STATUS")
+                        .help("By default, open."),
                 ),
         );
         command
             .arg(
-                support::flag::<String>("note", &[support::Max(4000)]).value_name("NOTE"),
+                support::flag::<String>("note", &[support::Max(4000)])
+                    .value_name("NOTE")
+                    .help("A remark that is kept with the todo."),
             )
             .arg(support::switch("global-gate").help("The gate stops every agent."))
             .arg(
@@ -2816,7 +3091,11 @@ impl support::Flags for TodoAdd {
                     .value_name("TIME")
                     .help("By default, one cadence from now."),
             )
-            .arg(support::flag::<jiff::Timestamp>("expires-at", &[]).value_name("TIME"))
+            .arg(
+                support::flag::<jiff::Timestamp>("expires-at", &[])
+                    .value_name("TIME")
+                    .help("When a monitor stops being polled."),
+            )
             .arg(
                 support::switch("watch-only")
                     .help(
@@ -2841,7 +3120,8 @@ impl support::Flags for TodoAdd {
                 support::flag::<
                     String,
                 >("capability-binding-ref", &[support::Min(1), support::Max(240)])
-                    .value_name("REF"),
+                    .value_name("REF")
+                    .help("A reference that the host is given with the todo."),
             )
     }
 
@@ -2900,7 +3180,9 @@ pub struct TodoList {
     pub page: Page,
     /// Show this todo alone, with all of its text.
     pub todo_id: Option<String>,
+    /// Only the agents' todos, or only those for you.
     pub role: Option<crate::Role>,
+    /// Only todos with this status.
     pub status: Option<crate::TodoStatus>,
 }
 
@@ -2928,10 +3210,15 @@ impl support::Flags for TodoList {
                         .value_name("TODO")
                         .help("Show this todo alone, with all of its text."),
                 )
-                .arg(support::flag::<crate::Role>("role", &[]).value_name("ROLE"))
+                .arg(
+                    support::flag::<crate::Role>("role", &[])
+                        .value_name("ROLE")
+                        .help("Only the agents' todos, or only those for you."),
+                )
                 .arg(
                     support::flag::<crate::TodoStatus>("status", &[])
-                        .value_name("STATUS"),
+                        .value_name("STATUS")
+                        .help("Only todos with this status."),
                 ),
         );
         command
@@ -2983,15 +3270,21 @@ pub struct TodoUpdate {
     pub one_todo: OneTodo,
     pub own_validator: OwnValidator,
     pub completion: Completion,
+    /// Its new text.
     pub text: Option<String>,
+    /// Its new priority.
     pub priority: Option<crate::Priority>,
+    /// Free it for any agent.
     pub clear_claim: bool,
+    /// Reserve it for this agent.
     pub claimed_by: Option<String>,
     /// `done` completes it, as `todo complete` does.
     pub status: Option<crate::TodoStatus>,
+    /// Why it is blocked or deferred.
     pub reason: Option<String>,
     /// resume_at:TIME or todo_done:ID.
     pub resume_when: Option<String>,
+    /// An existing todo that follows it.
     pub successor_todo_id: Vec<String>,
 }
 
@@ -3002,13 +3295,22 @@ impl support::Flags for TodoUpdate {
         let command = <OneTodo as support::Flags>::declare_flags(command);
         let command = <OwnValidator as support::Flags>::declare_flags(
             command
-                .arg(support::flag::<String>("text", &[]).value_name("TEXT"))
+                .arg(
+                    support::flag::<String>("text", &[])
+                        .value_name("TEXT")
+                        .help("Its new text."),
+                )
                 .arg(
                     support::flag::<crate::Priority>("priority", &[])
-                        .value_name("PRIORITY"),
+                        .value_name("PRIORITY")
+                        .help("Its new priority."),
                 )
-                .arg(support::switch("clear-claim"))
-                .arg(support::flag::<String>("claimed-by", &[]).value_name("AGENT"))
+                .arg(support::switch("clear-claim").help("Free it for any agent."))
+                .arg(
+                    support::flag::<String>("claimed-by", &[])
+                        .value_name("AGENT")
+                        .help("Reserve it for this agent."),
+                )
                 .arg(
                     support::flag::<crate::TodoStatus>("status", &[])
                         .value_name("STATUS")
@@ -3016,7 +3318,8 @@ impl support::Flags for TodoUpdate {
                 )
                 .arg(
                     support::flag::<String>("reason", &[support::Max(4000)])
-                        .value_name("REASON"),
+                        .value_name("REASON")
+                        .help("Why it is blocked or deferred."),
                 )
                 .arg(
                     support::flag::<String>("resume-when", &[])
@@ -3026,7 +3329,8 @@ impl support::Flags for TodoUpdate {
                 .arg(
                     support::flag::<String>("successor-todo-id", &[])
                         .value_name("TODO")
-                        .action(clap::ArgAction::Append),
+                        .action(clap::ArgAction::Append)
+                        .help("An existing todo that follows it."),
                 ),
         );
         let command = <Completion as support::Flags>::declare_flags(command);
@@ -3090,6 +3394,7 @@ impl support::Flags for TodoComplete {
 pub struct TodoSupersede {
     pub one_todo: OneTodo,
     pub successor: Successor,
+    /// Why it is replaced.
     pub reason: Option<String>,
 }
 
@@ -3102,7 +3407,8 @@ impl support::Flags for TodoSupersede {
             command
                 .arg(
                     support::flag::<String>("reason", &[support::Max(4000)])
-                        .value_name("REASON"),
+                        .value_name("REASON")
+                        .help("Why it is replaced."),
                 ),
         );
         command
@@ -3205,6 +3511,7 @@ pub struct QuotaSpendSlot {
     pub who: Who,
     pub in_turn: InTurn,
     pub preview: Preview,
+    /// How many slots the turn costs.
     pub slots: i64,
     pub source: Option<String>,
 }
@@ -3234,7 +3541,7 @@ impl support::Flags for QuotaSpendSlot {
                         i64,
                     >("slots", &[support::Min(1), support::Max(1_000_000)])
                         .value_name("N")
-                        .help("[default: 1]"),
+                        .help("How many slots the turn costs. [default: 1]"),
                 )
                 .arg(
                     support::flag::<String>("source", &[])
@@ -3263,6 +3570,7 @@ pub struct QuotaVoidSlot {
     pub preview: Preview,
     /// The spend's generated_at.
     pub void_generated_at: jiff::Timestamp,
+    /// Why the spend is cancelled.
     pub reason_summary: String,
 }
 
@@ -3284,7 +3592,8 @@ impl support::Flags for QuotaVoidSlot {
                         String,
                     >("reason-summary", &[support::Min(1), support::Max(1200)])
                         .value_name("SUMMARY")
-                        .required(true),
+                        .required(true)
+                        .help("Why the spend is cancelled."),
                 ),
         );
         command
@@ -3315,6 +3624,7 @@ pub struct QuotaMonitorPoll {
     pub preview: Preview,
     /// A short text that is the same whenever the target is.
     pub result_hash: String,
+    /// The target has changed in a way that matters.
     pub material_change: bool,
 }
 
@@ -3334,7 +3644,10 @@ impl support::Flags for QuotaMonitorPoll {
                         .required(true)
                         .help("A short text that is the same whenever the target is."),
                 )
-                .arg(support::switch("material-change")),
+                .arg(
+                    support::switch("material-change")
+                        .help("The target has changed in a way that matters."),
+                ),
         );
         let command = <Preview as support::Flags>::declare_flags(command);
         command
@@ -3359,6 +3672,7 @@ impl support::Flags for QuotaMonitorPoll {
 #[derive(Clone, Debug, PartialEq)]
 pub struct QuotaSchedulerAckCurrent {
     pub cadence_report: CadenceReport,
+    /// The recurrence rule that the heartbeat now has.
     pub applied_rrule: String,
 }
 
@@ -3371,7 +3685,8 @@ impl support::Flags for QuotaSchedulerAckCurrent {
             .arg(
                 support::flag::<String>("applied-rrule", &[support::Max(240)])
                     .value_name("RRULE")
-                    .required(true),
+                    .required(true)
+                    .help("The recurrence rule that the heartbeat now has."),
             )
     }
 
@@ -3390,6 +3705,7 @@ impl support::Flags for QuotaSchedulerAckCurrent {
 #[derive(Clone, Debug, PartialEq)]
 pub struct QuotaSchedulerFailCurrent {
     pub cadence_report: CadenceReport,
+    /// The recurrence rule that could not be set.
     pub failed_rrule: String,
 }
 
@@ -3402,7 +3718,8 @@ impl support::Flags for QuotaSchedulerFailCurrent {
             .arg(
                 support::flag::<String>("failed-rrule", &[support::Max(240)])
                     .value_name("RRULE")
-                    .required(true),
+                    .required(true)
+                    .help("The recurrence rule that could not be set."),
             )
     }
 
@@ -3424,10 +3741,13 @@ pub struct RefreshState {
     pub in_turn: InTurn,
     /// A short label for the history. `focus_wait` holds delivery until the next writeback.
     pub classification: String,
+    /// How large the delivery was.
     pub delivery_batch_scale: Option<crate::BatchScale>,
+    /// How far it moved the goal.
     pub delivery_outcome: Option<crate::DeliveryOutcome>,
     /// What was delivered, and how it was checked.
     pub summary: Option<String>,
+    /// What should happen next.
     pub next_action: Option<String>,
     /// The agent's view of the plan. It counts as a replan.
     pub vision_summary: Option<String>,
@@ -3481,11 +3801,13 @@ impl support::Flags for RefreshState {
             )
             .arg(
                 support::flag::<crate::BatchScale>("delivery-batch-scale", &[])
-                    .value_name("SCALE"),
+                    .value_name("SCALE")
+                    .help("How large the delivery was."),
             )
             .arg(
                 support::flag::<crate::DeliveryOutcome>("delivery-outcome", &[])
-                    .value_name("OUTCOME"),
+                    .value_name("OUTCOME")
+                    .help("How far it moved the goal."),
             )
             .arg(
                 support::flag::<String>("summary", &[support::Max(400)])
@@ -3495,7 +3817,8 @@ impl support::Flags for RefreshState {
             .arg(
                 support::flag::<String>("next-action", &[support::Max(1200)])
                     .value_name("ACTION")
-                    .visible_alias("recommended-action"),
+                    .visible_alias("recommended-action")
+                    .help("What should happen next."),
             )
             .arg(
                 support::flag::<
@@ -3627,6 +3950,7 @@ pub struct TurnRunOnce {
     pub timeout_seconds: Option<std::time::Duration>,
     /// The validator, as a JSON array of arguments. It gets the result on its standard input.
     pub validation_command_json: Option<Vec<String>>,
+    /// How long the validator may take.
     pub validation_timeout_seconds: std::time::Duration,
     /// What a failed validation asks for.
     pub validation_failure_kind: crate::RecoveryKind,
@@ -3756,7 +4080,7 @@ impl support::Flags for TurnRunOnce {
                         std::time::Duration,
                     >("validation-timeout-seconds", &[support::Min(1)])
                         .value_name("DURATION")
-                        .help("[default: 30s]"),
+                        .help("How long the validator may take. [default: 30s]"),
                 )
                 .arg(
                     support::flag::<crate::RecoveryKind>("validation-failure-kind", &[])
@@ -3808,6 +4132,7 @@ impl support::Flags for TurnRunOnce {
 #[derive(Clone, Debug, PartialEq)]
 pub struct TurnInspectJournal {
     pub who: Who,
+    /// The turn, by its key.
     pub turn_key: String,
     /// Answer as if a retry were asked for.
     pub retry_failed_turn: bool,
@@ -3820,7 +4145,10 @@ impl support::Flags for TurnInspectJournal {
         let command = <Who as support::Flags>::declare_flags(command);
         command
             .arg(
-                support::flag::<String>("turn-key", &[]).value_name("KEY").required(true),
+                support::flag::<String>("turn-key", &[])
+                    .value_name("KEY")
+                    .required(true)
+                    .help("The turn, by its key."),
             )
             .arg(
                 support::switch("retry-failed-turn")
@@ -3846,6 +4174,7 @@ pub struct TurnManagedStep {
     pub capabilities: Capabilities,
     /// The last turn, if there was one.
     pub turn_key: Option<String>,
+    /// By default, the goal's stored host.
     pub host: Option<crate::Host>,
     pub execution_mode: Option<crate::ExecutionMode>,
     /// The caller's budget of progress turns for one todo.
@@ -3877,7 +4206,11 @@ impl support::Flags for TurnManagedStep {
                     .value_name("KEY")
                     .help("The last turn, if there was one."),
             )
-            .arg(support::flag::<crate::Host>("host", &[]).value_name("HOST"))
+            .arg(
+                support::flag::<crate::Host>("host", &[])
+                    .value_name("HOST")
+                    .help("By default, the goal's stored host."),
+            )
             .arg(
                 support::flag::<crate::ExecutionMode>("execution-mode", &[])
                     .value_name("MODE")
@@ -3907,7 +4240,9 @@ impl support::Flags for TurnManagedStep {
 pub struct TurnAbandon {
     pub who: Who,
     pub preview: Preview,
+    /// The turn, by its key.
     pub turn_key: Option<String>,
+    /// The turn, by its caller's name for it.
     pub turn_instance_id: Option<String>,
 }
 
@@ -3929,7 +4264,11 @@ impl support::Flags for TurnAbandon {
         let command = <Who as support::Flags>::declare_flags(command);
         let command = <Preview as support::Flags>::declare_flags(
             command
-                .arg(support::flag::<String>("turn-key", &[]).value_name("KEY"))
+                .arg(
+                    support::flag::<String>("turn-key", &[])
+                        .value_name("KEY")
+                        .help("The turn, by its key."),
+                )
                 .arg(
                     support::flag::<
                         String,
@@ -3937,7 +4276,8 @@ impl support::Flags for TurnAbandon {
                             "turn-instance-id",
                             &[support::Matches("[A-Za-z0-9][A-Za-z0-9._:-]{0,127}")],
                         )
-                        .value_name("ID"),
+                        .value_name("ID")
+                        .help("The turn, by its caller's name for it."),
                 ),
         );
         command
@@ -4113,11 +4453,16 @@ impl support::Flags for Run {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Status {
     pub of_goal: OfGoal,
+    /// Keep it up to date until you press Ctrl-C. A pipe gets a new reply for each change.
+    pub watch: bool,
 }
 
 impl std::default::Default for Status {
     fn default() -> Self {
-        Self { of_goal: OfGoal::default() }
+        Self {
+            of_goal: OfGoal::default(),
+            watch: false,
+        }
     }
 }
 
@@ -4127,11 +4472,18 @@ impl support::Flags for Status {
     fn declare_flags(command: clap::Command) -> clap::Command {
         let command = <OfGoal as support::Flags>::declare_flags(command);
         command
+            .arg(
+                support::switch("watch")
+                    .help(
+                        "Keep it up to date until you press Ctrl-C. A pipe gets a new reply for each change.",
+                    ),
+            )
     }
 
     fn take_flags(matches: &mut clap::ArgMatches) -> Result<Self, clap::Error> {
         Ok(Self {
             of_goal: support::Flags::take_flags(matches)?,
+            watch: matches.remove_one("watch").unwrap_or_default(),
         })
     }
 }
@@ -4215,6 +4567,7 @@ impl support::Flags for Reject {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Stop {
     pub of_goal: OfGoal,
+    /// Why, for whoever reads the status.
     pub reason: Option<String>,
 }
 
@@ -4235,7 +4588,8 @@ impl support::Flags for Stop {
         command
             .arg(
                 support::flag::<String>("reason", &[support::Max(1200)])
-                    .value_name("REASON"),
+                    .value_name("REASON")
+                    .help("Why, for whoever reads the status."),
             )
     }
 
@@ -4488,15 +4842,19 @@ pub struct ConfigureGoal {
     pub quota_window_hours: Option<f64>,
     /// Hold delivery until this is cleared.
     pub waiting_on: Option<crate::WaitingOn>,
+    /// Let delivery go on.
     pub clear_waiting_on: bool,
     /// Add a folder, file or glob that turns may change.
     pub write_scope: Vec<String>,
+    /// Empty the write scope before any is added.
     pub clear_write_scope: bool,
     /// Add a rule that every turn is told to keep.
     pub guard: Vec<String>,
+    /// Remove all guards before any is added.
     pub clear_guards: bool,
     /// Add a document that the agent must read before it works.
     pub authority_source: Vec<String>,
+    /// Remove all such documents before any is added.
     pub clear_authority_sources: bool,
     /// Remove a setting, such as `check` or `max-cost-usd`.
     pub unset: Vec<String>,
@@ -4554,7 +4912,7 @@ impl support::Flags for ConfigureGoal {
                         .value_name("ON")
                         .help("Hold delivery until this is cleared."),
                 )
-                .arg(support::switch("clear-waiting-on"))
+                .arg(support::switch("clear-waiting-on").help("Let delivery go on."))
                 .arg(
                     support::flag::<
                         String,
@@ -4565,7 +4923,8 @@ impl support::Flags for ConfigureGoal {
                 )
                 .arg(
                     support::switch("clear-write-scope")
-                        .visible_alias("replace-write-scope"),
+                        .visible_alias("replace-write-scope")
+                        .help("Empty the write scope before any is added."),
                 )
                 .arg(
                     support::flag::<
@@ -4575,7 +4934,10 @@ impl support::Flags for ConfigureGoal {
                         .action(clap::ArgAction::Append)
                         .help("Add a rule that every turn is told to keep."),
                 )
-                .arg(support::switch("clear-guards"))
+                .arg(
+                    support::switch("clear-guards")
+                        .help("Remove all guards before any is added."),
+                )
                 .arg(
                     support::flag::<
                         String,
@@ -4584,7 +4946,10 @@ impl support::Flags for ConfigureGoal {
                         .action(clap::ArgAction::Append)
                         .help("Add a document that the agent must read before it works."),
                 )
-                .arg(support::switch("clear-authority-sources")),
+                .arg(
+                    support::switch("clear-authority-sources")
+                        .help("Remove all such documents before any is added."),
+                ),
         );
         let command = <Preview as support::Flags>::declare_flags(
             command
@@ -4634,8 +4999,11 @@ impl support::Flags for ConfigureGoal {
 pub struct GoalLifecycle {
     pub of_goal: OfGoal,
     pub preview: Preview,
+    /// What to do with the goal.
     pub operation: crate::GoalOperation,
+    /// Who does it.
     pub actor_kind: crate::ActorKind,
+    /// Why, for whoever reads the status.
     pub reason: Option<String>,
 }
 
@@ -4649,16 +5017,18 @@ impl support::Flags for GoalLifecycle {
                 .arg(
                     support::flag::<crate::GoalOperation>("operation", &[])
                         .value_name("OPERATION")
-                        .required(true),
+                        .required(true)
+                        .help("What to do with the goal."),
                 )
                 .arg(
                     support::flag::<crate::ActorKind>("actor-kind", &[])
                         .value_name("KIND")
-                        .help("[default: owner]"),
+                        .help("Who does it. [default: owner]"),
                 )
                 .arg(
                     support::flag::<String>("reason", &[support::Max(1200)])
-                        .value_name("REASON"),
+                        .value_name("REASON")
+                        .help("Why, for whoever reads the status."),
                 ),
         );
         command

@@ -58,6 +58,9 @@ pub const EVIDENCE_MAX_ROWS: i64 = 10_000;
 
 pub const RESOLUTION_SCHEMA: &'static str = "issue_fix_candidate_resolution_v0";
 
+/// The most rows in each of a report's lists. Its charts and sums count everything.
+pub const REPORT_ROWS: i64 = 300;
+
 /// How long a command waits to be let in by the server.
 pub const CONNECT_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(5);
 
@@ -96,6 +99,31 @@ pub const COMMAND_GROUPS: &'static [&'static str] = &[
     "For people",
     "For agents",
     "Set-up",
+];
+
+/// Within its group, help lists a command in this order; any other comes after these.
+pub const COMMAND_ORDER: &'static [&'static str] = &[
+    "run",
+    "status",
+    "todo",
+    "approve",
+    "reject",
+    "stop",
+    "resume",
+    "history",
+    "logs",
+    "report",
+    "demo",
+    "quota",
+    "refresh-state",
+    "turn",
+    "bootstrap",
+    "register-agent",
+    "configure-goal",
+    "goal-lifecycle",
+    "doctor",
+    "import",
+    "export",
 ];
 
 pub const ENVELOPE_MAX_BYTES: i64 = 8192;

@@ -873,6 +873,28 @@ impl Aspect {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Shell {
+    Bash,
+    Zsh,
+    Fish,
+}
+
+support::named!(Shell);
+
+impl Shell {
+    pub const ALL: &[Self] = &[Self::Bash, Self::Zsh, Self::Fish];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Bash => "bash",
+            Self::Zsh => "zsh",
+            Self::Fish => "fish",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Format {
     Markdown,
     Json,
@@ -1268,6 +1290,7 @@ pub enum HealthFault {
     StateFileShared,
     StateFileMissing,
     AdapterMissing,
+    BadSetting,
 }
 
 support::named!(HealthFault);
@@ -1279,6 +1302,7 @@ impl HealthFault {
         Self::StateFileShared,
         Self::StateFileMissing,
         Self::AdapterMissing,
+        Self::BadSetting,
     ];
 
     /// Its wire name.
@@ -1289,6 +1313,7 @@ impl HealthFault {
             Self::StateFileShared => "state_file_shared",
             Self::StateFileMissing => "state_file_missing",
             Self::AdapterMissing => "adapter_missing",
+            Self::BadSetting => "bad_setting",
         }
     }
 
@@ -1305,6 +1330,7 @@ impl HealthFault {
                 "restore the file, or write a new one with `{loopx} bootstrap {goal}`"
             }
             Self::AdapterMissing => "restore its adapter with `{loopx} bootstrap {goal}`",
+            Self::BadSetting => "correct it in {registry}",
         }
     }
 }

@@ -6,7 +6,7 @@ use loopx_generated::Format;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::screen::Screen;
+use crate::screen::{PLAIN, Screen};
 use crate::text::{flat, printable, steers};
 use crate::{Error, Result};
 
@@ -135,4 +135,9 @@ fn write_outline(text: &mut String, value: &Value, depth: usize) {
             scalar => writeln!(text, "{indent}-{label} {scalar}"),
         };
     }
+}
+
+/// A table that is neither coloured nor cut, for cells that hold paths or commands.
+pub fn table<const N: usize>(heads: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
+    Screen::ENDLESS.table(heads, rows.into_iter().map(|row| row.map(|text| (PLAIN, text))))
 }

@@ -34,6 +34,8 @@ pub struct Screen {
 }
 
 impl Screen {
+    pub const ENDLESS: Screen = Screen { colour: false, columns: usize::MAX };
+
     pub fn of_stdout() -> Screen {
         let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
         let stdout = std::io::stdout();

@@ -72,7 +72,9 @@ fn page(command: &Command) -> String {
         }
         examples.control("fi", []);
     }
-    String::from_utf8_lossy(&text).into_owned() + &examples.render()
+    // A flag that is hyphenated cannot be searched for.
+    let unbroken = ".nr HY 0\n.nh\n.ds AD l\n.ad l\n.SH NAME";
+    String::from_utf8_lossy(&text).replacen(".SH NAME", unbroken, 1) + &examples.render()
 }
 
 impl Reply for Manual {

@@ -27,22 +27,27 @@ pub fn invoke(job: &Job) -> std::io::Result<Report> {
             printed.trim_ascii_end().len() > HostResult::MAX_BYTES || printed.len() > 2 * HostResult::MAX_BYTES;
         if too_long { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     })?;
-    let object = str::from_utf8(&printed)
-        .ok()
-        .and_then(|text| serde_json::from_str::<Map<String, Value>>(without_bom(text)).ok());
+    let object = one_object(&printed);
     // An attempt is charged for what it reports, whatever becomes of its result.
-    let usage = object.as_ref().and_then(|object| Usage::from_json(object.get("usage")?.clone(), &|_| false).ok());
+    let usage = object.as_ref().ok().and_then(|object| Usage::from_json(object.get("usage")?.clone(), &|_| false).ok());
     let answer = match (Mishap::of_ending(finished.ending, job), object) {
         (Some(mishap), _) => Err(mishap),
         _ if finished.ending == Ending::Stopped => Err(Mishap::new(
             HostFailure::Unknown,
             format!("the host printed more than {} bytes", HostResult::MAX_BYTES),
         )),
-        (None, None) if str::from_utf8(&printed).is_err() => {
-            Err(Mishap::new(HostFailure::Unknown, "the host printed something other than UTF-8"))
-        }
-        (None, None) => Err(Mishap::new(HostFailure::Unknown, "the host did not print one JSON object")),
-        (None, Some(object)) => Ok(object),
+        (None, object) => object
+            .map_err(|why| Mishap::new(HostFailure::Unknown, format!("the host did not print one JSON object: {why}"))),
     };
     Ok(Report { answer, usage, conversation: None, log: finished.output })
+}
+
+/// The reason repeats nothing that was printed, which may be private.
+fn one_object(printed: &[u8]) -> Result<Map<String, Value>, String> {
+    let text = str::from_utf8(printed).map_err(|_| "its output is not UTF-8")?;
+    match serde_json::from_str(without_bom(text)) {
+        Ok(Value::Object(object)) => Ok(object),
+        Ok(_) => Err("it printed another kind of JSON value".to_owned()),
+        Err(error) => Err(error.to_string()),
+    }
 }

@@ -123,7 +123,9 @@ impl Project {
         match self.exchange(exchange) {
             // The next use of the store says so.
             Ok(()) | Err(Error::Unreachable(_)) => {}
-            Err(error) => eprintln!("warning: this checkout's files are not in step with the store: {error}"),
+            Err(error) => {
+                crate::output::note(&format!("warning: this checkout's files are not in step with the store: {error}"))
+            }
         }
     }
 
@@ -236,6 +238,6 @@ fn digest_of(goals: &[GoalEntry]) -> String {
 fn set_aside(path: &Path, why: &str) -> Result<()> {
     let kept = goals::unused(&format!("{}.edited", path.display()), |name| Path::new(name).exists());
     files::replace(Path::new(&kept), &fs::read_to_string(path).cannot("read", path)?)?;
-    eprintln!("warning: {} {why}; your edit is kept in {kept}", path.display());
+    crate::output::note(&format!("warning: {} {why}; your edit is kept in {kept}", path.display()));
     Ok(())
 }

@@ -68,8 +68,11 @@ fn tiles(story: &Story) -> String {
     );
     let estimated = (usage.unreported > 0).then(|| format!("{} estimated", counted(usage.unreported, "attempt")));
     let cap = status.max_cost_usd.map(|cap| format!("capped at {}", dollars(cap)));
-    let (cost, about_cost) = if usage.unreported == usage.attempts {
-        ("–".to_owned(), aside(["none reported".to_owned()]))
+    let (cost, about_cost) = if usage.cost_usd == 0.0 {
+        (
+            "–".to_owned(),
+            aside([if usage.tokens > 0 { counted(usage.tokens, "token") } else { "none reported".into() }]),
+        )
     } else {
         (dollars(usage.cost_usd), aside([counted(usage.tokens, "token")].into_iter().chain(cap).chain(estimated)))
     };

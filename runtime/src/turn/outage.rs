@@ -19,7 +19,10 @@ impl Call<'_> {
     /// Waits a bounded time for the server and the lane. `why` is the error that came of losing them.
     pub fn regain_lane(&self, why: &str) -> Result<()> {
         let patience = if self.in_loop { LOOP_OUTAGE_PATIENCE } else { TURN_OUTAGE_PATIENCE };
-        eprintln!("warning: lost the store; trying to get it back for {}", support::duration_text(patience));
+        crate::output::note(&format!(
+            "warning: lost the store; trying to get it back for {}",
+            support::duration_text(patience)
+        ));
         let (began, mut reached) = (Instant::now(), None);
         loop {
             // As for any process that takes the lane, what was held in it before is free.

@@ -125,7 +125,10 @@ impl View<'_> {
             some => {
                 let guessed =
                     if some > 0 { format!(" ({} estimated)", counted(some, "attempt")) } else { String::new() };
-                format!("{}{cap} and {} in {turns}{guessed}", dollars(usage.cost_usd), counted(usage.tokens, "token"))
+                // Some hosts report tokens alone.
+                let usd =
+                    (usage.cost_usd > 0.0 || !cap.is_empty()).then(|| format!("{}{cap} and ", dollars(usage.cost_usd)));
+                format!("{}{} in {turns}{guessed}", usd.unwrap_or_default(), counted(usage.tokens, "token"))
             }
         };
         let wake = |at| {
