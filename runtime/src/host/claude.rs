@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
 use jiff::Timestamp;
-use loopx_generated::{CLAUDE_COMMAND_RULES, CLAUDE_READ_RULE};
+use loopx_generated::{CLAUDE_COMMAND_RULE, CLAUDE_LONGER_COMMAND_RULE, CLAUDE_READ_RULE};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
@@ -107,8 +107,12 @@ pub fn rules(job: &Job) -> Vec<String> {
     };
     let mut rules = Vec::new();
     for line in job.checks.iter().map(|argv| command_line(argv)) {
-        for command in simple_commands(&line).into_iter().map(literal) {
-            rules.extend(CLAUDE_COMMAND_RULES.iter().map(|rule| rule.replace("{command}", &command)));
+        for command in simple_commands(&line).map(literal) {
+            rules.push(CLAUDE_COMMAND_RULE.replace("{command}", &command));
+            // More arguments let it run one test. After the bare `sh` of `cat checks | sh` they would let it run anything.
+            if command.contains(' ') || command == line {
+                rules.push(CLAUDE_LONGER_COMMAND_RULE.replace("{command}", &command));
+            }
         }
     }
     let outside = job.request.turn_envelope.required_reads.iter().filter(|read| read.path.starts_with('/'));
@@ -116,21 +120,30 @@ pub fn rules(job: &Job) -> Vec<String> {
     rules
 }
 
-/// Claude Code asks of every command in a list or pipeline whether it is allowed.
-fn simple_commands(line: &str) -> Vec<&str> {
+/// Claude Code asks of every command in a list or pipeline whether it is allowed, less its redirections.
+fn simple_commands(line: &str) -> impl Iterator<Item = &str> {
+    fn before_redirection(command: &str) -> &str {
+        let Some((words, _)) = command.split_once(unquoted(|_, mark| matches!(mark, '<' | '>'))) else {
+            return command;
+        };
+        words.strip_suffix(" 1").or(words.strip_suffix(" 2")).unwrap_or(words)
+    }
+    let separates = |before, mark| "|;\n()".contains(mark) || mark == '&' && !matches!(before, '<' | '>');
+    line.split(unquoted(separates)).map(|command| before_redirection(command).trim()).filter(|it| !it.is_empty())
+}
+
+/// To be given a shell line's characters in order. `test` sees those outside quotes, each after the one before it.
+fn unquoted(test: impl Fn(char, char) -> bool) -> impl FnMut(char) -> bool {
     let (mut quote, mut escaped, mut last) = (None, false, ' ');
-    let separates = |mark: char| {
+    move |mark| {
         let before = std::mem::replace(&mut last, mark);
         match (mark, quote) {
             _ if std::mem::take(&mut escaped) => {}
             ('\\', None | Some('"')) => escaped = true,
             ('"' | '\'', None) => quote = Some(mark),
-            (_, Some(open)) if open == mark => quote = None,
-            ('&', None) => return !matches!(before, '>' | '<'),
-            ('|' | ';' | '\n' | '(' | ')', None) => return true,
-            _ => {}
+            (_, None) => return test(before, mark),
+            (_, Some(open)) => quote = quote.filter(|_| open != mark),
         }
         false
-    };
-    line.split(separates).map(str::trim).filter(|command| !command.is_empty()).collect()
+    }
 }
