@@ -24,10 +24,9 @@ pub const SETTINGS_OF_ONE_HOST: &'static [&'static str] = &[
 ];
 
 /// Claude Code's permission rules: for each command of a check, and for a required read outside the workspace.
-pub const CLAUDE_COMMAND_RULES: &'static [&'static str] = &[
-    "Bash({command})",
-    "Bash({command} *)",
-];
+pub const CLAUDE_COMMAND_RULE: &'static str = "Bash({command})";
+
+pub const CLAUDE_LONGER_COMMAND_RULE: &'static str = "Bash({command} *)";
 
 pub const CLAUDE_READ_RULE: &'static str = "Read(/{path})";
 

@@ -160,9 +160,9 @@ impl Trouble {
             line,
         };
         if !self.answered && self.sign.failure().setback() != Setback::Idle {
-            return rule("turned_away", 140).gives(true);
+            return rule("turned_away", 141).gives(true);
         }
-        rule("other", 141).gives(false)
+        rule("other", 142).gives(false)
     }
 }
 
@@ -717,54 +717,54 @@ impl Round {
         let mode = self.launch.goal.mode().value;
         let admission = self.launch.admission().ok().map(|decided| decided.value);
         if self.interrupted {
-            return rule("signal", 80).gives(StopCause::Signal);
+            return rule("signal", 83).gives(StopCause::Signal);
         }
         if self.launch.goal.quota.stopped {
-            return rule("owner", 81).gives(StopCause::Stopped);
+            return rule("owner", 84).gives(StopCause::Stopped);
         }
         if quota_state == QuotaState::Paused {
-            return rule("no_compute", 82).gives(StopCause::NoCompute);
+            return rule("no_compute", 85).gives(StopCause::NoCompute);
         }
         if !self.launch.goal.healthy {
-            return rule("unhealthy", 83).gives(StopCause::Unhealthy);
+            return rule("unhealthy", 86).gives(StopCause::Unhealthy);
         }
         if self.host_unusable {
-            return rule("host", 84).gives(StopCause::UnusableHost);
+            return rule("host", 87).gives(StopCause::UnusableHost);
         }
         if route == Route::CapabilityActionRequired {
-            return rule("capability", 85).gives(StopCause::NoCapability);
+            return rule("capability", 88).gives(StopCause::NoCapability);
         }
         if mode == Mode::TerminalNoFollowup {
-            return rule("the_end", 86).gives(StopCause::Ended);
+            return rule("the_end", 89).gives(StopCause::Ended);
         }
         if route == Route::UserActionRequired {
-            return rule("question", 87).gives(StopCause::Question);
+            return rule("question", 90).gives(StopCause::Question);
         }
         if mode == Mode::BlockedWait {
-            return rule("focus", 88).gives(StopCause::Focus);
+            return rule("focus", 91).gives(StopCause::Focus);
         }
         if route == Route::Wait {
-            return rule("not_yet", 89).gives(StopCause::NotYet);
+            return rule("not_yet", 92).gives(StopCause::NotYet);
         }
         if !route.starts_host() {
-            return rule("misrouted", 90).gives(StopCause::Inadmissible);
+            return rule("misrouted", 93).gives(StopCause::Inadmissible);
         }
         if self.stalled() {
-            return rule("stall", 91).gives(StopCause::Stalled);
+            return rule("stall", 94).gives(StopCause::Stalled);
         }
         if !self.launch.within_caps() {
-            return rule("caps", 92).gives(StopCause::Capped);
+            return rule("caps", 95).gives(StopCause::Capped);
         }
         if !self.has_turn() {
-            return rule("turns", 93).gives(StopCause::OutOfTurns);
+            return rule("turns", 96).gives(StopCause::OutOfTurns);
         }
         if admission.is_none() {
-            return rule("refused", 94).gives(StopCause::Inadmissible);
+            return rule("refused", 97).gives(StopCause::Inadmissible);
         }
         if self.provider == Provider::OutlastsPatience {
-            return rule("provider_down", 95).gives(StopCause::ProviderDown);
+            return rule("provider_down", 98).gives(StopCause::ProviderDown);
         }
-        rule("clear", 96).gives(StopCause::Clear)
+        rule("clear", 99).gives(StopCause::Clear)
     }
 
     pub fn stop_reason(&self) -> Result<support::Decided<StopReason>, support::Refusal> {
@@ -776,9 +776,9 @@ impl Round {
         };
         let stop_cause = self.stop_cause().value;
         if stop_cause == StopCause::Clear {
-            return Err(rule("going", 100).refuses("nothing stops the loop"));
+            return Err(rule("going", 103).refuses("nothing stops the loop"));
         }
-        Ok(rule("of_cause", 101).gives(stop_cause.reason()))
+        Ok(rule("of_cause", 104).gives(stop_cause.reason()))
     }
 
     pub fn loop_step(&self) -> support::Decided<LoopStep> {
@@ -790,33 +790,37 @@ impl Round {
         };
         let stop_reason = self.stop_reason().ok().map(|decided| decided.value);
         let route = self.launch.route().value;
+        let stop_cause = self.stop_cause().value;
         if matches!(
             stop_reason, Some(StopReason::Interrupted | StopReason::Paused |
             StopReason::Blocked | StopReason::Terminal)
         ) {
-            return rule("halt", 105).gives(LoopStep::Stop);
+            return rule("halt", 108).gives(LoopStep::Stop);
         }
         if self.launch.goal.ending.nothing_left() && self.had_plan
             && self.launch.goal.ending.has_audit && !self.launch.goal.ending.closed_out
             && self.launch.goal.ending.declared != Declared::ActiveGoal
             && !self.audit_failed
         {
-            return rule("may_end", 106).gives(LoopStep::Audit);
+            return rule("may_end", 109).gives(LoopStep::Audit);
         }
         if self.patient
             && matches!(
                 stop_reason, Some(StopReason::UserActionRequired | StopReason::Wait)
             ) && !route.starts_host()
         {
-            return rule("wait_it_out", 112).gives(LoopStep::Sleep);
+            return rule("wait_it_out", 115).gives(LoopStep::Sleep);
+        }
+        if self.patient && stop_cause == StopCause::ProviderDown {
+            return rule("long_limit", 116).gives(LoopStep::BackOff);
         }
         if stop_reason.is_some() {
-            return rule("stopped", 113).gives(LoopStep::Stop);
+            return rule("stopped", 117).gives(LoopStep::Stop);
         }
         if self.provider == Provider::Limiting {
-            return rule("limited", 114).gives(LoopStep::BackOff);
+            return rule("limited", 118).gives(LoopStep::BackOff);
         }
-        rule("work", 115).gives(LoopStep::TakeTurn)
+        rule("work", 119).gives(LoopStep::TakeTurn)
     }
 }
 
@@ -830,15 +834,15 @@ impl Leftover {
             line,
         };
         if !self.has_result {
-            return rule("unstarted", 139).gives(false);
+            return rule("unstarted", 144).gives(false);
         }
         if !self.failed {
-            return rule("interrupted", 140).gives(true);
+            return rule("interrupted", 145).gives(true);
         }
         if !self.spent {
-            return rule("unpaid", 141).gives(self.can_pay());
+            return rule("unpaid", 146).gives(self.can_pay());
         }
-        rule("once_more", 142).gives(self.first_retry())
+        rule("once_more", 147).gives(self.first_retry())
     }
 }
 
@@ -852,23 +856,23 @@ impl Aftermath {
             line,
         };
         if self.interrupted {
-            return rule("signal", 157).gives(Streak::Stays);
+            return rule("signal", 162).gives(Streak::Stays);
         }
         if self.kind == ResultKind::HostFailure && self.setback != Setback::Idle {
-            return rule("not_its_fault", 158).gives(Streak::Stays);
+            return rule("not_its_fault", 163).gives(Streak::Stays);
         }
         if self.kind.class() == ResultClass::Failure
             || self.kind == ResultKind::IterationFailed
         {
-            return rule("failed", 159).gives(Streak::Grows);
+            return rule("failed", 164).gives(Streak::Grows);
         }
         if self.task == Task::Poll {
-            return rule("poll", 160).gives(Streak::Stays);
+            return rule("poll", 165).gives(Streak::Stays);
         }
         if self.changed {
-            return rule("moved", 161).gives(Streak::Ends);
+            return rule("moved", 166).gives(Streak::Ends);
         }
-        rule("still", 162).gives(Streak::Grows)
+        rule("still", 167).gives(Streak::Grows)
     }
 }
 

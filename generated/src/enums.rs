@@ -2181,10 +2181,10 @@ impl StopReason {
             Self::Interrupted
             | Self::Paused
             | Self::Blocked
-            | Self::UserActionRequired
-            | Self::Budget => "{loopx} run {who} {capabilities}",
+            | Self::UserActionRequired => "{loopx} run {who} {capabilities}",
             Self::Wait => "{loopx} run {who} {capabilities} --wait",
             Self::NoProgress => "{loopx} run {who} {capabilities} --retry",
+            Self::Budget => "{loopx} run {who} {capabilities} {higher_caps}",
         }
     }
 }
@@ -2333,7 +2333,7 @@ impl StopCause {
             Self::Ended => "the goal has ended",
             Self::Focus => "{reason}; `{loopx} refresh-state {who}` lifts it",
             Self::Stalled => {
-                "several turns in a row made no progress; in the last, {idle_cause}"
+                "several turns in a row made no progress; in the last, {idle_cause}; `{loopx} logs {goal}` shows what its host printed"
             }
             Self::Capped | Self::Inadmissible => "{admission}",
             Self::OutOfTurns => "this run has used its --max-turns",

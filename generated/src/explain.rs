@@ -196,7 +196,7 @@ impl Trouble {
                 &[
                     (
                         "turned_away",
-                        140,
+                        141,
                         &[
                             ("not answered", !self.answered),
                             (
@@ -1244,20 +1244,20 @@ impl Round {
                 support::Explanation::new(
                     Ok(self.stop_cause()),
                     &[
-                        ("signal", 80, &[("interrupted", self.interrupted)]),
-                        ("owner", 81, &[("stopped", self.launch.goal.quota.stopped)]),
+                        ("signal", 83, &[("interrupted", self.interrupted)]),
+                        ("owner", 84, &[("stopped", self.launch.goal.quota.stopped)]),
                         (
                             "no_compute",
-                            82,
+                            85,
                             &[
                                 ("quota_state == paused", quota_state == QuotaState::Paused),
                             ],
                         ),
-                        ("unhealthy", 83, &[("not healthy", !self.launch.goal.healthy)]),
-                        ("host", 84, &[("host_unusable", self.host_unusable)]),
+                        ("unhealthy", 86, &[("not healthy", !self.launch.goal.healthy)]),
+                        ("host", 87, &[("host_unusable", self.host_unusable)]),
                         (
                             "capability",
-                            85,
+                            88,
                             &[
                                 (
                                     "route == capability_action_required",
@@ -1267,7 +1267,7 @@ impl Round {
                         ),
                         (
                             "the_end",
-                            86,
+                            89,
                             &[
                                 (
                                     "mode == terminal_no_followup",
@@ -1277,7 +1277,7 @@ impl Round {
                         ),
                         (
                             "question",
-                            87,
+                            90,
                             &[
                                 (
                                     "route == user_action_required",
@@ -1287,22 +1287,22 @@ impl Round {
                         ),
                         (
                             "focus",
-                            88,
+                            91,
                             &[("mode == blocked_wait", mode == Mode::BlockedWait)],
                         ),
-                        ("not_yet", 89, &[("route == wait", route == Route::Wait)]),
+                        ("not_yet", 92, &[("route == wait", route == Route::Wait)]),
                         (
                             "misrouted",
-                            90,
+                            93,
                             &[("not route.starts_host", !route.starts_host())],
                         ),
-                        ("stall", 91, &[("stalled", self.stalled())]),
-                        ("caps", 92, &[("not within_caps", !self.launch.within_caps())]),
-                        ("turns", 93, &[("not has_turn", !self.has_turn())]),
-                        ("refused", 94, &[("admission.refused", admission.is_none())]),
+                        ("stall", 94, &[("stalled", self.stalled())]),
+                        ("caps", 95, &[("not within_caps", !self.launch.within_caps())]),
+                        ("turns", 96, &[("not has_turn", !self.has_turn())]),
+                        ("refused", 97, &[("admission.refused", admission.is_none())]),
                         (
                             "provider_down",
-                            95,
+                            98,
                             &[
                                 (
                                     "provider == outlasts_patience",
@@ -1317,7 +1317,7 @@ impl Round {
                     &[
                         (
                             "going",
-                            100,
+                            103,
                             &[("stop_cause == clear", stop_cause == StopCause::Clear)],
                         ),
                     ],
@@ -1327,7 +1327,7 @@ impl Round {
                     &[
                         (
                             "halt",
-                            105,
+                            108,
                             &[
                                 (
                                     "stop_reason in [interrupted, paused, blocked, terminal]",
@@ -1341,7 +1341,7 @@ impl Round {
                         ),
                         (
                             "may_end",
-                            106,
+                            109,
                             &[
                                 ("nothing_left", self.launch.goal.ending.nothing_left()),
                                 ("had_plan", self.had_plan),
@@ -1356,7 +1356,7 @@ impl Round {
                         ),
                         (
                             "wait_it_out",
-                            112,
+                            115,
                             &[
                                 ("patient", self.patient),
                                 (
@@ -1370,13 +1370,24 @@ impl Round {
                             ],
                         ),
                         (
+                            "long_limit",
+                            116,
+                            &[
+                                ("patient", self.patient),
+                                (
+                                    "stop_cause == provider_down",
+                                    stop_cause == StopCause::ProviderDown,
+                                ),
+                            ],
+                        ),
+                        (
                             "stopped",
-                            113,
+                            117,
                             &[("not stop_reason.refused", stop_reason.is_some())],
                         ),
                         (
                             "limited",
-                            114,
+                            118,
                             &[
                                 (
                                     "provider == limiting",
@@ -1417,9 +1428,9 @@ impl Leftover {
                 support::Explanation::new(
                     Ok(self.resumes()),
                     &[
-                        ("unstarted", 139, &[("not has_result", !self.has_result)]),
-                        ("interrupted", 140, &[("not failed", !self.failed)]),
-                        ("unpaid", 141, &[("not spent", !self.spent)]),
+                        ("unstarted", 144, &[("not has_result", !self.has_result)]),
+                        ("interrupted", 145, &[("not failed", !self.failed)]),
+                        ("unpaid", 146, &[("not spent", !self.spent)]),
                     ],
                 ),
             ]),
@@ -1446,10 +1457,10 @@ impl Aftermath {
             support::Explanation::new(
                 Ok(self.idle_streak()),
                 &[
-                    ("signal", 157, &[("interrupted", self.interrupted)]),
+                    ("signal", 162, &[("interrupted", self.interrupted)]),
                     (
                         "not_its_fault",
-                        158,
+                        163,
                         &[
                             (
                                 "kind == host_failure",
@@ -1460,7 +1471,7 @@ impl Aftermath {
                     ),
                     (
                         "failed",
-                        159,
+                        164,
                         &[
                             (
                                 "kind.class == failure or kind == iteration_failed",
@@ -1469,8 +1480,8 @@ impl Aftermath {
                             ),
                         ],
                     ),
-                    ("poll", 160, &[("task == poll", self.task == Task::Poll)]),
-                    ("moved", 161, &[("changed", self.changed)]),
+                    ("poll", 165, &[("task == poll", self.task == Task::Poll)]),
+                    ("moved", 166, &[("changed", self.changed)]),
                 ],
             ),
         ])

@@ -75,3 +75,6 @@ scenarios:
   - name: it gives up on a provider that limits for too long
     given: {provider: outlasts_patience}
     expect: {loop_step: stop, stop_reason: wait}
+  - name: with --wait it outlasts any limit
+    given: {provider: outlasts_patience, patient: true}
+    expect: {loop_step: back_off}

@@ -1,6 +1,7 @@
 //! `loopx run`: settles which goal and agent are meant, stores the settings, and reports how the loop ended.
 
 use std::path::PathBuf;
+use std::time::Instant;
 
 use jiff::Timestamp;
 use loopx_generated::cli::{Globals, Run};
@@ -11,13 +12,16 @@ use serde_with::skip_serializing_none;
 use super::configure::indexed;
 use crate::decision::describe_questions;
 use crate::error::refuse;
-use crate::looping::{self, Ended, Options, UsageShown};
+use crate::looping::{self, Ended, Options, UsageShown, counted};
 use crate::output::Reply;
 use crate::project::goals::unused;
 use crate::project::registry::{Registry, agent_id, slug};
 use crate::project::{Place, Project, files};
 use crate::turn::Observer;
-use crate::{Result, host};
+use crate::{Error, Result, host};
+
+/// The summary names this many of the todos that were done.
+const DONE_SHOWN: usize = 10;
 
 #[skip_serializing_none]
 #[derive(Serialize)]
@@ -28,7 +32,10 @@ pub struct Stopped {
     reason: String,
     turns: i64,
     completed_todo_ids: Vec<String>,
+    #[serde(skip)]
+    completed: Vec<String>,
     slots_spent: i64,
+    seconds: i64,
     usage: UsageShown,
     wake_at: Option<Timestamp>,
     questions: Vec<Question>,
@@ -61,17 +68,17 @@ pub fn run_observed(globals: &Globals, args: Run, observer: Observer) -> Result<
     if new_goal {
         indexed(globals, &project, true);
     }
-    let Some(lane) = project.take_lane(&seat.goal, &seat.agent)? else {
-        refuse!("the agent {} has a turn or a loop running; wait for it, or name another with --agent-id", seat.agent);
-    };
+    let lane = project.take_lane(&seat.goal, &seat.agent)?.ok_or_else(|| busy(&seat.agent))?;
     let options = Options {
         max_turns: args.max_turns,
         patient: args.wait,
         retry: args.retry,
         capabilities: &args.capabilities.available_capability,
     };
+    let began = Instant::now();
     let Ended { stop, tally } = looping::run(&project, &seat.goal, &seat.agent, &lane, options, observer)?;
-    let phrases = project.phrases().goal(&seat.goal).agent(&seat.agent);
+    let (completed_todo_ids, completed) = tally.completed.into_iter().unzip();
+    let phrases = project.phrases().goal(&seat.goal).agent(&seat.agent).with("higher_caps", stop.higher_caps);
     let phrases =
         phrases.flag("capabilities", "--available-capability", options.capabilities.iter().map(String::as_str));
     Ok(Stopped {
@@ -81,12 +88,20 @@ pub fn run_observed(globals: &Globals, args: Run, observer: Observer) -> Result<
         stop_reason: stop.reason,
         reason: stop.why,
         turns: tally.turns,
-        completed_todo_ids: tally.completed,
+        completed_todo_ids,
+        completed,
+        seconds: began.elapsed().as_secs() as i64,
         slots_spent: tally.slots,
         usage: stop.usage,
         wake_at: stop.wake_at,
         questions: stop.questions,
     })
+}
+
+fn busy(agent: &str) -> Error {
+    Error::Refused(format!(
+        "the agent {agent} has a turn or a loop running; wait for it, or name another with --agent-id"
+    ))
 }
 
 /// Finds or creates the goal and the agent, and stores the settings. Says whether the goal is new.
@@ -139,6 +154,10 @@ fn take_seat(project: &Project, registry: &mut Registry, root: &std::path::Path,
     if !is_registered(&agent) {
         goal.coordination.registered_agents.push(agent.clone());
     }
+    // Asked here too, so that a refused call stores nothing.
+    if project.store.lane_is_taken(&goal_id, &agent)? {
+        return Err(busy(&agent));
+    }
     let seat = Seat { checkout, goal: goal_id, agent };
     let others = known.iter().filter(|other| other.checkout != seat.checkout || other.goal != seat.goal);
     let seats: Vec<_> = std::iter::once(&seat).chain(others).cloned().collect();
@@ -154,12 +173,12 @@ impl Reply for Stopped {
     }
 
     fn markdown(&self) -> String {
-        let Stopped { stop_reason, reason, turns, slots_spent, .. } = self;
-        let mut text = format!("Stopped ({stop_reason}): {}\n\n", crate::text::flat(reason));
-        text += &format!(
-            "- This run: turns {turns}, todos done {}, slots spent {slots_spent}\n",
-            self.completed_todo_ids.len()
-        );
+        let mut text = format!("Stopped ({}): {}\n\n", self.stop_reason, crate::text::flat(&self.reason));
+        let earlier = self.completed.len().saturating_sub(DONE_SHOWN);
+        text.extend((earlier > 0).then(|| format!("- Done: {}\n", counted(earlier as i64, "earlier todo"))));
+        text.extend(self.completed[earlier..].iter().map(|todo| format!("- Done: {todo}\n")));
+        let (turns, slots) = (counted(self.turns, "turn"), counted(self.slots_spent, "slot"));
+        text += &format!("- This run: {turns}, {slots}, {:#}\n", jiff::SignedDuration::from_secs(self.seconds));
         text += &format!("- The goal so far: {}\n", self.usage);
         text.extend(self.wake_at.iter().map(|at| format!("- Next wake: {at:.0}\n")));
         text += &describe_questions(&self.questions, None);

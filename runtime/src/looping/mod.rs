@@ -6,9 +6,10 @@ mod stop;
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
+use loopx_generated::settlement::State;
 use loopx_generated::*;
 use progress::Progress;
-pub use stop::{Stop, UsageShown};
+pub use stop::{Stop, UsageShown, counted};
 
 use crate::board::{Board, Seeker, audit_if_due};
 use crate::decision::{Asking, Decision};
@@ -16,8 +17,9 @@ use crate::process::interrupt;
 use crate::project::Project;
 use crate::state::{AgentState, Journal, count_on};
 use crate::store::Lane;
+use crate::text::{clip, one_line};
 use crate::turn::receipt::backoff;
-use crate::turn::{Call, Observer, Taken, Validator, Which};
+use crate::turn::{Call, Moment, Observer, Taken, Validator, Which};
 use crate::{Error, Result, clock, host};
 
 #[derive(Clone, Copy)]
@@ -33,7 +35,8 @@ pub struct Options<'a> {
 pub struct Tally {
     pub turns: i64,
     pub slots: i64,
-    pub completed: Vec<String>,
+    /// Each todo's id and text.
+    pub completed: Vec<(String, String)>,
 }
 
 pub struct Ended {
@@ -107,6 +110,13 @@ fn unless_interrupted(result: Result<()>) -> Result<()> {
     if matches!(result, Err(Error::Interrupted)) { Ok(()) } else { result }
 }
 
+/// What a turn is about, in a few words. It is only shown, so a store that cannot be read leaves the id.
+fn work_of(call: &Call, journal: &Journal) -> String {
+    let Some(id) = journal.todo_id() else { return "plan the goal".to_owned() };
+    let todo = call.project.read(Some(call.goal), |board| board.todo(id));
+    todo.map_or(id.to_owned(), |todo| one_line(&clip(&todo.title, 70)))
+}
+
 /// The count starts again once someone has changed a todo or a gate from outside.
 pub fn idle_turns(agent: &AgentState, outside_changes: i64) -> i64 {
     if agent.idle_at_change == outside_changes { agent.idle_turns } else { 0 }
@@ -150,9 +160,9 @@ impl Loop<'_> {
             idle_turns: idle_turns(&agent, board.state.outside_changes),
             turns_left: self.options.max_turns - self.tally.turns,
             provider: match pause {
+                None | Some((_, Duration::ZERO)) => Provider::Available,
                 Some((limit, _)) if limit.pause_ends > PROVIDER_PATIENCE => Provider::OutlastsPatience,
-                Some((_, left)) if !left.is_zero() => Provider::Limiting,
-                _ => Provider::Available,
+                Some(_) => Provider::Limiting,
             },
             patient: self.options.patient,
         };
@@ -208,7 +218,7 @@ impl Loop<'_> {
 
     fn audit(&mut self) -> Result<()> {
         let Call { project, goal, agent, .. } = self.call;
-        self.progress.waiting("running the audit");
+        self.progress.show("running the audit".to_owned());
         let Some(verdict) = audit_if_due(project, goal, Ending::nothing_left)? else { return Ok(()) };
         self.progress.line(&format!("audit: {}", verdict.reason));
         self.audit_failed = !verdict.passed();
@@ -220,17 +230,26 @@ impl Loop<'_> {
     }
 
     fn take(&mut self, call: &Call) -> Result<Option<Journal>> {
-        let (progress, observer) = (&self.progress, &mut self.observer);
+        let Loop { progress, observer, tally, .. } = self;
+        let mut work = None;
         let taken = call.take(self.lane, &mut |moment, journal| {
-            progress.moment(moment);
+            if let Moment::Entered(state) = moment {
+                let work = work.get_or_insert_with(|| work_of(call, journal));
+                // Counted here, because a signal may end the turn before it has an outcome.
+                if state == State::START {
+                    tally.turns += 1;
+                    progress.began(journal, work);
+                }
+                progress.entered(state, work);
+            }
             observer(moment, journal);
         });
         match taken? {
             Taken::Journaled { journal, effects, .. } => {
-                self.tally.turns += i64::from(effects.host_invoked);
+                let work = work.unwrap_or_else(|| work_of(call, &journal));
+                self.progress.settled(&journal, &work, effects.host_invoked);
                 self.tally.slots += i64::from(effects.quota_spent);
-                self.tally.completed.extend(journal.completion.iter().map(|done| done.todo_id.clone()));
-                self.progress.settled(&journal, effects.host_invoked);
+                self.tally.completed.extend(journal.completion.as_ref().map(|done| (done.todo_id.clone(), work)));
                 return Ok(Some(*journal));
             }
             // Another agent got there first, which the next round will see.

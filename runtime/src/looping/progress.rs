@@ -5,16 +5,15 @@ use std::io::{IsTerminal, Write};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
+use loopx_generated::settlement::State;
 
+use super::UsageShown;
 use crate::decision::Decision;
 use crate::state::Journal;
-use crate::text::{clip, one_line};
-use crate::turn::Moment;
+use crate::text::one_line;
 
 pub struct Progress {
     live: Option<ProgressBar>,
-    /// The work that the last decision named.
-    work: RefCell<String>,
     totals: RefCell<String>,
     waiting: RefCell<String>,
 }
@@ -22,26 +21,29 @@ pub struct Progress {
 impl Progress {
     pub fn new() -> Progress {
         let live = std::io::stderr().is_terminal().then(|| {
-            let style =
-                ProgressStyle::with_template("{elapsed:>4} {prefix} {wide_msg}").expect("the template is valid");
-            ProgressBar::new_spinner().with_style(style)
+            let style = ProgressStyle::with_template("{spinner} {elapsed_precise} {prefix:.dim} {wide_msg}");
+            ProgressBar::new_spinner().with_style(style.expect("the template is valid"))
         });
-        live.iter().for_each(|live| live.enable_steady_tick(Duration::from_secs(1)));
-        Progress { live, work: RefCell::default(), totals: RefCell::default(), waiting: RefCell::default() }
+        live.iter().for_each(|live| live.enable_steady_tick(Duration::from_millis(250)));
+        Progress { live, totals: RefCell::default(), waiting: RefCell::default() }
     }
 
     pub fn note(&self, decision: &Decision) {
-        let work = decision.subject().map_or("plan the goal".to_owned(), |todo| one_line(&clip(&todo.text(), 70)));
-        let (quota, cost) = (decision.facts.quota, decision.board.state.usage.charged.usd());
-        self.work.replace(work);
-        self.totals.replace(format!("{}/{} slots, ${cost:.2}", quota.spent_slots, quota.allowed_slots));
+        let (quota, used) = (decision.facts.quota, UsageShown::of(decision.board.state.usage));
+        let cost = used.cost().or(used.tokens()).map(|cost| format!(", {cost}")).unwrap_or_default();
+        self.totals.replace(format!("{}/{} slots{cost}", quota.spent_slots, quota.allowed_slots));
     }
 
-    pub fn moment(&self, moment: Moment) {
-        self.waiting.take();
-        if let Moment::Entered(state) = moment {
-            self.show(format!("{state}: {}", self.work.borrow()));
+    /// A host may work for a long time, and a log should say on what.
+    pub fn began(&self, journal: &Journal, work: &str) {
+        if self.live.is_none() {
+            self.line(&format!("turn {}: {work} ...", journal.seq));
         }
+    }
+
+    pub fn entered(&self, state: State, work: &str) {
+        self.waiting.take();
+        self.show(format!("{state}: {work}"));
     }
 
     pub fn waiting(&self, why: &str) {
@@ -52,13 +54,13 @@ impl Progress {
     }
 
     /// `hosted` is false for a turn that an earlier process left open.
-    pub fn settled(&self, journal: &Journal, hosted: bool) {
-        let work = if hosted { self.work.borrow().clone() } else { "recovered".to_owned() };
+    pub fn settled(&self, journal: &Journal, work: &str, hosted: bool) {
+        let recovered = if hosted { "" } else { " (recovered)" };
         let kind = journal.outcome.map_or(journal.status.as_str(), |kind| kind.as_str());
         let why =
             journal.failure.as_ref().map(|failure| format!(" ({})", one_line(&failure.reason))).unwrap_or_default();
         let cost = if journal.spent { "1 slot" } else { "no slot" };
-        self.line(&format!("turn {}: {work} -> {kind}{why}, {cost}", journal.seq));
+        self.line(&format!("turn {}{recovered}: {work} -> {kind}{why}, {cost}", journal.seq));
     }
 
     pub fn line(&self, text: &str) {
@@ -67,7 +69,7 @@ impl Progress {
         self.live.as_ref().map_or_else(print, |live| live.suspend(print));
     }
 
-    fn show(&self, message: String) {
+    pub fn show(&self, message: String) {
         if let Some(live) = &self.live {
             live.set_prefix(self.totals.borrow().clone());
             live.set_message(message);

@@ -19,6 +19,8 @@ pub struct Stop {
     pub wake_at: Option<Timestamp>,
     pub questions: Vec<Question>,
     pub usage: UsageShown,
+    /// The flags that give each cap that is used up as much again.
+    pub higher_caps: String,
 }
 
 /// What all attempts at a goal have used. Unreported ones are charged like the dearest.
@@ -62,8 +64,21 @@ impl Stop {
             wake_at,
             questions: decision.user_channel(SHOWN)?.questions,
             usage: UsageShown::of(decision.board.state.usage),
+            higher_caps: higher_caps(&round.launch, decision.board.goal.settings(), decision.board.state.usage),
         })
     }
+}
+
+fn higher_caps(launch: &Launch, caps: &Settings, used: Totals) -> String {
+    let again = |used: i64, cap: i64| used.saturating_add(cap.max(1));
+    let (attempts, tokens, usd) = (caps.max_attempts, caps.max_tokens, caps.max_cost_usd);
+    let flags = [
+        attempts.filter(|_| !launch.has_attempt()).map(|cap| format!("--max-attempts {}", again(used.attempts, cap))),
+        tokens.filter(|_| !launch.has_tokens()).map(|cap| format!("--max-tokens {}", again(used.charged.tokens, cap))),
+        usd.filter(|_| !launch.has_money())
+            .map(|cap| format!("--max-cost-usd {:.2}", used.charged.usd() + cap.max(0.01))),
+    ];
+    flags.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
 
 /// What a sleeping loop waits for.
@@ -83,11 +98,29 @@ impl UsageShown {
             cost_usd: totals.charged.usd(),
         }
     }
+
+    pub fn tokens(&self) -> Option<String> {
+        (self.tokens > 0).then(|| counted(self.tokens, "token"))
+    }
+
+    /// A host that reports no cost did not work for nothing, so a zero is not shown.
+    pub fn cost(&self) -> Option<String> {
+        (self.cost_usd > 0.0).then(|| format!("${:.*}", if self.cost_usd < 0.01 { 4 } else { 2 }, self.cost_usd))
+    }
 }
 
 impl fmt::Display for UsageShown {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "attempts {}, tokens {}, cost ${:.2}", self.attempts, self.tokens, self.cost_usd)?;
-        if self.unreported > 0 { write!(f, " ({} unreported)", self.unreported) } else { Ok(()) }
+        let parts = [
+            Some(counted(self.attempts, "attempt")),
+            self.tokens(),
+            self.cost(),
+            (self.unreported > 0).then(|| format!("{} unreported", self.unreported)),
+        ];
+        f.write_str(&parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
     }
+}
+
+pub fn counted(count: i64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

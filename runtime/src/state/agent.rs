@@ -27,6 +27,8 @@ pub struct AgentState {
     pub idle_cause: Option<String>,
     /// Paths outside the write scope that a failed turn left changed. Putting them back is no new breach.
     pub strays: Vec<String>,
+    /// The todo for which the workspace was changed since the last writeback. A failed turn's work is still there.
+    pub changed_for: Option<String>,
     /// The most recent last.
     pub conversations: Vec<Conversation>,
 }

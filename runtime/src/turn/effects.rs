@@ -195,6 +195,7 @@ fn write_back(board: &mut Board, journal: &mut Journal, closes_later: bool) -> R
         ..Run::default()
     };
     board.write_back(&journal.plan.agent, run, journal.plan.todo.as_slice(), facts.replans().value)?;
+    board.change_agent(&journal.plan.agent, |agent| agent.changed_for = None)?;
     journal.written = true;
     if facts.polls() {
         board.poll(todo.map(|todo| board.todo(&todo.id)).transpose()?, actor(journal), result.observation.as_ref())?;

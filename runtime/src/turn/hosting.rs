@@ -99,6 +99,9 @@ impl Heard {
             if let Some(changes) = journal.changes.as_ref().filter(|changes| !changes.strays.is_empty()) {
                 agent.strays = changes.strays.keys().cloned().collect();
             }
+            if journal.changes.as_ref().is_some_and(|changes| changes.any) {
+                agent.changed_for = journal.todo_id().map(str::to_owned);
+            }
             if let Some(scope) = plan.conversation_scope() {
                 let known = &mut agent.conversations;
                 known.retain(|known| known.host != plan.host || known.scope != scope);

@@ -97,6 +97,7 @@ impl Engine<'_> {
             }
             let own_validator = todo.as_ref().and_then(|todo| todo.validator.clone());
             let action_kind = todo.as_ref().and_then(|todo| todo.action_kind.as_deref()).unwrap_or_default();
+            let changed_for = board.tx.agent(self.call.agent)?.changed_for;
             let facts = Delivery {
                 answer: reading.facts,
                 strayed,
@@ -105,7 +106,8 @@ impl Engine<'_> {
                 has_own_validator: own_validator.is_some(),
                 has_check: self.settings.check_.is_some(),
                 in_loop: self.journal.plan.in_loop,
-                changed_workspace: self.journal.changes.as_ref().is_some_and(|changes| changes.any),
+                changed_workspace: self.journal.changes.as_ref().is_some_and(|changes| changes.any)
+                    || changed_for.is_some_and(|id| Some(id.as_str()) == self.journal.todo_id()),
                 wants_evidence: EVIDENCE_ACTION_KINDS.iter().any(|kind| kind.eq_ignore_ascii_case(action_kind)),
                 gives_evidence: result.work_evidence.is_some() || result.validation_evidence.is_some(),
             };
