@@ -85,10 +85,6 @@ impl clap::CommandFactory for Cli {
                         ("refresh-state", "Write back what a turn delivered."),
                         ("turn", "Plan, run and inspect governed turns."),
                         (
-                            "issue-fix",
-                            "Decide whether a GitHub issue may be worked on, and\nhow.",
-                        ),
-                        (
                             "start-goal",
                             "Print the steps from a goal's text to its first\ndecision. It writes nothing.",
                         ),
@@ -103,6 +99,10 @@ impl clap::CommandFactory for Cli {
                         (
                             "heartbeat-prompt",
                             "Print the task body that a host's loop gives its\nagent.",
+                        ),
+                        (
+                            "issue-fix",
+                            "Decide whether a GitHub issue may be worked on, and\nhow.",
                         ),
                     ],
                 ),
@@ -123,6 +123,14 @@ impl clap::CommandFactory for Cli {
                             "Stop or resume a goal. Its quota settings stay.",
                         ),
                         (
+                            "slash-commands",
+                            "List the slash commands, or install them as skills.",
+                        ),
+                        (
+                            "join",
+                            "Connect this folder to a project in a shared store,\nwhich --store or LOOPX_STORE names.",
+                        ),
+                        (
                             "import",
                             "Bring in an exported goal, or take over a project that\nLoopX 2.1.1 saved.",
                         ),
@@ -134,18 +142,7 @@ impl clap::CommandFactory for Cli {
                             "completions",
                             "Print a script that lets a shell complete commands and\nflags.",
                         ),
-                        (
-                            "man",
-                            "Print a manual page, or write all of them to a folder.",
-                        ),
-                        (
-                            "slash-commands",
-                            "List the slash commands, or install them as skills.",
-                        ),
-                        (
-                            "join",
-                            "Connect this folder to a project in a shared store,\nwhich --store or LOOPX_STORE names.",
-                        ),
+                        ("man", "Print a manual page, or write all of them to a folder."),
                     ],
                 ),
             ],
@@ -2200,7 +2197,9 @@ impl support::Flags for IssueFixWorkflowPlan {
 #[derive(Clone, Debug, PartialEq)]
 pub struct IssueFixFeasibility {
     pub of_issue: OfIssue,
+    /// How far the fault has been reproduced.
     pub reproduction_status: crate::Reproduction,
+    /// How large the fix looks.
     pub scope_class: crate::ScopeClass,
     /// How the fault is shown.
     pub reproduction_label: Option<String>,
@@ -2217,12 +2216,14 @@ impl support::Flags for IssueFixFeasibility {
             .arg(
                 support::flag::<crate::Reproduction>("reproduction-status", &[])
                     .value_name("STATUS")
-                    .required(true),
+                    .required(true)
+                    .help("How far the fault has been reproduced."),
             )
             .arg(
                 support::flag::<crate::ScopeClass>("scope-class", &[])
                     .value_name("CLASS")
-                    .required(true),
+                    .required(true)
+                    .help("How large the fix looks."),
             )
             .arg(
                 support::flag::<
@@ -2261,6 +2262,7 @@ impl support::Flags for IssueFixFeasibility {
 #[derive(Clone, Debug, PartialEq)]
 pub struct IssueFixBinding {
     pub of_goal: OfGoal,
+    /// The todo, or a unique start of its id.
     pub todo_id: String,
 }
 
@@ -2271,7 +2273,10 @@ impl support::Flags for IssueFixBinding {
         let command = <OfGoal as support::Flags>::declare_flags(command);
         command
             .arg(
-                support::flag::<String>("todo-id", &[]).value_name("TODO").required(true),
+                support::flag::<String>("todo-id", &[])
+                    .value_name("TODO")
+                    .required(true)
+                    .help("The todo, or a unique start of its id."),
             )
     }
 
@@ -2490,6 +2495,7 @@ impl support::Flags for BootstrapCommandPack {
 #[derive(Clone, Debug, PartialEq)]
 pub struct AgentOnboard {
     pub arriving: Arriving,
+    /// List the types of agent instead.
     pub list_agent_types: bool,
     /// One of those that --list-agent-types shows.
     pub agent_type: Option<String>,
@@ -2511,7 +2517,10 @@ impl support::Flags for AgentOnboard {
     fn declare_flags(command: clap::Command) -> clap::Command {
         let command = <Arriving as support::Flags>::declare_flags(
             command
-                .arg(support::switch("list-agent-types"))
+                .arg(
+                    support::switch("list-agent-types")
+                        .help("List the types of agent instead."),
+                )
                 .arg(
                     support::flag::<String>("agent-type", &[support::Max(80)])
                         .value_name("TYPE")
@@ -2537,6 +2546,7 @@ pub struct HeartbeatPrompt {
     pub capabilities: Capabilities,
     /// By default, the one that the runtime profile stands for.
     pub agent_type: Option<crate::AgentType>,
+    /// Who wakes the agent.
     pub runtime_profile: Option<crate::RuntimeProfile>,
     /// Short for --runtime-profile codex_app_heartbeat.
     pub codex_app: bool,
@@ -2584,7 +2594,8 @@ impl support::Flags for HeartbeatPrompt {
                 )
                 .arg(
                     support::flag::<crate::RuntimeProfile>("runtime-profile", &[])
-                        .value_name("PROFILE"),
+                        .value_name("PROFILE")
+                        .help("Who wakes the agent."),
                 )
                 .arg(
                     support::switch("codex-app")

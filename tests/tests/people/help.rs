@@ -56,7 +56,8 @@ fn every_example_works_as_printed() {
         // The others start an agent or a server, or need what this project does not have.
         let people = ["status", "history", "approve", "reject", "stop", "resume", "report", "completions", "man"];
         let others = ["todo", "quota", "bootstrap", "register-agent", "configure-goal", "goal-lifecycle"];
-        if !people.iter().chain(&others).any(|name| command.name().split(' ').next() == Some(name)) {
+        let agents = ["turn", "export", "start-goal", "agent-onboard", "heartbeat-prompt", "slash-commands"];
+        if !people.iter().chain(&others).chain(&agents).any(|name| command.name().split(' ').next() == Some(name)) {
             continue;
         }
         let project = Project::with_agents(&["writer"]);
