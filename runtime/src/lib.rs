@@ -29,11 +29,14 @@ mod transfer;
 pub mod turn;
 mod workspace;
 
+pub use check::Verdict;
 pub use commands::execute;
 pub use error::{Error, Result};
-pub use output::Output;
+pub use output::{Output, Reply};
 pub use phrases::Phrases;
+pub use process::{Ending, Finished, Input, Surroundings};
+pub use screen::Screen;
 pub use store::without_addresses;
-pub use store::{Lane, Store, Tx};
+pub use store::{Address, Lane, Store, Tx};
 pub use text::flat;
 pub use {clap, loopx_generated as protocol};
