@@ -303,3 +303,7 @@ scenarios:
   - name: an expired monitor does not hide a blocked todo
     given: {has_expired_monitor: true, has_blocked_todo: true}
     expect: {mode: autonomous_replan}
+
+  - name: a todo that waits for an expired monitor is put to the owner once no follow-up is declared
+    given: {has_expired_monitor: true, has_follower: true, declared: no_followup}
+    expect: {mode: user_action_required}

@@ -30,9 +30,12 @@ impl Decision<'_> {
             questions.push(Question { todo_id: None, text, scope: None, reach: Some(Reach::Goal), command });
             total += 1;
         }
-        for &standing in SHOWN_TO_OWNER {
-            // Any agent's blocked todo keeps the goal from ending, so the owner hears of all of them.
-            let seeker = if standing == Standing::Blocked { Default::default() } else { seeker };
+        for &standing in SHOWN_TO_OWNER.iter().chain([&SHOWN_AS_LAST_RESORT]) {
+            if standing == SHOWN_AS_LAST_RESORT && (total > 0 || !self.facts.action_required().value) {
+                break;
+            }
+            // Another agent's todo that cannot advance keeps the goal from ending, so the owner hears of it too.
+            let seeker = if standing.advances() { seeker } else { Default::default() };
             total += board.state.queued(standing, |claimant| seeker.concerns(claimant));
             for todo in board.first_of(standing, seeker, detail.questions.saturating_sub(questions.len()))? {
                 questions.push(self.question(&todo, detail));
@@ -46,8 +49,9 @@ impl Decision<'_> {
         let text = todo.text();
         let (text, command) = if todo.gate.is_some() {
             (text, phrases.fill("{loopx} approve {todo_id} {goal}"))
-        } else if todo.status == TodoStatus::Blocked {
-            let reason = todo.reason.as_deref().unwrap_or("no reason was given");
+        } else if todo.status != TodoStatus::Open {
+            let awaited = todo.resume_when.as_ref().map(|condition| format!("it waits for {condition}"));
+            let reason = awaited.or(todo.reason.clone()).unwrap_or("no reason was given".to_owned());
             (format!("Blocked: {text} ({reason})"), phrases.fill("{loopx} todo update {goal} {todo} --status open"))
         } else if let Some(path) = self.board.path_out_of_scope(todo) {
             let phrases = phrases.flag("scope", "--write-scope", [path.as_str()]);
