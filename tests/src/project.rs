@@ -131,8 +131,8 @@ impl Project {
 
     /// The flags for a scripted host that runs `first` in a shell and then answers with `fields` over a usual result.
     pub fn host(&self, first: &str, fields: Value) -> String {
-        let material =
-            !["wait", "user_action_required", "iteration_failed"].iter().any(|kind| fields["result_kind"] == *kind);
+        let delivering = ["validated_progress", "validated_completion", "repair_required", "replan_required"];
+        let material = fields["result_kind"].as_str().is_none_or(|kind| delivering.contains(&kind));
         let mut result = json!({
             "schema_version": "loopx_turn_result_v0",
             "result_kind": "validated_progress",

@@ -6,6 +6,7 @@ mod eval;
 mod fmt;
 mod lsp;
 mod mutants;
+mod unsound;
 
 use std::process::Command;
 
