@@ -176,6 +176,9 @@ pub const SHOWN_TO_OWNER: &'static [Standing] = &[
     Standing::Blocked,
 ];
 
+/// What it lists if the owner must act and there is none of those: todos that wait for one that cannot finish.
+pub const SHOWN_AS_LAST_RESORT: Standing = Standing::Following;
+
 /// Writebacks in a row without a progress outcome before delivery must recover one.
 pub const DEFAULT_SURFACE_STREAK_THRESHOLD: i64 = 3;
 

@@ -13,11 +13,11 @@ impl Writeback {
             line,
         };
         if self.written {
-            return Ok(rule("again", 43).gives(Entry::Repeat));
+            return Ok(rule("again", 45).gives(Entry::Repeat));
         }
         if self.abandoned {
             return Err(
-                rule("given_up", 44)
+                rule("given_up", 46)
                     .refuses(
                         "this turn was abandoned; take a new decision under a new turn id",
                     ),
@@ -25,7 +25,7 @@ impl Writeback {
         }
         if self.other_todo {
             return Err(
-                rule("wrong_todo", 45)
+                rule("wrong_todo", 47)
                     .refuses(
                         "this turn was decided for another todo; name that one with --todo-id",
                     ),
@@ -33,18 +33,18 @@ impl Writeback {
         }
         if self.names_todo && self.taken {
             return Err(
-                rule("not_yours", 46)
+                rule("not_yours", 48)
                     .refuses(
                         "{todo_id} was taken or finished by someone else; take a new decision",
                     ),
             );
         }
         if self.reports_blocker() && !self.progress {
-            return Ok(rule("blocker", 47).gives(Entry::Append));
+            return Ok(rule("blocker", 49).gives(Entry::Append));
         }
         if self.names_todo && self.outdated {
             return Err(
-                rule("stale", 48)
+                rule("stale", 50)
                     .refuses(
                         "{todo_id} changed after this turn was decided; take a new decision",
                     ),
@@ -52,7 +52,7 @@ impl Writeback {
         }
         if self.names_turn && !self.progress {
             return Err(
-                rule("no_outcome", 49)
+                rule("no_outcome", 51)
                     .refuses(
                         "a turn's writeback needs --delivery-outcome outcome_progress or primary_goal_outcome, or a blocked todo",
                     ),
@@ -62,13 +62,27 @@ impl Writeback {
             && (self.agent_stopped || self.names_todo && !self.todo_standing.cleared())
         {
             return Err(
-                rule("gated", 51)
+                rule("gated", 53)
                     .refuses(
                         "the work waits for the owner; `{loopx} status {goal}` shows the question",
                     ),
             );
         }
-        Ok(rule("accept", 53).gives(Entry::Append))
+        Ok(rule("accept", 55).gives(Entry::Append))
+    }
+
+    /// Whether a spend may follow.
+    pub fn earns(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "earns",
+            name,
+            file: "accounting.loopx",
+            line,
+        };
+        if self.quiet_monitor {
+            return rule("nothing_new", 60).gives(false);
+        }
+        rule("by_outcome", 61).gives(self.progress)
     }
 }
 
@@ -81,11 +95,11 @@ impl Spend {
             line,
         };
         if self.spent {
-            return Ok(rule("again", 71).gives(Entry::Repeat));
+            return Ok(rule("again", 82).gives(Entry::Repeat));
         }
         if !self.earned {
             return Err(
-                rule("unearned", 72)
+                rule("unearned", 83)
                     .refuses(
                         "there is no writeback to spend on; record one with `refresh-state --delivery-outcome outcome_progress` first",
                     ),
@@ -93,19 +107,19 @@ impl Spend {
         }
         if self.quota.on_pause() {
             return Err(
-                rule("paused", 74)
+                rule("paused", 85)
                     .refuses("the goal is paused; spend after the owner resumes it"),
             );
         }
         if !self.fits() {
             return Err(
-                rule("no_slot", 75)
+                rule("no_slot", 86)
                     .refuses(
                         "the window has no free slot; spend when one frees or the owner raises the quota",
                     ),
             );
         }
-        Ok(rule("pay", 76).gives(Entry::Append))
+        Ok(rule("pay", 87).gives(Entry::Append))
     }
 }
 
@@ -119,12 +133,12 @@ impl Replan {
             line,
         };
         if self.gives_vision || self.says_replanned {
-            return rule("stated", 96).gives(true);
+            return rule("stated", 107).gives(true);
         }
         if self.was_asked() && self.todos_added {
-            return rule("by_new_todos", 97).gives(true);
+            return rule("by_new_todos", 108).gives(true);
         }
-        rule("progress", 98).gives(false)
+        rule("progress", 109).gives(false)
     }
 }
 
@@ -138,15 +152,15 @@ impl Floor {
             line,
         };
         if self.progress {
-            return rule("real_outcome", 109).gives(Streak::Ends);
+            return rule("real_outcome", 120).gives(Streak::Ends);
         }
         if self.states_outcome {
-            return rule("surface", 110).gives(Streak::Grows);
+            return rule("surface", 121).gives(Streak::Grows);
         }
         if self.reached() {
-            return rule("held", 111).gives(Streak::Stays);
+            return rule("held", 122).gives(Streak::Stays);
         }
-        rule("other", 112).gives(Streak::Ends)
+        rule("other", 123).gives(Streak::Ends)
     }
 }
 
@@ -384,12 +398,14 @@ impl Goal {
         {
             return rule("elsewhere", 133).gives(Mode::AgentScopeWait);
         }
-        if self.has_blocked_todo
+        if (self.has_blocked_todo || self.has_follower)
             && (self.in_loop || self.ending.declared == Declared::NoFollowup)
         {
             return rule("only_blocked", 134).gives(Mode::UserActionRequired);
         }
-        if self.has_expired_monitor && !self.has_blocked_todo && !self.in_loop {
+        if self.has_expired_monitor && !self.has_blocked_todo && !self.has_follower
+            && !self.in_loop
+        {
             return rule("watched_out", 135).gives(Mode::MonitorQuietSkip);
         }
         rule("plan", 136).gives(Mode::AutonomousReplan)

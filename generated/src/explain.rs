@@ -18,6 +18,7 @@ impl Writeback {
             ("taken", self.taken.to_string()),
             ("other_todo", self.other_todo.to_string()),
             ("agent_stopped", self.agent_stopped.to_string()),
+            ("quiet_monitor", self.quiet_monitor.to_string()),
             ("reports_blocker", self.reports_blocker().to_string()),
         ])
     }
@@ -28,17 +29,17 @@ impl Writeback {
             support::Explanation::new(
                 self.writeback(),
                 &[
-                    ("again", 43, &[("written", self.written)]),
-                    ("given_up", 44, &[("abandoned", self.abandoned)]),
-                    ("wrong_todo", 45, &[("other_todo", self.other_todo)]),
+                    ("again", 45, &[("written", self.written)]),
+                    ("given_up", 46, &[("abandoned", self.abandoned)]),
+                    ("wrong_todo", 47, &[("other_todo", self.other_todo)]),
                     (
                         "not_yours",
-                        46,
+                        48,
                         &[("names_todo", self.names_todo), ("taken", self.taken)],
                     ),
                     (
                         "blocker",
-                        47,
+                        49,
                         &[
                             ("reports_blocker", self.reports_blocker()),
                             ("not progress", !self.progress),
@@ -46,12 +47,12 @@ impl Writeback {
                     ),
                     (
                         "stale",
-                        48,
+                        50,
                         &[("names_todo", self.names_todo), ("outdated", self.outdated)],
                     ),
                     (
                         "no_outcome",
-                        49,
+                        51,
                         &[
                             ("names_turn", self.names_turn),
                             ("not progress", !self.progress),
@@ -59,7 +60,7 @@ impl Writeback {
                     ),
                     (
                         "gated",
-                        51,
+                        53,
                         &[
                             ("progress", self.progress),
                             (
@@ -70,6 +71,10 @@ impl Writeback {
                         ],
                     ),
                 ],
+            ),
+            support::Explanation::new(
+                Ok(self.earns()),
+                &[("nothing_new", 60, &[("quiet_monitor", self.quiet_monitor)])],
             ),
         ])
     }
@@ -98,10 +103,10 @@ impl Spend {
                 support::Explanation::new(
                     self.spend(),
                     &[
-                        ("again", 71, &[("spent", self.spent)]),
-                        ("unearned", 72, &[("not earned", !self.earned)]),
-                        ("paused", 74, &[("on_pause", self.quota.on_pause())]),
-                        ("no_slot", 75, &[("not fits", !self.fits())]),
+                        ("again", 82, &[("spent", self.spent)]),
+                        ("unearned", 83, &[("not earned", !self.earned)]),
+                        ("paused", 85, &[("on_pause", self.quota.on_pause())]),
+                        ("no_slot", 86, &[("not fits", !self.fits())]),
                     ],
                 ),
             ]),
@@ -130,7 +135,7 @@ impl Replan {
                 &[
                     (
                         "stated",
-                        96,
+                        107,
                         &[
                             (
                                 "gives_vision or says_replanned",
@@ -140,7 +145,7 @@ impl Replan {
                     ),
                     (
                         "by_new_todos",
-                        97,
+                        108,
                         &[
                             ("was_asked", self.was_asked()),
                             ("todos_added", self.todos_added),
@@ -170,9 +175,9 @@ impl Floor {
             support::Explanation::new(
                 Ok(self.surface_streak()),
                 &[
-                    ("real_outcome", 109, &[("progress", self.progress)]),
-                    ("surface", 110, &[("states_outcome", self.states_outcome)]),
-                    ("held", 111, &[("reached", self.reached())]),
+                    ("real_outcome", 120, &[("progress", self.progress)]),
+                    ("surface", 121, &[("states_outcome", self.states_outcome)]),
+                    ("held", 122, &[("reached", self.reached())]),
                 ],
             ),
         ])
@@ -669,7 +674,10 @@ impl Goal {
                             "only_blocked",
                             134,
                             &[
-                                ("has_blocked_todo", self.has_blocked_todo),
+                                (
+                                    "has_blocked_todo or has_follower",
+                                    self.has_blocked_todo || self.has_follower,
+                                ),
                                 (
                                     "in_loop or declared == no_followup",
                                     self.in_loop || self.ending.declared == Declared::NoFollowup,
@@ -682,6 +690,7 @@ impl Goal {
                             &[
                                 ("has_expired_monitor", self.has_expired_monitor),
                                 ("not has_blocked_todo", !self.has_blocked_todo),
+                                ("not has_follower", !self.has_follower),
                                 ("not in_loop", !self.in_loop),
                             ],
                         ),

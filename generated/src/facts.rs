@@ -21,6 +21,8 @@ pub struct Writeback {
     pub other_todo: bool,
     /// A gate stops the agent, and no turn was admitted before it opened.
     pub agent_stopped: bool,
+    /// The todo is a monitor whose last poll found no change.
+    pub quiet_monitor: bool,
 }
 
 impl Writeback {

@@ -44,4 +44,4 @@ pub use records::*;
 pub use settings::*;
 
 /// A hash of the spec that this crate was generated from.
-pub const FINGERPRINT: &str = "c3aa7bbc07b4f083";
+pub const FINGERPRINT: &str = "67d48d035e4c9145";

@@ -84,6 +84,9 @@ impl Board<'_> {
                     || !finished_here && end.is_some_and(|end| end.by.is_some() || end.superseded)
             }),
             other_todo: todo.is_some() && !decided.is_empty() && seen.is_none() && !finished_here,
+            quiet_monitor: !self.in_turn
+                && end.is_none()
+                && todo.as_ref().is_some_and(|todo| todo.monitor.is_some() && !todo.found_change),
             agent_stopped: self.is_stopped(Some(agent)) && !finished_here,
         };
         facts.check()?;
@@ -96,12 +99,13 @@ impl Board<'_> {
         let replanned = self.note_plan(agent, &run, says_replanned)?;
         if let Some(mut todo) = todo.filter(|todo| progress && !replanned && todo.completion.is_none()) {
             todo.progress = (self.state.progress_turns(&todo) + 1, self.state.replans);
+            todo.found_change = false;
             self.requeue(&mut todo)?;
         }
         self.note_focus(&run);
         run.agent_id = Some(agent.to_owned());
-        run.unspent = progress;
-        if !progress {
+        run.unspent = facts.earns().value;
+        if !run.unspent {
             self.close_tick(agent, run.turn_instance_id.as_deref())?;
         }
         Ok((Entry::Append, self.append(run)?))

@@ -122,6 +122,7 @@ impl Board<'_> {
         if let Some(mut todo) = todo {
             self.apply(&mut todo, TodoEvent::Poll, actor)?;
             let Some(monitor) = &mut todo.monitor else { refuse!("{} is not a monitor", todo.id) };
+            todo.found_change = material_change && !self.in_turn;
             monitor.next_due_at = clock::after(self.now, monitor.cadence);
             monitor.last_result_hash = seen.map(|seen| seen.result_hash.clone()).or(monitor.last_result_hash.take());
             if material_change { self.save(&mut todo)? } else { self.requeue(&mut todo)? }

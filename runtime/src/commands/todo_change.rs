@@ -55,9 +55,13 @@ pub fn audit_declared_end(project: &Project, goal: &str) -> Result<Option<String
 pub fn claim(globals: &Globals, args: TodoClaim) -> Result<Changed> {
     let who = &args.one_todo.who;
     Project::open(globals)?.write(who.of_goal.goal_id.as_deref(), |board| {
-        board.agent_if_named(who.agent_id.as_deref())?;
+        let agent = board.agent_if_named(who.agent_id.as_deref())?;
+        let claimant = board.agent(args.claimed_by.as_deref().or(agent.as_deref()))?;
+        if agent.is_some_and(|agent| agent != claimant) {
+            refuse!("an agent claims only for itself; the owner assigns a todo by leaving out --agent-id");
+        }
         let mut todo = board.todo(&args.one_todo.todo_id)?;
-        let changed = give(board, &mut todo, args.claimed_by.as_deref().or(who.agent_id.as_deref()))?;
+        let changed = give(board, &mut todo, claimant)?;
         if changed {
             board.save(&mut todo)?;
         }
@@ -65,8 +69,7 @@ pub fn claim(globals: &Globals, args: TodoClaim) -> Result<Changed> {
     })
 }
 
-fn give(board: &mut Board, todo: &mut Todo, claimant: Option<&str>) -> Result<bool> {
-    let claimant = board.agent(claimant)?;
+fn give(board: &mut Board, todo: &mut Todo, claimant: String) -> Result<bool> {
     board.apply(todo, TodoEvent::Claim, Actor { agent: Some(&claimant), instance: None })?;
     Ok(todo.claimed_by.replace(claimant.clone()) != Some(claimant))
 }
@@ -150,7 +153,7 @@ fn edit(board: &mut Board, todo: &mut Todo, actor: Actor, args: &TodoUpdate) -> 
     if *todo != before {
         board.apply(todo, TodoEvent::Annotate, actor)?;
     }
-    heir.map_or(Ok(()), |heir| give(board, todo, Some(&heir)).map(drop))
+    heir.map_or(Ok(()), |heir| give(board, todo, heir).map(drop))
 }
 
 pub fn complete(globals: &Globals, args: TodoComplete) -> Result<Changed> {

@@ -56,6 +56,9 @@ pub struct Todo {
     pub successor_ids: Vec<String>,
     pub gate: Option<GateTerms>,
     pub monitor: Option<Monitor>,
+    /// A poll found a material change, which no writeback has delivered yet.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub found_change: bool,
     pub completion: Option<Completion>,
     /// Progress turns, counted since the goal's replan of this number.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -164,6 +167,7 @@ impl Todo {
             successor_ids: Vec::new(),
             gate: None,
             monitor: None,
+            found_change: false,
             completion: None,
             progress: (0, 0),
             answers: Vec::new(),

@@ -11,7 +11,9 @@ use crate::state::{HostAnswer, Journal, ResumeWhen, Todo};
 use crate::{Error, Result};
 
 /// The typed result, or the reasons to reject it. No reason repeats a value.
-pub fn screen(object: Map<String, Value>, turn_key: &str) -> Result<Box<HostResult>, Vec<String>> {
+pub fn screen(mut object: Map<String, Value>, turn_key: &str) -> Result<Box<HostResult>, Vec<String>> {
+    // An adapter whose schema requires every field leaves those blank that it has nothing for.
+    object.values_mut().filter(|value| value.as_str() == Some("")).for_each(|value| *value = Value::Null);
     let result = HostResult::from_json(Value::Object(object), &is_private);
     let result = result.map_err(|breaches| breaches.iter().map(ToString::to_string).collect::<Vec<_>>())?;
     let replans = |json: &String| {

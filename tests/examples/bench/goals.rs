@@ -16,7 +16,10 @@ pub type Shape = fn(&mut Todo);
 pub const SHAPES: [(&str, Shape); 4] = [
     ("Large", |_| {}),
     ("Gated", |todo| todo.required_scopes = vec!["direction:action:publish".parse().unwrap()]),
-    ("Deferred", |todo| (todo.status, todo.resume_when) = (TodoStatus::Deferred, Some(ResumeWhen::At("2099-01-01T00:00:00Z".parse().unwrap())))),
+    ("Deferred", |todo| {
+        (todo.status, todo.resume_when) =
+            (TodoStatus::Deferred, Some(ResumeWhen::At("2099-01-01T00:00:00Z".parse().unwrap())))
+    }),
     ("Claimed", |todo| todo.claimed_by = Some("b".into())),
 ];
 
@@ -33,7 +36,8 @@ pub fn host() -> String {
         "delivery_outcome": "outcome_progress",
         "vision_unchanged_reason": "the objective stands",
     });
-    let program = r#"match($0, /"turn_key": *"[^"]*"/) { printf "{%s,%s\n", substr($0, RSTART, RLENGTH), fields; exit }"#;
+    let program =
+        r#"match($0, /"turn_key": *"[^"]*"/) { printf "{%s,%s\n", substr($0, RSTART, RLENGTH), fields; exit }"#;
     let argv = json!(["awk", "-v", format!("fields={}", &result.to_string()[1..]), program]);
     format!("--host generic-cli --host-command-json {}", quote(&argv.to_string()))
 }
@@ -88,14 +92,21 @@ pub fn with_history(loopx: &Path, turns: usize) -> Project {
     let project = started(loopx);
     add_todos(&project, turns, |_| {});
     let line = format!("run --agent-id a {} --check true --max-turns {turns}", host());
-    let mut child = project.command(&line).stdout(std::process::Stdio::null()).stderr(std::process::Stdio::piped()).spawn().unwrap();
+    let mut child = project
+        .command(&line)
+        .stdout(std::process::Stdio::null())
+        .stderr(std::process::Stdio::piped())
+        .spawn()
+        .unwrap();
     let progress = std::io::BufRead::lines(std::io::BufReader::new(child.stderr.take().unwrap()));
     let (tenth, mut began) = ((turns / 10).max(1), Instant::now());
     print!("\n`loopx run`, ms a turn and resident MB after each {tenth} turns:");
     for (done, _) in (1..).zip(progress.map(Result::unwrap).filter(|line| line.contains("validated_completion"))) {
         if done % tenth == 0 {
             let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-            let resident = status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.split_whitespace().next()?.parse::<f64>().ok());
+            let resident = status
+                .lines()
+                .find_map(|line| line.strip_prefix("VmRSS:")?.split_whitespace().next()?.parse::<f64>().ok());
             let resident = resident.map(|kilobytes| format!(" ({:.1})", kilobytes / 1024.0)).unwrap_or_default();
             print!(" {:.2}{resident}", began.elapsed().as_secs_f64() * 1e3 / tenth as f64);
             began = Instant::now();
@@ -104,10 +115,18 @@ pub fn with_history(loopx: &Path, turns: usize) -> Project {
     child.wait().unwrap();
     assert_eq!(project.decide("a")["quota.spent_slots"], turns);
     let argv: Vec<String> = serde_json::from_str(&shlex::split(&host()).unwrap()[3]).unwrap();
-    let look = ["git", "--no-optional-locks", "status", "--porcelain=v2", "--branch", "--untracked-files=all"].map(str::to_owned);
-    let alone = |argv: &[String]| crate::median((0..41).map(|_| crate::time(project.program(&argv[0]).args(&argv[1..]))).collect());
+    let look = ["git", "--no-optional-locks", "status", "--porcelain=v2", "--branch", "--untracked-files=all"]
+        .map(str::to_owned);
+    let alone = |argv: &[String]| {
+        crate::median((0..41).map(|_| crate::time(project.program(&argv[0]).args(&argv[1..]))).collect())
+    };
     let check = ["sh", "-c", "true"].map(str::to_owned);
-    println!("\nOf which the host takes {:.2}, the check {:.2}, and each of two looks at the workspace {:.2}", alone(&argv), alone(&check), alone(&look));
+    println!(
+        "\nOf which the host takes {:.2}, the check {:.2}, and each of two looks at the workspace {:.2}",
+        alone(&argv),
+        alone(&check),
+        alone(&look)
+    );
     project.ok("configure-goal --unset check --execute");
     project
 }

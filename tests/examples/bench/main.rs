@@ -39,14 +39,18 @@ fn frequent_commands() -> [(&'static str, String); 6] {
         ("todo add", "todo add --goal-id g --role agent --text '[P1] Timed #'".into()),
         (
             "turn run-once",
-            format!("turn run-once {WHO} --project . --turn-instance-id timed-# {} --validation-command-json '[\"true\"]' --execute", goals::host()),
+            format!(
+                "turn run-once {WHO} --project . --turn-instance-id timed-# {} --validation-command-json '[\"true\"]' --execute",
+                goals::host()
+            ),
         ),
     ]
 }
 
 fn main() {
     let Options { size, runs, peer } = Options::parse();
-    let build = Command::new(env!("CARGO")).args(["build", "--release", "--workspace"]).current_dir(repository()).status();
+    let build =
+        Command::new(env!("CARGO")).args(["build", "--release", "--workspace"]).current_dir(repository()).status();
     assert!(build.unwrap().success());
     let release = loopx_tests::bin("loopx").parent().unwrap().with_file_name("release");
     let loopx = release.join("loopx");
@@ -60,10 +64,20 @@ fn main() {
     for (name, line) in frequent_commands() {
         let projects: Vec<_> = [&small].into_iter().chain(&large).collect();
         let times = medians(&projects, &line, runs);
-        let memory = projects.iter().filter_map(|project| peak_megabytes(project, &line.replace('#', "memory"))).reduce(f64::max);
-        let against = peer.iter().map(|peer| medians(&[peer], &line, PEER_RUNS)[0]).map(|ms| format!(" {ms:.0} | {:.0}x |", ms / times[0]));
+        let memory = projects
+            .iter()
+            .filter_map(|project| peak_megabytes(project, &line.replace('#', "memory")))
+            .reduce(f64::max);
+        let against = peer
+            .iter()
+            .map(|peer| medians(&[peer], &line, PEER_RUNS)[0])
+            .map(|ms| format!(" {ms:.0} | {:.0}x |", ms / times[0]));
         let cells: String = times.iter().map(|ms| format!(" {ms:.2} |")).collect();
-        println!("| `{name}` |{cells} {} |{}", memory.map_or("-".into(), |mb| format!("{mb:.1}")), against.collect::<String>());
+        println!(
+            "| `{name}` |{cells} {} |{}",
+            memory.map_or("-".into(), |mb| format!("{mb:.1}")),
+            against.collect::<String>()
+        );
     }
 
     println!("\n| ms | Small | Large |");
@@ -81,7 +95,8 @@ fn main() {
         let times = medians(&pair, line, PEER_RUNS);
         println!("| `{}` | {:.1} | {:.1} |", line.split(" --").next().unwrap(), times[0], times[1]);
     }
-    let imports = pair.map(|project| time(goals::empty(&loopx).command("import --execute").arg(project.outside("goal-0.jsonl"))));
+    let imports =
+        pair.map(|project| time(goals::empty(&loopx).command("import --execute").arg(project.outside("goal-0.jsonl"))));
     println!("| `import` | {:.1} | {:.1} |", imports[0], imports[1]);
 
     println!("\n| `loopxc` | ms |");
@@ -94,7 +109,9 @@ fn main() {
 
 /// The projects take turns, so that a busy moment of the machine falls on all alike.
 fn medians(projects: &[&Project], line: &str, runs: usize) -> Vec<f64> {
-    let round = |run: usize| projects.iter().map(|project| time(&mut project.command(&line.replace('#', &run.to_string())))).collect();
+    let round = |run: usize| {
+        projects.iter().map(|project| time(&mut project.command(&line.replace('#', &run.to_string())))).collect()
+    };
     let rounds: Vec<Vec<f64>> = (0..runs).map(round).collect();
     (0..projects.len()).map(|index| median(rounds.iter().map(|round| round[index]).collect())).collect()
 }
@@ -116,6 +133,7 @@ fn time(command: &mut Command) -> f64 {
 /// None without GNU time.
 fn peak_megabytes(project: &Project, line: &str) -> Option<f64> {
     let time = Some(Path::new("/usr/bin/time")).filter(|time| time.exists())?;
-    let reply = Reply::of(project.program(time).args(["-f", "%M"]).arg(&project.loopx).args(project.command(line).get_args()));
+    let reply =
+        Reply::of(project.program(time).args(["-f", "%M"]).arg(&project.loopx).args(project.command(line).get_args()));
     Some(reply.stderr.lines().last()?.parse::<f64>().ok()? / 1024.0)
 }

@@ -92,7 +92,15 @@ fn a_monitor_is_quiet_until_due_and_its_polls_are_free() {
         assert_eq!(project.decide("a")["selected_todo.observation_handle"], "gh run list");
         follow(&project, &project.decide("a"));
     }
+    let monitor = project.ok("todo list").text("todos.0.todo_id");
+    let write_back = format!("refresh-state --agent-id a --todo-id {monitor} {PROGRESS}");
+    project.ok(&write_back);
     project.refused("quota spend-slot --agent-id a --execute", "no writeback");
+    project.ok(&format!(
+        "quota monitor-poll --agent-id a --todo-id {monitor} --result-hash red --material-change --execute"
+    ));
+    project.ok(&write_back);
+    project.ok("quota spend-slot --agent-id a --execute");
     set_clock(&mut project, "2030-01-03T00:00:00Z");
     assert_eq!(project.decide("a")[MODE], "monitor_quiet_skip");
 }

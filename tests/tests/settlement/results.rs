@@ -77,6 +77,15 @@ fn a_result_as_windows_prints_it_is_read() {
 }
 
 #[test]
+fn a_blank_text_is_an_absent_one() {
+    let (project, _) = one_todo();
+    let blanks =
+        json!({ "result_kind": "wait", "delivery_outcome": "", "path_delta_mode": "", "agent_vision_json": "" });
+    project.ok(&turn("t1", &project.host("", blanks), "true"));
+    project.refused(&turn("t2", &project.host("", json!({ "next_action": "" })), "true"), "next_action");
+}
+
+#[test]
 fn a_retryable_failure_backs_off_and_runs_out() {
     let (project, _) = one_todo();
     let line = format!(
