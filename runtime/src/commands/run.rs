@@ -12,11 +12,12 @@ use serde_with::skip_serializing_none;
 use super::configure::indexed;
 use crate::decision::describe_questions;
 use crate::error::refuse;
-use crate::looping::{self, Ended, Options, UsageShown, counted};
+use crate::looping::{self, Ended, Options, UsageShown};
 use crate::output::Reply;
 use crate::project::goals::unused;
 use crate::project::registry::{Registry, agent_id, slug};
 use crate::project::{Place, Project, files};
+use crate::screen::counted;
 use crate::turn::Observer;
 use crate::{Error, Result, host};
 

@@ -21,9 +21,16 @@ pub struct Claude {
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 enum Event {
-    System { session_id: Option<String> },
-    Assistant { error: Option<String> },
-    RateLimitEvent { rate_limit_info: RateLimit },
+    System {
+        session_id: Option<String>,
+    },
+    Assistant {
+        error: Option<String>,
+    },
+    #[serde(rename = "rate_limit_event")]
+    Limited {
+        rate_limit_info: RateLimit,
+    },
     Result(Box<Outcome>),
 }
 
@@ -70,7 +77,7 @@ impl Dialect for Claude {
                 heard.answered |= error.is_none();
                 self.error = error;
             }
-            Ok(Event::RateLimitEvent { rate_limit_info: RateLimit { status, resets_at } }) => {
+            Ok(Event::Limited { rate_limit_info: RateLimit { status, resets_at } }) => {
                 let reset = resets_at.filter(|_| status == "rejected");
                 heard.retry_at = reset.and_then(|second| Timestamp::from_second(second).ok());
             }

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use loopx_generated::settlement::State;
 use loopx_generated::*;
 use progress::Progress;
-pub use stop::{Stop, UsageShown, counted};
+pub use stop::{Stop, UsageShown};
 
 use crate::board::{Board, Seeker, audit_if_due};
 use crate::decision::{Asking, Decision};

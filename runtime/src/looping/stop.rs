@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use crate::Result;
 use crate::decision::{Decision, Detail};
+use crate::screen::{counted, dollars};
 use crate::state::Totals;
 use crate::text::one_line;
 
@@ -105,7 +106,7 @@ impl UsageShown {
 
     /// A host that reports no cost did not work for nothing, so a zero is not shown.
     pub fn cost(&self) -> Option<String> {
-        (self.cost_usd > 0.0).then(|| format!("${:.*}", if self.cost_usd < 0.01 { 4 } else { 2 }, self.cost_usd))
+        (self.cost_usd > 0.0).then(|| dollars(self.cost_usd))
     }
 }
 
@@ -119,8 +120,4 @@ impl fmt::Display for UsageShown {
         ];
         f.write_str(&parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
     }
-}
-
-pub fn counted(count: i64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

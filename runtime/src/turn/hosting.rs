@@ -38,7 +38,7 @@ impl Engine<'_> {
             launch: &admitted.launch,
             checks: &admitted.checks,
             conversation: admitted.conversation.as_ref(),
-            state_folder: &self.call.project.folder(),
+            state_folder: self.call.project.folder(),
             now,
         });
         if let Some(attempt) = self.journal.attempts.last_mut() {
