@@ -10,6 +10,7 @@ mod clock;
 mod commands;
 pub mod decision;
 mod demo;
+mod doctor;
 mod error;
 mod host;
 mod issue_fix;

@@ -2,6 +2,7 @@
 
 mod accounting;
 mod configure;
+mod doctor;
 mod global;
 mod heartbeat_prompt;
 mod history;
@@ -73,6 +74,7 @@ handlers! {
     register_agent(RegisterAgent) => setup::register_agent,
     configure_goal(ConfigureGoal) => configure::configure_goal,
     goal_lifecycle(GoalLifecycle) => configure::goal_lifecycle,
+    doctor(Doctor) => doctor::doctor,
     export(Export) => transfer::export,
     import(Import) => transfer::import,
     start_goal(StartGoal) => start_goal::start_goal,

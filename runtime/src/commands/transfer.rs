@@ -11,7 +11,7 @@ use super::configure::indexed;
 use crate::error::{AtPath, refuse};
 use crate::output::Reply;
 use crate::phrases::Phrases;
-use crate::project::{Place, Project};
+use crate::project::{Place, Project, runtime_root};
 use crate::text::one_line;
 use crate::transfer::{self, Arrival, Counts};
 use crate::{Error, Result};
@@ -63,6 +63,9 @@ impl Reply for Exported {
 pub struct Imported {
     written: bool,
     goals: Vec<Arrival>,
+    /// Where the files of LoopX 2.1.1 are kept as they were.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    originals: Option<PathBuf>,
     next: String,
     #[serde(skip)]
     executed: bool,
@@ -72,16 +75,17 @@ pub fn import(globals: &Globals, args: Import) -> Result<Imported> {
     let (place, execute) = (Place::find(globals, None)?, args.preview.execute);
     let phrases =
         Phrases::new(&place.global_args).with("file", args.file.as_deref().map(quoted_path).unwrap_or_default());
+    let originals = args.file.is_none().then(|| transfer::peer::originals(&place.registry_path));
     let (goals, project) = match &args.file {
         Some(file) => transfer::import::import(place, file, execute).map(|(goal, project)| (vec![goal], project))?,
-        None => refuse!("name the export to import"),
+        None => transfer::peer::take_over(place, runtime_root(globals).ok(), execute)?,
     };
     if let Some(project) = &project {
         indexed(globals, project, !args.preview.no_global_sync);
     }
     let changes = goals.iter().any(|goal| !goal.already_imported);
     let next = phrases.fill(if changes && !execute { "{loopx} import {file} --execute" } else { "{loopx} status" });
-    Ok(Imported { written: changes && execute, goals, next, executed: execute })
+    Ok(Imported { written: changes && execute, goals, originals, next, executed: execute })
 }
 
 fn quoted_path(path: &Path) -> String {
@@ -118,6 +122,9 @@ impl Reply for Imported {
                 let _ = writeln!(text, "- {}", one_line(note));
             }
             text.push('\n');
+        }
+        if let Some(folder) = &self.originals {
+            let _ = writeln!(text, "Copies of the originals are kept in {}", folder.display());
         }
         format!("{text}Next: `{}`", self.next)
     }

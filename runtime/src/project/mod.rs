@@ -9,6 +9,7 @@ pub mod locate;
 pub mod registry;
 pub mod sharing;
 pub mod state_file;
+mod upkeep;
 
 use std::cell::Cell;
 use std::io::ErrorKind;
@@ -87,12 +88,6 @@ impl Place {
             (place.registry_path, place.workspace) = (locate::registry_in(&place.start), Some(place.start.clone()));
         }
         Ok(place)
-    }
-
-    /// The folder that a new goal belongs to.
-    pub fn root(&self) -> &Path {
-        let folder = folder_of(&self.registry_path);
-        folder.parent().filter(|_| folder.ends_with(locate::STATE_FOLDER)).unwrap_or(&self.start)
     }
 
     pub fn is_connected(&self) -> bool {
@@ -239,14 +234,16 @@ fn forbid_writes_in_turn(registry: &Path) -> Result<()> {
 }
 
 fn read_registry(path: &Path) -> Result<Option<Registry>> {
-    let registry = match files::read_text(path) {
+    let text = match files::read_text(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-        read => Registry::parse(&read.cannot("read the registry", path)?, path)?,
+        read => read.cannot("read the registry", path)?,
     };
-    if registry.project_id.is_none() {
-        refuse!("{} was saved by LoopX 2.1.1; see what would come along with `loopx import`", path.display());
+    let registry = Registry::parse(&text, path);
+    let ours = registry.as_ref().is_ok_and(|registry| registry.project_id.is_some());
+    if !ours && Registry::saved_by_peer(&text).is_some() {
+        return Err(upkeep::not_taken_over(path));
     }
-    Ok(Some(registry))
+    registry.map(Some)
 }
 
 fn folder_of(registry: &Path) -> &Path {

@@ -133,6 +133,12 @@ impl Registry {
         })
     }
 
+    /// A registry of LoopX 2.1.1, which may hold values that ours cannot.
+    pub fn saved_by_peer(text: &str) -> Option<Map<String, Value>> {
+        let saved: Map<String, Value> = serde_json::from_str(without_bom(text)).ok()?;
+        (saved.contains_key("goals") && saved.get("project_id").is_none_or(Value::is_null)).then_some(saved)
+    }
+
     pub fn to_text(&self, now: Timestamp) -> Result<String> {
         let stamped = Registry { updated_at: Some(format!("{now:.0}")), ..self.clone() };
         let text = serde_json::to_string_pretty(&stamped);

@@ -9,13 +9,18 @@ use crate::error::AtPath;
 use crate::state::Todo;
 use crate::text::{clip, one_line};
 
-const BEGIN: &str = "<!-- loopx:open-todos begin -->";
+pub const BEGIN: &str = "<!-- loopx:open-todos begin -->";
 const END: &str = "<!-- loopx:open-todos end -->";
 
 pub fn create(path: &Path, objective: &str) -> Result<()> {
     let objective: String = inert(objective).lines().map(|line| format!("> {line}\n")).collect();
-    let sections = "## Acceptance\n\n## Non-Goals\n\n## Open Todos\n";
-    files::replace(path, &format!("# Goal\n\n## Objective\n\n{objective}\n{sections}\n{BEGIN}\n{END}\n"))
+    let sections = "## Acceptance\n\n## Non-Goals\n\n".to_owned() + &todos_section();
+    files::replace(path, &format!("# Goal\n\n## Objective\n\n{objective}\n{sections}"))
+}
+
+/// With no todo listed yet.
+pub fn todos_section() -> String {
+    format!("## Open Todos\n\n{BEGIN}\n{END}\n")
 }
 
 /// Lists the todos between the marks. A file without the marks is left alone: its owner took them out.

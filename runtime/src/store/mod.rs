@@ -10,6 +10,7 @@ mod sql;
 mod sqlite;
 mod todos;
 mod turns;
+mod upkeep;
 mod walk;
 
 use std::any::Any;
@@ -20,6 +21,7 @@ use jiff::Timestamp;
 pub use postgres::{Address, PASSWORD_VARIABLE, without_addresses};
 use serde::Serialize;
 use sql::{Connection, params};
+pub use upkeep::read_peer_store;
 
 use crate::state::{AgentState, GoalState};
 use crate::{Error, Result, clock};

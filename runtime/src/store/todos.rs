@@ -9,7 +9,7 @@ use crate::state::{Link, Todo};
 use crate::{Result, clock};
 
 /// Todos that need the same capabilities lie together in a queue, so an agent can skip each group in one step.
-fn needs(todo: &Todo) -> String {
+pub(super) fn needs(todo: &Todo) -> String {
     let mut names: Vec<_> = todo.runtime_capabilities().collect();
     names.sort_unstable();
     names.join(",")

@@ -70,6 +70,10 @@ impl Arrival {
         arrival
     }
 
+    pub(super) fn already(goal: &GoalEntry) -> Arrival {
+        Arrival { already_imported: true, ..Arrival::of(goal) }
+    }
+
     pub(super) fn row(&mut self, row: &Line) {
         self.counts.add(row);
         match row {

@@ -31,10 +31,11 @@ pub struct Head {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Line {
-    Agent { id: String, state: AgentState },
-    Todo(Todo),
-    Run(Run),
+    Agent { id: String, state: Box<AgentState> },
+    Todo(Box<Todo>),
+    Run(Box<Run>),
     Turn { journal: Box<Journal>, effects: Vec<String> },
+    Receipt { name: String, doc: serde_json::Value },
     End(End),
 }
 
@@ -48,13 +49,11 @@ pub struct End {
 
 /// Everything that the store holds for a goal, but its counters and what is derived.
 pub fn each_row(tx: &Tx, mut visit: impl FnMut(Line) -> Result<()>) -> Result<()> {
-    tx.agents()?.into_iter().try_for_each(|(id, state)| visit(Line::Agent { id, state }))?;
-    tx.each_todo(|todo| visit(Line::Todo(todo)))?;
-    tx.each_run(|run, _| visit(Line::Run(run)))?;
-    tx.each_turn(|journal, mut effects| {
-        effects.sort();
-        visit(Line::Turn { journal: Box::new(journal), effects })
-    })
+    tx.each_agent(|id, state| visit(Line::Agent { id, state: Box::new(state) }))?;
+    tx.each_todo(|row| visit(Line::Todo(Box::new(row.doc))))?;
+    tx.each_run(|row, _| visit(Line::Run(Box::new(row.doc))))?;
+    tx.each_turn(|row, effects| visit(Line::Turn { journal: Box::new(row.doc), effects }))?;
+    tx.each_receipt(|name, doc| visit(Line::Receipt { name, doc }))
 }
 
 /// Tells whether two sets of rows are the same, in whatever order each engine gives them.

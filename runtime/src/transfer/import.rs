@@ -36,14 +36,17 @@ struct Missing {
 pub fn import(place: Place, path: &Path, execute: bool) -> Result<(Arrival, Option<Project>)> {
     let (file, name) = open(path)?;
     let mut export = judge(&file, name)?;
-    let root = place.root().to_owned();
+    let root = place.holder().unwrap_or(&place.start).to_owned();
     if !execute {
-        match place.is_connected().then(|| place.open()).transpose()? {
+        let registry = place.saved_registry()?;
+        // A project that has lost its store has only its registry to compare.
+        let has_store = registry.as_ref().is_some_and(|registry| registry.shared.is_some() || place.has_local_store());
+        match has_store.then(|| place.open()).transpose()? {
             Some(project) => {
                 let tx = project.store.begin(&export.head.goal.id, false)?;
                 export.fit(&root, &project.registry()?, Some(&tx))?
             }
-            None => export.fit(&root, &Registry::default(), None)?,
+            None => export.fit(&root, &registry.unwrap_or_default(), None)?,
         };
         return Ok((export.arrival, None));
     }
@@ -110,6 +113,7 @@ fn store(tx: &Tx, file: &File, name: &Path) -> Result<()> {
                 tx.put_journal(&journal)?;
                 effects.iter().try_for_each(|state| tx.put_effect(&journal, state))?;
             }
+            Line::Receipt { name, doc } => tx.restore_receipt(&name, &doc)?,
             Line::End(_) => {}
         }
     }

@@ -4,6 +4,7 @@ mod arrival;
 pub mod export;
 mod format;
 pub mod import;
+pub mod peer;
 mod reader;
 
 pub use arrival::{Arrival, Counts};

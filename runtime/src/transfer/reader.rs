@@ -72,6 +72,10 @@ impl<'a> Reader<'a> {
                 self.require(agent_id(id).is_ok_and(|stored| stored == *id), "the agent's id is not one")?;
                 self.once(("agent", id))?;
             }
+            Line::Receipt { name, .. } => {
+                self.require(!name.is_empty(), "the receipt has no name")?;
+                self.once(("receipt", name))?;
+            }
             Line::Todo(todo) => {
                 self.require(is_safe_name(&todo.id), "the todo's id is not one")?;
                 self.once(("todo", &todo.id))?;

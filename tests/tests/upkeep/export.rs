@@ -18,8 +18,12 @@ fn offered(project: &Project, export: impl AsRef<[u8]>) -> String {
     "import ../goal.jsonl --execute".to_owned()
 }
 
+/// Into the store under test, which may be the other engine.
 fn moved(from: &Project) -> Project {
-    let to = Project::empty();
+    moved_to(from, Project::empty())
+}
+
+fn moved_to(from: &Project, to: Project) -> Project {
     to.ok(&offered(&to, export(from)));
     to
 }
@@ -41,7 +45,7 @@ fn every_table_of_the_store_makes_the_round_trip() {
     let from = lived_in();
     // Frees the last turn's hold, which is not carried.
     from.attempt("run --agent-id writer --max-turns 0 --host generic-cli --host-command-json '[\"true\"]'");
-    let (before, after) = (tables(&from), tables(&moved(&from)));
+    let (before, after) = (tables(&from), tables(&moved_to(&moved(&from), Project::local())));
     for (name, rows) in &before {
         assert!(!rows.is_empty(), "nothing shows that export carries the table `{name}`; give `lived_in` a row in it");
         assert_eq!(rows, &after[name], "the table `{name}`");
@@ -66,6 +70,8 @@ fn a_moved_goal_decides_replays_and_is_capped_as_before() {
         assert_eq!(before, after, "{line}");
     }
     assert_eq!(to.decide("writer")["quota.spent_slots"], 2);
+    assert_eq!(to.ok("import ../goal.jsonl")["goals.0.already_imported"], true);
+    to.ok("doctor");
 
     assert_eq!(to.ok("quota spend-slot --agent-id writer --turn-instance-id tick-2 --execute")["appended"], false);
     to.ok(&turn(&to, "turn-1"));
@@ -119,7 +125,7 @@ fn a_file_is_private_and_replaces_only_an_export() {
 fn a_pipe_and_a_file_from_windows_give_the_same_goal() {
     let from = lived_in();
     let text = export(&from);
-    let (piped, windows) = (Project::empty(), Project::empty());
+    let (piped, windows) = (Project::local(), Project::local());
     offered(&piped, &text);
     piped.shell("cat ../goal.jsonl | loopx import - --execute");
     windows.ok(&offered(&windows, format!("\u{feff}{}\r\n", text.replace('\n', "\r\n"))));
@@ -130,13 +136,13 @@ fn a_pipe_and_a_file_from_windows_give_the_same_goal() {
 #[test]
 fn a_repeat_changes_nothing_and_another_goal_is_never_overwritten() {
     let from = lived_in();
-    let to = moved(&from);
+    let to = moved_to(&from, Project::local());
     let (import, before) = (offered(&to, export(&from)), tables(&to));
     assert_eq!(to.ok(&import)["written"], false);
     assert_eq!(tables(&to), before);
 
     to.add("'Work since the import'");
-    let namesake = Project::with_agents(&["writer"]);
+    let namesake = Project::local().started(&["writer"]);
     offered(&namesake, export(&from));
     for project in [&to, &namesake] {
         let before = (tables(project), registry(project));

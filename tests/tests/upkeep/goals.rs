@@ -10,9 +10,9 @@ use serde_json::{Value, json};
 
 pub const PASSES: &str = r#"--validation-command-json '["true"]'"#;
 
-/// The goal `g`, with something in every table.
+/// The goal `g` in SQLite, with something in every table.
 pub fn lived_in() -> Project {
-    let project = Project::with_agents(&["writer", "reviewer"]);
+    let project = Project::local().started(&["writer", "reviewer"]);
     project.ok("configure-goal --quota-compute 0.5 --check 'test -d .' --done-when 'true' --max-attempts 3 --execute");
     let first = project.add("'[P0] Write the index é 日本' --validation-command 'test -d /'");
     project.add(&format!("'Review it' --claimed-by reviewer --resume-when todo_done:{first}"));
@@ -30,6 +30,8 @@ pub fn lived_in() -> Project {
         }
     }
     project.ok(&turn(&project, "turn-1"));
+    let receipt = r#"INSERT INTO receipts VALUES ('g', 'issue "7"', '{"pull":12}')"#;
+    database(&project).execute(receipt, []).unwrap();
     project
 }
 

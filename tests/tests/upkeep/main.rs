@@ -1,4 +1,6 @@
 //! `export`, `import` and `doctor`.
 
+mod doctor;
 mod export;
 mod goals;
+mod takeover;
