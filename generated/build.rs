@@ -25,4 +25,4 @@ fn main() -> std::io::Result<()> {
 
 const SPEC: &str = "../spec";
 const COMMAND: &str = "cargo run -p loopxc -- build";
-const FINGERPRINT: &str = "67d48d035e4c9145";
+const FINGERPRINT: &str = "cbee468ff95febd2";

@@ -131,6 +131,10 @@ impl clap::CommandFactory for Cli {
                             "Connect this folder to a project in a shared store,\nwhich --store or LOOPX_STORE names.",
                         ),
                         (
+                            "doctor",
+                            "Check the project, its store and its hosts, and say\nhow to mend what is wrong.",
+                        ),
+                        (
                             "import",
                             "Bring in an exported goal, or take over a project that\nLoopX 2.1.1 saved.",
                         ),
@@ -521,6 +525,14 @@ impl clap::CommandFactory for Cli {
                     .defer(<Import as support::Flags>::declare_flags),
             )
             .subcommand(
+                clap::Command::new("doctor")
+                    .about(
+                        "Check the project, its store and its hosts, and say how to mend what is wrong.",
+                    )
+                    .after_help(support::examples(&["loopx doctor"]))
+                    .defer(<Doctor as support::Flags>::declare_flags),
+            )
+            .subcommand(
                 clap::Command::new("run")
                     .about(
                         "Take governed turns until the goal ends or something needs you.",
@@ -793,6 +805,9 @@ impl clap::FromArgMatches for Cli {
             ["import"] => {
                 Some(Command::Import(support::Flags::take_flags(&mut matches)?))
             }
+            ["doctor"] => {
+                Some(Command::Doctor(support::Flags::take_flags(&mut matches)?))
+            }
             ["run"] => Some(Command::Run(support::Flags::take_flags(&mut matches)?)),
             ["status"] => {
                 Some(Command::Status(support::Flags::take_flags(&mut matches)?))
@@ -877,6 +892,7 @@ pub enum Command {
     TurnAbandon(TurnAbandon),
     Export(Export),
     Import(Import),
+    Doctor(Doctor),
     Run(Run),
     Status(Status),
     History(History),
@@ -1013,6 +1029,9 @@ pub trait Commands {
     /// Bring in an exported goal, or take over a project that LoopX 2.1.1 saved.
     fn import(&mut self, args: Import) -> Self::Output;
 
+    /// Check the project, its store and its hosts, and say how to mend what is wrong.
+    fn doctor(&mut self, args: Doctor) -> Self::Output;
+
     /// Take governed turns until the goal ends or something needs you.
     fn run(&mut self, args: Run) -> Self::Output;
 
@@ -1099,6 +1118,7 @@ impl Command {
             Self::TurnAbandon(args) => C::turn_abandon(handlers, args),
             Self::Export(args) => C::export(handlers, args),
             Self::Import(args) => C::import(handlers, args),
+            Self::Doctor(args) => C::doctor(handlers, args),
             Self::Run(args) => C::run(handlers, args),
             Self::Status(args) => C::status(handlers, args),
             Self::History(args) => C::history(handlers, args),
@@ -1155,6 +1175,7 @@ impl Command {
             Self::TurnAbandon(_) => "turn abandon",
             Self::Export(_) => "export",
             Self::Import(_) => "import",
+            Self::Doctor(_) => "doctor",
             Self::Run(_) => "run",
             Self::Status(_) => "status",
             Self::History(_) => "history",
@@ -4380,6 +4401,45 @@ impl support::Flags for Import {
         Ok(Self {
             preview: support::Flags::take_flags(matches)?,
             file: matches.remove_one("file"),
+        })
+    }
+}
+
+/// Check the project, its store and its hosts, and say how to mend what is wrong.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Doctor {
+    pub of_goal: OfGoal,
+    /// Rebuild counters, queues and sums from the rows. Without this nothing is written.
+    pub repair: bool,
+}
+
+impl std::default::Default for Doctor {
+    fn default() -> Self {
+        Self {
+            of_goal: OfGoal::default(),
+            repair: false,
+        }
+    }
+}
+
+support::args!(Doctor);
+
+impl support::Flags for Doctor {
+    fn declare_flags(command: clap::Command) -> clap::Command {
+        let command = <OfGoal as support::Flags>::declare_flags(command);
+        command
+            .arg(
+                support::switch("repair")
+                    .help(
+                        "Rebuild counters, queues and sums from the rows. Without this nothing is written.",
+                    ),
+            )
+    }
+
+    fn take_flags(matches: &mut clap::ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self {
+            of_goal: support::Flags::take_flags(matches)?,
+            repair: matches.remove_one("repair").unwrap_or_default(),
         })
     }
 }

@@ -94,6 +94,14 @@ pub const TURN_ID_PATTERN: &'static str = "[A-Za-z0-9][A-Za-z0-9._:-]{0,127}";
 /// The longest line of an export.
 pub const EXPORT_LINE_MAX_BYTES: i64 = 67_108_864;
 
+/// For a monitor of LoopX 2.1.1 whose own cadence cannot be read.
+pub const IMPORTED_MONITOR_CADENCE: std::time::Duration = std::time::Duration::from_secs(
+    3600,
+);
+
+/// Findings of one check and goal that `doctor` shows.
+pub const DOCTOR_FINDINGS_SHOWN: i64 = 10;
+
 pub const COMMAND_GROUPS: &'static [&'static str] = &[
     "For people",
     "For agents",

@@ -12,7 +12,7 @@ use crate::error::{AtPath, refuse};
 use crate::output::Reply;
 use crate::phrases::Phrases;
 use crate::project::{Place, Project, runtime_root};
-use crate::text::one_line;
+use crate::text::{flat, one_line};
 use crate::transfer::{self, Arrival, Counts};
 use crate::{Error, Result};
 
@@ -119,7 +119,7 @@ impl Reply for Imported {
                 text.push_str("Not as it was:\n");
             }
             for note in &goal.notes {
-                let _ = writeln!(text, "- {}", one_line(note));
+                let _ = writeln!(text, "- {}", flat(note));
             }
             text.push('\n');
         }

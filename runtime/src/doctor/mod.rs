@@ -3,8 +3,9 @@
 mod audit;
 mod ledger;
 mod repair;
+mod skills;
 
-use loopx_generated::{DOCTOR_FINDINGS_SHOWN, Host, RecoveryAction, Settings};
+use loopx_generated::{DOCTOR_FINDINGS_SHOWN, Host, RecoveryAction, Settings, SkillSurface};
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 
@@ -28,6 +29,7 @@ pub enum Check {
     Ledger,
     Turns,
     Host,
+    Skills,
 }
 
 #[skip_serializing_none]
@@ -72,6 +74,7 @@ pub fn examine(place: Place, goal: Option<&str>, repair: bool) -> Result<Diagnos
             }
         }
     }
+    SkillSurface::ALL.iter().for_each(|&surface| diagnosis.examine_skills(surface));
     Ok(diagnosis)
 }
 

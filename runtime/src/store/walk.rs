@@ -33,10 +33,6 @@ impl Tx<'_> {
         self.each_named("receipts", "name", visit)
     }
 
-    pub fn restore_receipt(&self, name: &str, doc: &Value) -> Result<()> {
-        self.sql.execute("INSERT INTO receipts VALUES (?1, ?2, ?3)", params![&self.goal, name, &doc.to_string()])
-    }
-
     /// By id.
     pub fn each_todo(&self, mut visit: impl FnMut(Row<Todo>) -> Result<()>) -> Result<()> {
         let columns = ["id", "seq", "role", "status", "rank", "standing", "claimant", "needs", "wake_at"];

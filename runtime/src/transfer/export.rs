@@ -11,8 +11,8 @@ use sha2::{Digest, Sha256};
 use super::Counts;
 use super::format::{End, Head, Header, Line, VERSION, each_row};
 use crate::error::{AtPath, refuse};
-use crate::project::Project;
 use crate::project::registry::GoalEntry;
+use crate::project::{Project, files};
 use crate::state::GoalState;
 use crate::{Error, Result};
 
@@ -27,7 +27,7 @@ pub fn write(project: &Project, goal: Option<&str>, out: impl Write, name: &Path
     let counters = GoalState { holds: Default::default(), ..tx.goal_state()? };
     let path = project.state_file(goal);
     let readable = project.owns_state_file(&registry, goal) && path.is_file();
-    let state_file = readable.then(|| std::fs::read_to_string(&path).cannot("read", &path)).transpose()?;
+    let state_file = readable.then(|| files::read_text(&path).cannot("read", &path)).transpose()?;
     let relative = goal.state_file.strip_prefix(project.root_of(goal)).unwrap_or(&goal.state_file).to_owned();
 
     let mut lines = Lines { out: BufWriter::with_capacity(1 << 16, out), name, digest: Sha256::new(), count: 0 };

@@ -113,7 +113,7 @@ fn store(tx: &Tx, file: &File, name: &Path) -> Result<()> {
                 tx.put_journal(&journal)?;
                 effects.iter().try_for_each(|state| tx.put_effect(&journal, state))?;
             }
-            Line::Receipt { name, doc } => tx.restore_receipt(&name, &doc)?,
+            Line::Receipt { name, doc } => tx.put_receipt(&name, &doc)?,
             Line::End(_) => {}
         }
     }

@@ -195,6 +195,20 @@ fn a_goals_files_and_host_are_checked_and_no_host_is_started() {
 }
 
 #[test]
+fn installed_skills_are_kept_whole_and_current() {
+    let project = Project::empty();
+    let installed = project.ok("slash-commands --install --surface claude-code");
+    let (first, second) = (installed.text("installed.0.path"), installed.text("installed.1.path"));
+    project.ok("doctor");
+    fs::write(&first, fs::read_to_string(&first).unwrap() + "An older rule.\n").unwrap();
+    mend(&project, "skills", &format!("{first} is out of date"));
+    fs::remove_file(&second).unwrap();
+    mend(&project, "skills", &format!("{second} is missing"));
+    fs::write(&first, "My own skill.").unwrap();
+    assert!(project.ok("doctor").stdout.contains(&format!("{first} is your own")));
+}
+
+#[test]
 fn a_damaged_registry_or_store_is_a_finding() {
     let harms = [
         ("echo '{\"goals\": [' > .loopx/registry.json", "registry", "is damaged"),

@@ -183,6 +183,14 @@ fn the_originals_and_the_prose_are_kept_and_a_repeat_changes_nothing() {
 }
 
 #[test]
+fn lines_may_end_in_a_carriage_return_alone() {
+    let project = garden();
+    let text = fs::read_to_string(state_file(&project, "g")).unwrap();
+    fs::write(state_file(&project, "g"), text.replace('\n', "\r")).unwrap();
+    assert_eq!(project.ok("import")["goals.0.todos"], 9);
+}
+
+#[test]
 fn decided_gates_keep_their_effect() {
     let gate = |key: &str, more: &str| {
         item('x', key, &format!("gate_{key}"), &format!("task_class=user_gate decision_scope=direction:{more}"))
@@ -338,6 +346,12 @@ fn what_cannot_be_read_is_refused_before_anything_changes() {
         let project = saved(&[("first", json!({}), document("", "", "")), ("g", more, String::new())]);
         project.refused("import --execute", cause);
         project.refused("status", "`loopx import`");
+    }
+    let guarded = item(' ', "Fell the oak", "fell", "required_decision_scopes=production:action:fell");
+    for (from, to) in
+        [("the oak", "the\noak"), (" required", "\n  required"), ("oak\n", "oak"), ("- [ ]", "```\n- [ ]")]
+    {
+        with_todos(&[], &[guarded.replace(from, to)]).refused("import --execute", "these facts of a todo");
     }
     Project::local().refused("import", "name its file");
     Project::local().started(&[]).refused("import --execute", "name its file");

@@ -28,6 +28,8 @@ pub struct Document {
     pub revision: Option<(String, i64)>,
     /// Everything else, with our empty list where the first section of todos was.
     pub prose: String,
+    /// The first line with a todo's facts that belong to no todo. To go on would lose that todo, or its safeguards.
+    pub stray: Option<usize>,
 }
 
 #[derive(Default)]
@@ -41,12 +43,17 @@ struct Parser<'a> {
     in_todo: bool,
     fence: Option<&'a str>,
     list_at: Option<usize>,
+    number: usize,
 }
 
 impl Document {
     pub fn parse(text: &str) -> Document {
         let mut parser = Parser::default();
-        text.split_inclusive('\n').for_each(|line| parser.read(line));
+        let line_end = if text.contains('\n') { '\n' } else { '\r' };
+        for line in text.split_inclusive(line_end) {
+            parser.number += 1;
+            parser.read(line);
+        }
         let Parser { mut document, list_at, .. } = parser;
         let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
         let list = state_file::todos_section().replace('\n', newline);
@@ -61,7 +68,7 @@ impl Document {
 
 /// The front matter has it whole, where the registry has one short line.
 fn objective(text: &str) -> Option<String> {
-    let mut lines = without_bom(text).lines().map(str::trim_end).skip_while(|line| line.is_empty());
+    let mut lines = without_bom(text).split(['\n', '\r']).map(str::trim_end).skip_while(|line| line.is_empty());
     lines.next().filter(|line| *line == "---")?;
     let quoted = lines.take_while(|line| *line != "---").find_map(|line| line.strip_prefix("objective:"))?;
     serde_json::from_str(quoted).ok().filter(|objective: &String| !objective.trim().is_empty())
@@ -70,6 +77,10 @@ fn objective(text: &str) -> Option<String> {
 impl<'a> Parser<'a> {
     fn read(&mut self, line: &'a str) {
         let bare = without_bom(line).trim();
+        let is_facts = bare.contains("<!-- loopx:todo ") && bare.contains("todo_id=");
+        if is_facts && !(self.in_todo && comment(bare).is_some()) {
+            self.document.stray.get_or_insert(self.number);
+        }
         let mark = ["```", "~~~"].into_iter().find(|mark| bare.starts_with(mark));
         if self.fence.is_some() || mark.is_some() {
             self.fence = if self.fence.is_none() { mark } else { self.fence.filter(|open| Some(*open) != mark) };

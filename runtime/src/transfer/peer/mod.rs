@@ -59,7 +59,7 @@ pub fn take_over(
         );
     }
     let lock = execute.then(|| files::lock(&path.with_file_name("locks/import"))).transpose()?;
-    let text = fs::read_to_string(&path).cannot("read the registry", &path)?;
+    let text = files::read_text(&path).cannot("read the registry", &path)?;
     let Some(mut saved) = Registry::saved_by_peer(&text) else { return repeat(place, execute) };
     place.forbid_shared_takeover()?;
     let now = clock::pinned()?.unwrap_or_else(Timestamp::now);
@@ -114,8 +114,8 @@ fn repeat(place: Place, execute: bool) -> Result<(Vec<Arrival>, Option<Project>)
 
 fn read_goal(place: &Place, saved: Value, roots: &[PathBuf], now: Timestamp) -> Result<Goal> {
     let mut notes = Vec::new();
-    let damaged =
-        |why| Error::Refused(format!("a goal in {} is damaged: {why}; mend it", place.registry_path.display()));
+    let (id, registry) = (saved["id"].to_string(), place.registry_path.display());
+    let damaged = |why| Error::Refused(format!("the goal {id} in {registry} is damaged: {why}; mend it"));
     let mut entry = entry::convert(saved, &mut notes).map_err(damaged)?;
     check_goal_id(&entry.id)?;
     // The folder may have moved since `repo` was written.
@@ -137,8 +137,15 @@ fn read_goal(place: &Place, saved: Value, roots: &[PathBuf], now: Timestamp) -> 
             entry.id
         );
     }
-    let state_text = fs::read_to_string(&path).cannot("read", &path)?;
+    let state_text = files::read_text(&path).cannot("read", &path)?;
     let document = Document::parse(&state_text);
+    if let Some(line) = document.stray {
+        refuse!(
+            "{}, line {line}: these facts of a todo are not where they can be read; put the comment on one line of \
+             its own, under its `- [ ]` line in a section of todos",
+            path.display()
+        );
+    }
     if let Some(objective) = document.objective.clone() {
         entry.display_name = objective;
     }
@@ -216,7 +223,7 @@ fn taken_over<'r>(project: &'r Project, registry: &'r Registry) -> impl Iterator
 fn tidy(project: &Project, registry: &Registry) -> Result<()> {
     for goal in taken_over(project, registry).filter(|goal| project.owns_state_file(registry, goal)) {
         let (path, kept) = (project.state_file(goal), kept_state_file(&project.registry_path, &goal.id));
-        let original = fs::read_to_string(&kept).cannot("read", &kept)?;
+        let original = files::read_text(&kept).cannot("read", &kept)?;
         if fs::read(&path).is_ok_and(|now| now == original.as_bytes()) {
             files::replace(&path, &Document::parse(&original).prose)?;
         }
