@@ -850,15 +850,15 @@ impl Leftover {
             line,
         };
         if !self.has_result {
-            return rule("unstarted", 144).gives(false);
+            return rule("unstarted", 146).gives(false);
         }
         if !self.failed {
-            return rule("interrupted", 145).gives(true);
+            return rule("interrupted", 147).gives(true);
         }
         if !self.spent {
-            return rule("unpaid", 146).gives(self.can_pay());
+            return rule("unpaid", 148).gives(self.can_pay());
         }
-        rule("once_more", 147).gives(self.first_retry())
+        rule("once_more", 149).gives(self.first_retry())
     }
 }
 
@@ -872,23 +872,23 @@ impl Aftermath {
             line,
         };
         if self.interrupted {
-            return rule("signal", 162).gives(Streak::Stays);
+            return rule("signal", 164).gives(Streak::Stays);
         }
         if self.kind == ResultKind::HostFailure && self.setback != Setback::Idle {
-            return rule("not_its_fault", 163).gives(Streak::Stays);
+            return rule("not_its_fault", 165).gives(Streak::Stays);
         }
         if self.kind.class() == ResultClass::Failure
             || self.kind == ResultKind::IterationFailed
         {
-            return rule("failed", 164).gives(Streak::Grows);
+            return rule("failed", 166).gives(Streak::Grows);
         }
         if self.task == Task::Poll {
-            return rule("poll", 165).gives(Streak::Stays);
+            return rule("poll", 167).gives(Streak::Stays);
         }
         if self.changed {
-            return rule("moved", 166).gives(Streak::Ends);
+            return rule("moved", 168).gives(Streak::Ends);
         }
-        rule("still", 167).gives(Streak::Grows)
+        rule("still", 169).gives(Streak::Grows)
     }
 }
 

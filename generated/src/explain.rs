@@ -1437,9 +1437,9 @@ impl Leftover {
                 support::Explanation::new(
                     Ok(self.resumes()),
                     &[
-                        ("unstarted", 144, &[("not has_result", !self.has_result)]),
-                        ("interrupted", 145, &[("not failed", !self.failed)]),
-                        ("unpaid", 146, &[("not spent", !self.spent)]),
+                        ("unstarted", 146, &[("not has_result", !self.has_result)]),
+                        ("interrupted", 147, &[("not failed", !self.failed)]),
+                        ("unpaid", 148, &[("not spent", !self.spent)]),
                     ],
                 ),
             ]),
@@ -1466,10 +1466,10 @@ impl Aftermath {
             support::Explanation::new(
                 Ok(self.idle_streak()),
                 &[
-                    ("signal", 162, &[("interrupted", self.interrupted)]),
+                    ("signal", 164, &[("interrupted", self.interrupted)]),
                     (
                         "not_its_fault",
-                        163,
+                        165,
                         &[
                             (
                                 "kind == host_failure",
@@ -1480,7 +1480,7 @@ impl Aftermath {
                     ),
                     (
                         "failed",
-                        164,
+                        166,
                         &[
                             (
                                 "kind.class == failure or kind == iteration_failed",
@@ -1489,8 +1489,8 @@ impl Aftermath {
                             ),
                         ],
                     ),
-                    ("poll", 165, &[("task == poll", self.task == Task::Poll)]),
-                    ("moved", 166, &[("changed", self.changed)]),
+                    ("poll", 167, &[("task == poll", self.task == Task::Poll)]),
+                    ("moved", 168, &[("changed", self.changed)]),
                 ],
             ),
         ])

@@ -78,3 +78,15 @@ scenarios:
   - name: with --wait it outlasts any limit
     given: {provider: outlasts_patience, patient: true}
     expect: {loop_step: back_off}
+  - {name: a stop is named before the quota, given: {stopped: true}, expect: {stop_cause: stopped}}
+  - {name: no compute is a pause, given: {has_compute: false}, expect: {stop_cause: no_compute, stop_reason: paused}}
+  - {name: bad health blocks, given: {healthy: false}, expect: {stop_cause: unhealthy, stop_reason: blocked}}
+  - name: a missing capability blocks
+    given: {selected: nothing, lacks_capability: true}
+    expect: {stop_cause: no_capability, stop_reason: blocked}
+  - {name: a focus wait is a wait, given: {focus_requested: true}, expect: {stop_cause: focus, stop_reason: wait}}
+  - name: a turn that cannot be admitted blocks
+    given: {execution_mode: interactive_visible, host: generic_cli, stalled: true}
+    expect: {stop_cause: inadmissible, stop_reason: blocked}
+  - {name: the goal knows when a window opens, given: {has_slot: false}, expect: {stop_cause.wakes: by_goal}}
+  - {name: a provider knows its reset, given: {provider: outlasts_patience}, expect: {stop_cause.wakes: by_provider}}
