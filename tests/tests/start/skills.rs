@@ -1,0 +1,71 @@
+//! Installing the skills and the OpenCode bridge.
+
+use std::fs;
+
+use loopx_tests::{Project, Reply, repository};
+
+fn status_of<'a>(reply: &'a Reply, list: &str, end: &str) -> Option<&'a str> {
+    reply.list(list).iter().find(|file| file["path"].as_str().unwrap().ends_with(end))?["status"].as_str()
+}
+
+#[test]
+fn installing_twice_changes_nothing_and_uninstalling_leaves_no_file() {
+    let project = Project::empty();
+    let planned = project.ok("slash-commands --install --with-goal-bridge --dry-run");
+    assert_eq!(project.home.read_dir().unwrap().count(), 0);
+    let installed = project.ok("slash-commands --install --with-goal-bridge");
+    assert_eq!((installed.list("installed"), planned.list("installed").len()), (planned.list("installed"), 26));
+    assert!(project.ok("slash-commands --install").list("installed").iter().all(|file| file["status"] == "unchanged"));
+
+    for (path, host) in [(".claude", "claude-code"), (".config/opencode", "opencode")] {
+        let skill = fs::read_to_string(project.home.join(path).join("skills/loopx/SKILL.md")).unwrap();
+        let start = skill.lines().find(|line| line.contains(" start-goal ")).unwrap();
+        assert_eq!(project.shell(start)["command_pack.host_loop_activation.agent_type"], host);
+        assert!(skill.starts_with("---\nname: loopx\n") && !skill.contains('{'), "{skill}");
+    }
+    project.ok("slash-commands --uninstall");
+    assert_eq!(project.shell("find ~ -type f -o -name 'loopx*'").stdout, "");
+}
+
+#[test]
+fn the_users_own_files_are_left_alone() {
+    let project = Project::empty();
+    project.shell("mkdir -p ~/.codex/skills/loopx && printf '\\377mine' > ~/.codex/skills/loopx/SKILL.md");
+    project
+        .shell("mkdir ~/.codex/skills/loopx-global-gates && ln -s nowhere ~/.codex/skills/loopx-global-gates/SKILL.md");
+    let first = project.ok("slash-commands --install --surface codex");
+    for name in ["loopx", "loopx-global-gates"] {
+        assert_eq!(status_of(&first, "installed", &format!("{name}/SKILL.md")), Some("skipped_user_file"));
+        assert!(!project.home.join(".codex/skills").join(name).join("agents").exists());
+    }
+    project.shell("cd ~/.codex/skills/loopx-global-todos && echo old >> SKILL.md && echo mine > notes.md");
+    assert_eq!(
+        status_of(&project.ok("slash-commands --install --surface codex"), "installed", "todos/SKILL.md"),
+        Some("updated")
+    );
+    project.ok("slash-commands --uninstall");
+    assert_eq!(fs::read(project.home.join(".codex/skills/loopx/SKILL.md")).unwrap(), b"\xffmine");
+    assert!(project.home.join(".codex/skills/loopx-global-todos/notes.md").exists());
+}
+
+#[test]
+fn a_variable_moves_a_surface() {
+    let mut project = Project::empty();
+    project.env.push(("CLAUDE_CONFIG_DIR".into(), project.outside("elsewhere").display().to_string()));
+    project.ok("slash-commands --install --surface claude-code");
+    assert!(project.outside("elsewhere/skills/loopx/SKILL.md").exists() && !project.home.join(".claude").exists());
+    project.refused("slash-commands --install --surface codex --with-goal-bridge", "--surface opencode");
+    project.refused("slash-commands --surface codex", "--install");
+}
+
+#[test]
+#[ignore = "needs Node; .ci/bridge runs it"]
+fn the_installed_bridge_obeys_the_decision() {
+    let project = Project::empty();
+    project.ok("slash-commands --install --surface opencode --with-goal-bridge");
+    // Node takes a file for a module by its name.
+    fs::copy(project.home.join(".config/opencode/plugins/loopx-goal.js"), project.home.join("bridge.mjs")).unwrap();
+    let reply =
+        Reply::of(project.program("node").arg("--test").arg(repository().join("tests/tests/start/bridge.test.mjs")));
+    assert_eq!(reply.code, Some(0), "{reply:?}");
+}
