@@ -25,4 +25,4 @@ fn main() -> std::io::Result<()> {
 
 const SPEC: &str = "../spec";
 const COMMAND: &str = "cargo run -p loopxc -- build";
-const FINGERPRINT: &str = "8705aa7ceb44709f";
+const FINGERPRINT: &str = "d2751c90c5694cf5";

@@ -1327,15 +1327,15 @@ impl Arrival {
             line,
         };
         if !self.host_named {
-            return rule("host", 118).gives(StartGate::HostSurfaceSelection);
+            return rule("host", 123).gives(StartGate::HostSurfaceSelection);
         }
         if self.goal_unclear {
-            return rule("goal", 119).gives(StartGate::GoalSelection);
+            return rule("goal", 124).gives(StartGate::GoalSelection);
         }
         if !self.agent_named {
-            return rule("identity", 120).gives(StartGate::AgentIdentitySelection);
+            return rule("identity", 125).gives(StartGate::AgentIdentitySelection);
         }
-        rule("clear", 121).gives(StartGate::Nothing)
+        rule("clear", 126).gives(StartGate::Nothing)
     }
 }
 
@@ -1351,43 +1351,43 @@ impl Starting {
         if matches!(
             start_gate, StartGate::HostSurfaceSelection | StartGate::GoalSelection
         ) {
-            return rule("choose_first", 133).gives(StepOffer::Omitted);
+            return rule("choose_first", 138).gives(StepOffer::Omitted);
         }
         if self.step == StartStep::SelectAgentIdentity
             && start_gate == StartGate::Nothing
         {
-            return rule("known_agent", 134).gives(StepOffer::Omitted);
+            return rule("known_agent", 139).gives(StepOffer::Omitted);
         }
         if self.step == StartStep::QualifySelectedCapability && !self.route_switch {
-            return rule("no_route", 135).gives(StepOffer::Omitted);
+            return rule("no_route", 140).gives(StepOffer::Omitted);
         }
         if matches!(self.step, StartStep::PlanRankedTodos | StartStep::WriteOrderedTodos)
             && self.agent_has_work
         {
-            return rule("has_plan", 136).gives(StepOffer::Omitted);
+            return rule("has_plan", 141).gives(StepOffer::Omitted);
         }
         if matches!(
             self.step, StartStep::ComparePlannedTodosWithFrontier |
             StartStep::ApplyTodoDelta
         ) && !self.agent_has_work
         {
-            return rule("no_plan", 137).gives(StepOffer::Omitted);
+            return rule("no_plan", 142).gives(StepOffer::Omitted);
         }
         if matches!(self.step, StartStep::ActivateHostLoop | StartStep::QuotaGuard)
             && start_gate != StartGate::Nothing
         {
-            return rule("unscoped", 138).gives(StepOffer::Withheld);
+            return rule("unscoped", 143).gives(StepOffer::Withheld);
         }
         if self.step == StartStep::RefreshState && start_gate != StartGate::Nothing {
-            return rule("needs_agent", 139).gives(StepOffer::Template);
+            return rule("needs_agent", 144).gives(StepOffer::Template);
         }
         if matches!(
             self.step, StartStep::QualifySelectedCapability |
             StartStep::WriteOrderedTodos | StartStep::ApplyTodoDelta
         ) {
-            return rule("needs_words", 140).gives(StepOffer::Template);
+            return rule("needs_words", 145).gives(StepOffer::Template);
         }
-        rule("ready", 141).gives(StepOffer::Runnable)
+        rule("ready", 146).gives(StepOffer::Runnable)
     }
 }
 
@@ -1400,12 +1400,12 @@ impl Inspection {
             line,
         };
         if self.has_goal_text {
-            return rule("intent", 163).gives(PackAdvice::StartGoal);
+            return rule("intent", 168).gives(PackAdvice::StartGoal);
         }
         if !self.connected {
-            return rule("unconnected", 164).gives(PackAdvice::AskForGoal);
+            return rule("unconnected", 169).gives(PackAdvice::AskForGoal);
         }
-        rule("look", 165).gives(PackAdvice::ShowStatus)
+        rule("look", 170).gives(PackAdvice::ShowStatus)
     }
 }
 

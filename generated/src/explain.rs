@@ -2284,9 +2284,9 @@ impl Arrival {
             support::Explanation::new(
                 Ok(self.start_gate()),
                 &[
-                    ("host", 118, &[("not host_named", !self.host_named)]),
-                    ("goal", 119, &[("goal_unclear", self.goal_unclear)]),
-                    ("identity", 120, &[("not agent_named", !self.agent_named)]),
+                    ("host", 123, &[("not host_named", !self.host_named)]),
+                    ("goal", 124, &[("goal_unclear", self.goal_unclear)]),
+                    ("identity", 125, &[("not agent_named", !self.agent_named)]),
                 ],
             ),
         ])
@@ -2318,7 +2318,7 @@ impl Starting {
                     &[
                         (
                             "choose_first",
-                            133,
+                            138,
                             &[
                                 (
                                     "start_gate in [host_surface_selection, goal_selection]",
@@ -2331,7 +2331,7 @@ impl Starting {
                         ),
                         (
                             "known_agent",
-                            134,
+                            139,
                             &[
                                 (
                                     "step == select_agent_identity",
@@ -2342,7 +2342,7 @@ impl Starting {
                         ),
                         (
                             "no_route",
-                            135,
+                            140,
                             &[
                                 (
                                     "step == qualify_selected_capability",
@@ -2353,7 +2353,7 @@ impl Starting {
                         ),
                         (
                             "has_plan",
-                            136,
+                            141,
                             &[
                                 (
                                     "step in [plan_ranked_todos, write_ordered_todos]",
@@ -2367,7 +2367,7 @@ impl Starting {
                         ),
                         (
                             "no_plan",
-                            137,
+                            142,
                             &[
                                 (
                                     "step in [compare_planned_todos_with_frontier, apply_todo_delta]",
@@ -2381,7 +2381,7 @@ impl Starting {
                         ),
                         (
                             "unscoped",
-                            138,
+                            143,
                             &[
                                 (
                                     "step in [activate_host_loop, quota_guard]",
@@ -2395,7 +2395,7 @@ impl Starting {
                         ),
                         (
                             "needs_agent",
-                            139,
+                            144,
                             &[
                                 (
                                     "step == refresh_state",
@@ -2406,7 +2406,7 @@ impl Starting {
                         ),
                         (
                             "needs_words",
-                            140,
+                            145,
                             &[
                                 (
                                     "step in [qualify_selected_capability, write_ordered_todos, apply_todo_delta]",
@@ -2440,8 +2440,8 @@ impl Inspection {
             support::Explanation::new(
                 Ok(self.pack_advice()),
                 &[
-                    ("intent", 163, &[("has_goal_text", self.has_goal_text)]),
-                    ("unconnected", 164, &[("not connected", !self.connected)]),
+                    ("intent", 168, &[("has_goal_text", self.has_goal_text)]),
+                    ("unconnected", 169, &[("not connected", !self.connected)]),
                 ],
             ),
         ])

@@ -44,4 +44,4 @@ pub use records::*;
 pub use settings::*;
 
 /// A hash of the spec that this crate was generated from.
-pub const FINGERPRINT: &str = "8705aa7ceb44709f";
+pub const FINGERPRINT: &str = "d2751c90c5694cf5";

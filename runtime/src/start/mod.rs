@@ -49,7 +49,7 @@ impl Situation {
     pub fn survey(globals: &Globals, args: &Arriving, host: Option<AgentType>) -> Result<Situation> {
         let place = Place::to_connect(globals, args.project.as_deref())?;
         let (folder, phrases) =
-            (place.workspace.as_deref().unwrap_or(place.root()).to_owned(), Phrases::new(&place.global_args));
+            (place.workspace.as_ref().unwrap_or(&place.start).clone(), Phrases::new(&place.global_args));
         let project = place.is_connected().then(|| place.open()).transpose()?;
         let registry = project.as_ref().map(|project| project.registry()).transpose()?.unwrap_or_default();
         let goal_id = match &args.of_goal.goal_id {
