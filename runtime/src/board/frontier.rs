@@ -122,9 +122,13 @@ impl Board<'_> {
         for claimant in self.indexed_claimants(standing, seeker) {
             // The first todo that is not elsewhere speaks for all that need the same capabilities.
             let (mut group, mut skip) = (None, 0);
-            while let Some(todo) = self.tx.queue(standing, claimant, group.as_ref(), skip, 1)?.pop() {
-                let spoke = !self.drift.ids.contains(&todo.id) && consider(&todo);
-                (group, skip) = if spoke { (Some(todo), 0) } else { (group, skip + 1) };
+            // One look-up gets past all the todos that are in other turns.
+            let page = self.others_holds(seeker.agent).count() as i64 + 1;
+            while let rows = self.tx.queue(standing, claimant, group.as_ref(), skip, page)?
+                && !rows.is_empty()
+            {
+                let speaker = rows.into_iter().find(|todo| !self.drift.ids.contains(&todo.id) && consider(todo));
+                (group, skip) = if speaker.is_some() { (speaker, 0) } else { (group, skip + page) };
             }
         }
         Ok(best)
