@@ -62,7 +62,7 @@ fn survey<T: Row>(
     let (mut rows, mut omitted, mut unreadable_projects) = (Vec::new(), 0, Vec::new());
     for path in registries.into_iter().filter(|path| path.try_exists().unwrap_or(true)) {
         let mut read_project = || -> Result<()> {
-            let project = Place::find(&Globals { registry: Some(path.clone()), ..globals.clone() }, None)?.open()?;
+            let project = Place::indexed(globals, &path)?.open()?;
             for goal in
                 project.registry()?.goals.iter().filter(|goal| agent.iter().all(|id| goal.agents().contains(id)))
             {

@@ -1,9 +1,11 @@
 //! Which store a call means. A project stays with the engine that it was made on, and nothing falls back.
 
+use std::path::Path;
+
 use loopx_generated::cli::Globals;
 
-use super::Place;
 use super::registry::Registry;
+use super::{Place, read_registry};
 use crate::Result;
 use crate::error::refuse;
 use crate::store::Address;
@@ -49,6 +51,13 @@ impl Engine {
 }
 
 impl Place {
+    /// A project of the index. Those lie on both engines, so a server that the call names is for the shared ones.
+    pub fn indexed(globals: &Globals, registry: &Path) -> Result<Place> {
+        let is_local = read_registry(registry)?.is_some_and(|registry| registry.shared.is_none());
+        let store = globals.store.clone().map(|named| if is_local { LOCAL.to_owned() } else { named });
+        Place::find(&Globals { registry: Some(registry.to_owned()), store, ..globals.clone() }, None)
+    }
+
     /// The server of the project that has this registry, or of a new one. None for SQLite.
     pub(super) fn server(&self, registry: Option<&Registry>) -> Result<Option<Address>> {
         let moving = "to move a goal to the other engine, use `loopx export` here and `loopx import` in a new project";

@@ -15,6 +15,7 @@ fn a_joined_checkout_shares_todos_gates_quota_and_settings() {
     let (first, second, stranger) = (checkout(&store()), checkout(&store()), checkout(&store()).started(&["a"]));
     second.refused("status", "loopx join");
     second.shell(&first.ok("bootstrap --goal-id g --objective Ship").text("shared.join_command"));
+    assert!(second.shell("loopx status").stdout.contains(&format!("loopx join {}", id_of(&first))));
     second.ok("register-agent --agent-id a --execute");
     let todo = first.add("Write");
     second.ok(&turn(&second, "a", ""));
@@ -89,6 +90,7 @@ fn a_local_project_does_not_look_empty_beside_a_store() {
     project.refused("todo list", "--store sqlite");
     project.refused("bootstrap", "kept in SQLite");
     assert_eq!(project.ok("todo list --store sqlite")["total"], 1);
+    assert_eq!(project.ok("global-todos").list("todos").len(), 1);
     project.shell(&project.ok("bootstrap --store sqlite").text("next"));
 }
 

@@ -30,7 +30,7 @@ fn no_mistake_on_the_command_line_prints_it() {
         assert_silent(&Reply::of(project.command("--help").env("LOOPX_STORE", &url)));
     }
     for line in ["URL status", "status URL", "status --stor=URL", "status --format URL", "todo list --limit URL"] {
-        for url in [format!("postgres://me:sesame@{server}"), "host=/no-such-folder password=sesame".to_owned()] {
+        for url in [format!("postgres://me:sesame@{server}\r\n"), "host=/no-such-folder password=sesame".to_owned()] {
             assert_silent(&project.refused(&line.replace("URL", &quote(&url)), "error:"));
         }
     }

@@ -11,6 +11,7 @@ use super::goal::{Event, OpenTurn};
 use super::{GoalStatus, Item, Overview};
 use crate::clock;
 use crate::output::Reply;
+use crate::project::sharing::Invitation;
 use crate::screen::*;
 use crate::text::clip;
 
@@ -53,7 +54,7 @@ impl Reply for Overview {
         if goals.is_empty() {
             return "This project has no goal; create one with `loopx bootstrap --objective 'Your goal'`".to_owned();
         }
-        goals.join("\n")
+        goals.into_iter().chain(self.shared.as_ref().map(Invitation::line)).collect::<Vec<_>>().join("\n")
     }
 }
 

@@ -9,7 +9,7 @@ use tokio_postgres::Config;
 use tokio_postgres::config::Host;
 
 use super::tls::Tls;
-use crate::text::without_bom;
+use crate::text::{flat, without_bom};
 use crate::{Error, Result};
 
 pub const PASSWORD_VARIABLE: &str = "PGPASSWORD";
@@ -154,10 +154,10 @@ fn fields(line: &str) -> Vec<String> {
     fields
 }
 
-/// A message without the addresses among the process's arguments, which it may quote if they were misplaced.
+/// A message without the addresses among the process's arguments, which it may quote, made flat, if they were misplaced.
 pub fn without_addresses(message: &str) -> String {
     std::env::args_os().fold(message.to_owned(), |message, word| {
-        let word = word.to_string_lossy();
+        let word = flat(&word.to_string_lossy());
         let login = word.split_once("://").filter(|(_, rest)| rest.contains('@'));
         match login.or(word.split_once("password=")) {
             Some((_, secret)) if !secret.is_empty() => message.replace(secret, "…"),
