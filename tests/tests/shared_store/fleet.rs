@@ -88,7 +88,7 @@ fn eight_loops_finish_every_todo_once_through_kills_and_restarts() {
         assert_eq!(fleet.owner.ledger().iter().filter(|run| run["kind"] == "spend").count(), slots);
     }
     fleet.audit(todos);
-    println!("{todos} todos, {} host starts, {kills} kills, {restarts} restarts", fleet.owner.requests().len());
+    println!("{todos} todos, {kills} kills, {restarts} restarts");
     assert!(kills > 0 && restarts > 0);
 }
 
