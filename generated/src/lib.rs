@@ -44,4 +44,4 @@ pub use records::*;
 pub use settings::*;
 
 /// A hash of the spec that this crate was generated from.
-pub const FINGERPRINT: &str = "d2751c90c5694cf5";
+pub const FINGERPRINT: &str = "f94bd116d1f695c5";

@@ -1,0 +1,12 @@
+# What a new gate holds.
+facts: GateRequest
+defaults: {asked_about_todo: false, global: false, names_agent: false, has_scope: false, several_agents: true}
+
+scenarios:
+  - {name: a global gate stops the goal, given: {global: true}, expect: {reach: goal}}
+  - {name: a gate for one agent stops that agent, given: {names_agent: true}, expect: {reach: agent}}
+  - {name: it cannot be both, given: {global: true, names_agent: true}, expect: {reach: refused}}
+  - {name: with several agents it must say whom it stops, expect: {reach: refused}}
+  - {name: with one agent it need not, given: {several_agents: false}, expect: {reach: goal}}
+  - {name: a scope narrows it to the todos that require it, given: {has_scope: true, global: true}, expect: {reach: scope}}
+  - {name: a host's question holds its todo alone, given: {asked_about_todo: true, names_agent: true}, expect: {reach: todo}}
