@@ -3,7 +3,7 @@
 use std::fs::{self, File, Permissions, TryLockError};
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use loopx_generated::LOCK_TIMEOUT;
@@ -18,9 +18,15 @@ pub fn read_text(path: &Path) -> std::io::Result<String> {
 
 /// Replaces a file durably. A link is followed, and an existing file keeps its permissions.
 pub fn replace(path: &Path, content: &str) -> Result<()> {
+    let folder = swap(path, content)?;
+    File::open(&folder).and_then(|folder| folder.sync_all()).cannot("write", path)
+}
+
+/// The same for content that can be made again: after a power loss the file may be whole but old. Returns its folder.
+pub fn swap(path: &Path, content: &str) -> Result<PathBuf> {
     let path = &fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let write = || -> std::io::Result<()> {
+    let write = || -> std::io::Result<PathBuf> {
         fs::create_dir_all(folder)?;
         let mut draft = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
         if let Ok(existing) = fs::metadata(path) {
@@ -29,7 +35,7 @@ pub fn replace(path: &Path, content: &str) -> Result<()> {
         draft.write_all(content.as_bytes())?;
         draft.as_file().sync_data()?;
         draft.persist(path)?;
-        File::open(folder)?.sync_all()
+        Ok(folder.to_owned())
     };
     write().cannot("write", path)
 }

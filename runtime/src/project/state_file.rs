@@ -39,7 +39,7 @@ pub fn list_todos(path: &Path, todos: &[Todo], omitted: i64) -> Result<()> {
         list = list.replace('\n', "\r\n");
     }
     let new = [before, BEGIN, &list, END, after].concat();
-    if new == old { Ok(()) } else { files::replace(path, &new) }
+    if new == old { Ok(()) } else { files::swap(path, &new).map(drop) }
 }
 
 /// The owner's own part of the document.

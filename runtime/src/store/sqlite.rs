@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use loopx_generated::LOCK_TIMEOUT;
+use rusqlite::config::DbConfig;
 use rusqlite::types::{Assign, ValueRef};
 use rusqlite::{ErrorCode, OpenFlags, ToSql};
 use serde::de::DeserializeOwned;
@@ -31,6 +32,8 @@ impl Sqlite {
         let open = || {
             let mut sqlite = rusqlite::Connection::open_with_flags(path, flags)?;
             sqlite.set_prepared_statement_cache_capacity(64);
+            // Otherwise SQLite plans a statement again whenever a bound value could matter, as a LIMIT does.
+            sqlite.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
             sqlite.busy_handler(Some(wait_for_lock))?;
             Ok(sqlite)
         };

@@ -36,6 +36,8 @@ pub struct Engine<'a> {
     pub feedback: Vec<String>,
     /// The owner's commands that have passed in this call.
     pub passed: Vec<String>,
+    /// The commit that the host left the workspace at, if this call has looked.
+    pub commit_seen: Option<String>,
     pub stored: Journal,
     read_back: bool,
     /// Why the effect under way failed.
@@ -59,6 +61,7 @@ impl<'a> Engine<'a> {
             heard: None,
             feedback: Vec::new(),
             passed: Vec::new(),
+            commit_seen: None,
             read_back,
             reason: String::new(),
             observer,

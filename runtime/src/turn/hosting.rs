@@ -63,8 +63,9 @@ impl Engine<'_> {
         })
     }
 
-    fn changes_since(&self, before: &Snapshot, folder: &Path) -> Result<WorkspaceChanges> {
+    fn changes_since(&mut self, before: &Snapshot, folder: &Path) -> Result<WorkspaceChanges> {
         let after = Snapshot::take(folder);
+        self.commit_seen = after.commit().map(str::to_owned);
         let changed = before.changed_in(&after, folder);
         let mut changes = WorkspaceChanges { any: !changed.is_empty(), ..WorkspaceChanges::default() };
         let outside: Vec<_> =

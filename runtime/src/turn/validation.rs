@@ -42,7 +42,7 @@ impl Engine<'_> {
         };
         let given = self.call.validator.iter().map(|given| (given.argv.clone(), given.timeout));
         let checks: Vec<_> = given.chain(stored.map(|argv| (argv, self.settings.check_timeout_seconds()))).collect();
-        let head = Head::ask(&self.surroundings.folder);
+        let head = self.commit_seen.is_none().then(|| Head::ask(&self.surroundings.folder));
         let (mut commands, mut exit_code) = (Vec::new(), None);
         for (argv, timeout) in checks {
             let verdict = self.check(&argv, timeout)?;
@@ -53,9 +53,10 @@ impl Engine<'_> {
             commands.push(verdict.command);
         }
         let command = Some(commands.join(" && ")).filter(|line| !line.is_empty());
+        let commit = head.and_then(Head::commit).or(self.commit_seen.clone());
         let check = Some(Check { proof, says: proof.says().to_owned(), command });
         self.journal.validation =
-            Some(Validation { check, exit_code, commit: head.commit(), ..Validation::of(ValidationStatus::Passed) });
+            Some(Validation { check, exit_code, commit, ..Validation::of(ValidationStatus::Passed) });
         Ok(Outcome::Done(()))
     }
 

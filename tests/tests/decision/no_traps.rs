@@ -94,13 +94,13 @@ impl Walk {
     }
 
     /// The agents obey, the owner runs what each question offers, and time passes.
-    fn bring_to_end(&mut self) -> Result<(), Reply> {
+    fn bring_to_end(&mut self) -> bool {
         self.project.ok("resume");
         for _ in 0..60 {
             for agent in ["a", "b"] {
                 let decision = self.obey(agent, true);
                 match decision[MODE].as_str().unwrap() {
-                    "terminal_no_followup" => return Ok(()),
+                    "terminal_no_followup" => return true,
                     "autonomous_replan" if decision["selected_todo"].is_null() => {
                         drop(self.project.ok(&format!("refresh-state --agent-id {agent} --no-follow-up")))
                     }
@@ -119,7 +119,7 @@ impl Walk {
             }
             self.wait(2);
         }
-        Err(self.project.ok("todo list"))
+        false
     }
 }
 
@@ -137,8 +137,11 @@ fn no_sequence_of_commands_leads_into_a_trap() {
             walk.obey(agent, finish);
             walk.wait(hours);
         }
-        if let Err(left) = walk.bring_to_end() {
-            panic!("seed {seed} cannot end: {:?}\n{left:?}", walk.project.decide("a"));
-        }
+        assert!(
+            walk.bring_to_end(),
+            "seed {seed} cannot end: {:?}\n{:?}",
+            walk.project.decide("a"),
+            walk.project.ok("todo list")
+        );
     }
 }
