@@ -180,6 +180,25 @@ impl Trouble {
     }
 }
 
+impl Resumption {
+    /// If the start resumed a conversation, the same attempt starts once more without it.
+    pub fn conversation_lost(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "conversation_lost",
+            name,
+            file: "agent-clis.loopx",
+            line,
+        };
+        if self.answered || !self.exited_with_error {
+            return rule("worked", 162).gives(false);
+        }
+        if !self.named_conversation || self.failure == HostFailure::SessionMissing {
+            return rule("gone", 163).gives(true);
+        }
+        rule("other", 164).gives(false)
+    }
+}
+
 impl Cadence {
     pub fn convergence(
         &self,
@@ -231,6 +250,79 @@ impl Cadence {
     }
 }
 
+impl Waking {
+    /// The hint names when time alone may change the decision.
+    pub fn names_wake(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "names_wake",
+            name,
+            file: "cadence.loopx",
+            line,
+        };
+        if self.mode.must_attempt() || self.mode.wake().stops() {
+            return rule("busy_or_over", 101).gives(false);
+        }
+        rule("resting", 102).gives(true)
+    }
+
+    /// The hint proposes a heartbeat's recurrence rule, or its stop.
+    pub fn proposes_rule(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "proposes_rule",
+            name,
+            file: "cadence.loopx",
+            line,
+        };
+        if self.profile.heartbeat() && (self.mode.wake().stops() || self.has_cadence) {
+            return rule("heartbeat", 107).gives(true);
+        }
+        rule("other", 108).gives(false)
+    }
+
+    /// The hint limits how often an unchanged decision is asked for.
+    pub fn limits_polls(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "limits_polls",
+            name,
+            file: "cadence.loopx",
+            line,
+        };
+        let names_wake = self.names_wake().value;
+        if self.profile.goal_host() {
+            return rule("goal_host", 113).gives(names_wake);
+        }
+        rule("other", 114).gives(false)
+    }
+}
+
+impl Glance {
+    pub fn nudge(&self) -> support::Decided<Nudge> {
+        let rule = |name, line| support::Rule {
+            decision: "nudge",
+            name,
+            file: "commands-people.loopx",
+            line,
+        };
+        if self.quota.stopped {
+            return rule("by_owner", 51).gives(Nudge::Resume);
+        }
+        if self.quota.on_pause() {
+            return rule("by_budget", 52).gives(Nudge::GiveCompute);
+        }
+        if self.seen_to || !self.mode.must_attempt() {
+            return rule("no_need", 53).gives(Nudge::Nothing);
+        }
+        if self.has_host {
+            return rule("known_host", 54).gives(Nudge::RunAgain);
+        }
+        // Its agents have a loop of their own.
+        if self.has_agents {
+            return rule("cooperative", 56).gives(Nudge::Nothing);
+        }
+        rule("untouched", 57).gives(Nudge::FirstRun)
+    }
+}
+
 impl GateRequest {
     pub fn reach(&self) -> Result<support::Decided<Reach>, support::Refusal> {
         let rule = |name, line| support::Rule {
@@ -241,30 +333,30 @@ impl GateRequest {
         };
         if self.global && self.names_agent {
             return Err(
-                rule("both", 78)
+                rule("both", 80)
                     .refuses(
                         "--global-gate contradicts --blocks-agent; keep one of them",
                     ),
             );
         }
         if self.asked_about_todo {
-            return Ok(rule("question", 79).gives(Reach::Todo));
+            return Ok(rule("question", 81).gives(Reach::Todo));
         }
         if self.has_scope {
-            return Ok(rule("scoped", 80).gives(Reach::Scope));
+            return Ok(rule("scoped", 82).gives(Reach::Scope));
         }
         if self.names_agent {
-            return Ok(rule("one_agent", 81).gives(Reach::Agent));
+            return Ok(rule("one_agent", 83).gives(Reach::Agent));
         }
         if self.several_agents() && !self.global {
             return Err(
-                rule("unclear", 82)
+                rule("unclear", 84)
                     .refuses(
                         "this goal has several agents; give --global-gate or --blocks-agent",
                     ),
             );
         }
-        Ok(rule("everyone", 83).gives(Reach::Goal))
+        Ok(rule("everyone", 85).gives(Reach::Goal))
     }
 }
 
@@ -333,82 +425,82 @@ impl Goal {
         };
         let quota_state = self.quota_state().value;
         if quota_state == QuotaState::Paused {
-            return rule("paused", 114).gives(Mode::Skip);
+            return rule("paused", 118).gives(Mode::Skip);
         }
         if quota_state == QuotaState::BlockedHealth {
-            return rule("unhealthy", 115).gives(Mode::BlockedHealth);
+            return rule("unhealthy", 119).gives(Mode::BlockedHealth);
         }
         if self.tick == Tick::Accounted {
-            return rule("accounted", 116).gives(Mode::HeartbeatSettledSkip);
+            return rule("accounted", 120).gives(Mode::HeartbeatSettledSkip);
         }
         if self.tick == Tick::Unwritten
             || self.tick == Tick::Unspent && self.quota.has_slot()
         {
-            return rule("left_open", 117).gives(Mode::UnsettledHostTurnRecovery);
+            return rule("left_open", 121).gives(Mode::UnsettledHostTurnRecovery);
         }
         if quota_state == QuotaState::OperatorGate && !self.has_fallback() {
-            return rule("ask", 118).gives(Mode::UserGate);
+            return rule("ask", 122).gives(Mode::UserGate);
         }
         if self.ending.ended() {
-            return rule("the_end", 119).gives(Mode::TerminalNoFollowup);
+            return rule("the_end", 123).gives(Mode::TerminalNoFollowup);
         }
         if quota_state == QuotaState::FocusWait && self.focus_requested {
-            return rule("focus", 120).gives(Mode::BlockedWait);
+            return rule("focus", 124).gives(Mode::BlockedWait);
         }
         if quota_state == QuotaState::Throttled || !self.quota.has_slot() {
-            return rule("no_slot", 121).gives(Mode::QuotaThrottled);
+            return rule("no_slot", 125).gives(Mode::QuotaThrottled);
         }
         if self.held_back {
-            return rule("postponed", 122).gives(Mode::AgentScopeWait);
+            return rule("postponed", 126).gives(Mode::AgentScopeWait);
         }
         if self.waiting_on == WaitingOn::ExternalEvidence
             || self.selected == Selected::Monitor
         {
-            return rule("observe", 123).gives(Mode::ExternalEvidenceObservation);
+            return rule("observe", 127).gives(Mode::ExternalEvidenceObservation);
         }
         if self.selected == Selected::Task && self.overworked() {
-            return rule("overworked", 124).gives(Mode::AutonomousReplan);
+            return rule("overworked", 128).gives(Mode::AutonomousReplan);
         }
         if self.selected == Selected::Task && quota_state == QuotaState::FocusWait {
-            return rule("floor", 125).gives(Mode::OutcomeFloorRecovery);
+            return rule("floor", 129).gives(Mode::OutcomeFloorRecovery);
         }
         if self.selected == Selected::Task && quota_state == QuotaState::OperatorGate {
-            return rule("fallback", 126).gives(Mode::ScopedUserGateFallback);
+            return rule("fallback", 130).gives(Mode::ScopedUserGateFallback);
         }
         if self.selected == Selected::Task && self.grant_outranks {
-            return rule("notify", 127).gives(Mode::BoundedDeliveryWithUserNotice);
+            return rule("notify", 131).gives(Mode::BoundedDeliveryWithUserNotice);
         }
         if self.selected == Selected::Task {
-            return rule("deliver", 128).gives(Mode::BoundedDelivery);
+            return rule("deliver", 132).gives(Mode::BoundedDelivery);
         }
         if self.lacks_capability {
-            return rule("capability", 129).gives(Mode::CapabilityBridgeRepair);
+            return rule("capability", 133).gives(Mode::CapabilityBridgeRepair);
         }
         if self.lacks_gate {
-            return rule("repair", 130).gives(Mode::ControlPlaneSelfRepair);
+            return rule("repair", 134).gives(Mode::ControlPlaneSelfRepair);
         }
         if self.lacks_grant || self.has_follower && self.has_notice {
-            return rule("owner_only", 131).gives(Mode::UserActionRequired);
+            return rule("owner_only", 135).gives(Mode::UserActionRequired);
         }
         if self.has_early_monitor {
-            return rule("watch", 132).gives(Mode::MonitorQuietSkip);
+            return rule("watch", 136).gives(Mode::MonitorQuietSkip);
         }
         if self.others_have_work || self.has_timed_todo
             || self.has_gated_todo && !self.has_blocked_todo
         {
-            return rule("elsewhere", 133).gives(Mode::AgentScopeWait);
+            return rule("elsewhere", 137).gives(Mode::AgentScopeWait);
         }
         if (self.has_blocked_todo || self.has_follower)
             && (self.in_loop || self.ending.declared == Declared::NoFollowup)
         {
-            return rule("only_blocked", 134).gives(Mode::UserActionRequired);
+            return rule("only_blocked", 138).gives(Mode::UserActionRequired);
         }
         if self.has_expired_monitor && !self.has_blocked_todo && !self.has_follower
             && !self.in_loop
         {
-            return rule("watched_out", 135).gives(Mode::MonitorQuietSkip);
+            return rule("watched_out", 139).gives(Mode::MonitorQuietSkip);
         }
-        rule("plan", 136).gives(Mode::AutonomousReplan)
+        rule("plan", 140).gives(Mode::AutonomousReplan)
     }
 
     pub fn effective_action(&self) -> support::Decided<EffectiveAction> {
@@ -422,9 +514,9 @@ impl Goal {
         if mode == Mode::ExternalEvidenceObservation
             && self.selected == Selected::Monitor
         {
-            return rule("poll", 140).gives(EffectiveAction::MonitorDue);
+            return rule("poll", 144).gives(EffectiveAction::MonitorDue);
         }
-        rule("of_mode", 141).gives(mode.action())
+        rule("of_mode", 145).gives(mode.action())
     }
 
     /// User channel. An open gate stays visible whatever the agent does meanwhile.
@@ -438,9 +530,9 @@ impl Goal {
         let quota_state = self.quota_state().value;
         let mode = self.mode().value;
         if quota_state == QuotaState::OperatorGate {
-            return rule("open_gate", 146).gives(true);
+            return rule("open_gate", 150).gives(true);
         }
-        rule("of_mode", 147).gives(mode.asks_user())
+        rule("of_mode", 151).gives(mode.asks_user())
     }
 
     /// User channel. A notice is passed on, and requires nothing.
@@ -453,9 +545,9 @@ impl Goal {
         };
         let action_required = self.action_required().value;
         if self.has_notice && !self.quota.on_pause() {
-            return rule("notice", 152).gives(true);
+            return rule("notice", 156).gives(true);
         }
-        rule("question", 153).gives(action_required)
+        rule("question", 157).gives(action_required)
     }
 
     /// CLI channel. A poll is free; only the change that it finds is paid for.
@@ -469,9 +561,9 @@ impl Goal {
         let effective_action = self.effective_action().value;
         let mode = self.mode().value;
         if effective_action == EffectiveAction::MonitorDue {
-            return rule("poll", 158).gives(false);
+            return rule("poll", 162).gives(false);
         }
-        rule("of_mode", 159).gives(mode.may_spend())
+        rule("of_mode", 163).gives(mode.may_spend())
     }
 
     /// Who has the next move.
@@ -488,17 +580,17 @@ impl Goal {
         if action_required
             || matches!(quota_state, QuotaState::BlockedHealth | QuotaState::Paused)
         {
-            return rule("owner", 166).gives(Party::UserOrController);
+            return rule("owner", 170).gives(Party::UserOrController);
         }
         if self.waiting_on == WaitingOn::ExternalEvidence
             || mode == Mode::MonitorQuietSkip
         {
-            return rule("outside", 167).gives(Party::ExternalEvidence);
+            return rule("outside", 171).gives(Party::ExternalEvidence);
         }
         if mode == Mode::TerminalNoFollowup {
-            return rule("over", 168).gives(Party::Nobody);
+            return rule("over", 172).gives(Party::Nobody);
         }
-        rule("work", 169).gives(Party::Agent)
+        rule("work", 173).gives(Party::Agent)
     }
 
     pub fn task(&self) -> support::Decided<Task> {
@@ -512,39 +604,39 @@ impl Goal {
         let action_required = self.action_required().value;
         let effective_action = self.effective_action().value;
         if !mode.must_attempt() && action_required {
-            return rule("idle_asking", 212).gives(Task::AwaitUser);
+            return rule("idle_asking", 216).gives(Task::AwaitUser);
         }
         if mode == Mode::MonitorQuietSkip && !self.has_early_monitor {
-            return rule("watched_out", 213).gives(Task::WatchedOut);
+            return rule("watched_out", 217).gives(Task::WatchedOut);
         }
         if !mode.must_attempt() {
-            return rule("idle", 214).gives(Task::Rest);
+            return rule("idle", 218).gives(Task::Rest);
         }
         if mode == Mode::UnsettledHostTurnRecovery && self.tick == Tick::Unspent {
-            return rule("unspent", 215).gives(Task::SpendPrevious);
+            return rule("unspent", 219).gives(Task::SpendPrevious);
         }
         if mode == Mode::UnsettledHostTurnRecovery {
-            return rule("unwritten", 216).gives(Task::ClosePrevious);
+            return rule("unwritten", 220).gives(Task::ClosePrevious);
         }
         if mode == Mode::CapabilityBridgeRepair {
-            return rule("capability", 217).gives(Task::TryCapability);
+            return rule("capability", 221).gives(Task::TryCapability);
         }
         if mode == Mode::ControlPlaneSelfRepair {
-            return rule("repair", 218).gives(Task::OpenGate);
+            return rule("repair", 222).gives(Task::OpenGate);
         }
         if mode == Mode::AutonomousReplan && self.selected == Selected::Task {
-            return rule("replan", 219).gives(Task::Replan);
+            return rule("replan", 223).gives(Task::Replan);
         }
         if mode == Mode::AutonomousReplan {
-            return rule("plan", 220).gives(Task::Plan);
+            return rule("plan", 224).gives(Task::Plan);
         }
         if effective_action == EffectiveAction::MonitorDue {
-            return rule("poll", 221).gives(Task::Poll);
+            return rule("poll", 225).gives(Task::Poll);
         }
         if mode == Mode::ExternalEvidenceObservation {
-            return rule("observe", 222).gives(Task::Observe);
+            return rule("observe", 226).gives(Task::Observe);
         }
-        rule("deliver", 223).gives(Task::Deliver)
+        rule("deliver", 227).gives(Task::Deliver)
     }
 }
 
@@ -733,54 +825,54 @@ impl Round {
         let mode = self.launch.goal.mode().value;
         let admission = self.launch.admission().ok().map(|decided| decided.value);
         if self.interrupted {
-            return rule("signal", 83).gives(StopCause::Signal);
+            return rule("signal", 85).gives(StopCause::Signal);
         }
         if self.launch.goal.quota.stopped {
-            return rule("owner", 84).gives(StopCause::Stopped);
+            return rule("owner", 86).gives(StopCause::Stopped);
         }
         if quota_state == QuotaState::Paused {
-            return rule("no_compute", 85).gives(StopCause::NoCompute);
+            return rule("no_compute", 87).gives(StopCause::NoCompute);
         }
         if !self.launch.goal.healthy {
-            return rule("unhealthy", 86).gives(StopCause::Unhealthy);
+            return rule("unhealthy", 88).gives(StopCause::Unhealthy);
         }
         if self.host_unusable {
-            return rule("host", 87).gives(StopCause::UnusableHost);
+            return rule("host", 89).gives(StopCause::UnusableHost);
         }
         if route == Route::CapabilityActionRequired {
-            return rule("capability", 88).gives(StopCause::NoCapability);
+            return rule("capability", 90).gives(StopCause::NoCapability);
         }
         if mode == Mode::TerminalNoFollowup {
-            return rule("the_end", 89).gives(StopCause::Ended);
+            return rule("the_end", 91).gives(StopCause::Ended);
         }
         if route == Route::UserActionRequired {
-            return rule("question", 90).gives(StopCause::Question);
+            return rule("question", 92).gives(StopCause::Question);
         }
         if mode == Mode::BlockedWait {
-            return rule("focus", 91).gives(StopCause::Focus);
+            return rule("focus", 93).gives(StopCause::Focus);
         }
         if route == Route::Wait {
-            return rule("not_yet", 92).gives(StopCause::NotYet);
+            return rule("not_yet", 94).gives(StopCause::NotYet);
         }
         if !route.starts_host() {
-            return rule("misrouted", 93).gives(StopCause::Inadmissible);
+            return rule("misrouted", 95).gives(StopCause::Inadmissible);
         }
         if self.stalled() {
-            return rule("stall", 94).gives(StopCause::Stalled);
+            return rule("stall", 96).gives(StopCause::Stalled);
         }
         if !self.launch.within_caps() {
-            return rule("caps", 95).gives(StopCause::Capped);
+            return rule("caps", 97).gives(StopCause::Capped);
         }
         if !self.has_turn() {
-            return rule("turns", 96).gives(StopCause::OutOfTurns);
+            return rule("turns", 98).gives(StopCause::OutOfTurns);
         }
         if admission.is_none() {
-            return rule("refused", 97).gives(StopCause::Inadmissible);
+            return rule("refused", 99).gives(StopCause::Inadmissible);
         }
         if self.provider == Provider::OutlastsPatience {
-            return rule("provider_down", 98).gives(StopCause::ProviderDown);
+            return rule("provider_down", 100).gives(StopCause::ProviderDown);
         }
-        rule("clear", 99).gives(StopCause::Clear)
+        rule("clear", 101).gives(StopCause::Clear)
     }
 
     pub fn stop_reason(&self) -> Result<support::Decided<StopReason>, support::Refusal> {
@@ -792,9 +884,9 @@ impl Round {
         };
         let stop_cause = self.stop_cause().value;
         if stop_cause == StopCause::Clear {
-            return Err(rule("going", 103).refuses("nothing stops the loop"));
+            return Err(rule("going", 105).refuses("nothing stops the loop"));
         }
-        Ok(rule("of_cause", 104).gives(stop_cause.reason()))
+        Ok(rule("of_cause", 106).gives(stop_cause.reason()))
     }
 
     pub fn loop_step(&self) -> support::Decided<LoopStep> {
@@ -811,32 +903,32 @@ impl Round {
             stop_reason, Some(StopReason::Interrupted | StopReason::Paused |
             StopReason::Blocked | StopReason::Terminal)
         ) {
-            return rule("halt", 108).gives(LoopStep::Stop);
+            return rule("halt", 110).gives(LoopStep::Stop);
         }
         if self.launch.goal.ending.nothing_left() && self.had_plan
             && self.launch.goal.ending.has_audit && !self.launch.goal.ending.closed_out
             && self.launch.goal.ending.declared != Declared::ActiveGoal
             && !self.audit_failed
         {
-            return rule("may_end", 109).gives(LoopStep::Audit);
+            return rule("may_end", 111).gives(LoopStep::Audit);
         }
         if self.patient
             && matches!(
                 stop_reason, Some(StopReason::UserActionRequired | StopReason::Wait)
             ) && !route.starts_host()
         {
-            return rule("wait_it_out", 115).gives(LoopStep::Sleep);
+            return rule("wait_it_out", 117).gives(LoopStep::Sleep);
         }
         if self.patient && stop_cause == StopCause::ProviderDown {
-            return rule("long_limit", 116).gives(LoopStep::BackOff);
+            return rule("long_limit", 118).gives(LoopStep::BackOff);
         }
         if stop_reason.is_some() {
-            return rule("stopped", 117).gives(LoopStep::Stop);
+            return rule("stopped", 119).gives(LoopStep::Stop);
         }
         if self.provider == Provider::Limiting {
-            return rule("limited", 118).gives(LoopStep::BackOff);
+            return rule("limited", 120).gives(LoopStep::BackOff);
         }
-        rule("work", 119).gives(LoopStep::TakeTurn)
+        rule("work", 121).gives(LoopStep::TakeTurn)
     }
 }
 
@@ -850,15 +942,15 @@ impl Leftover {
             line,
         };
         if !self.has_result {
-            return rule("unstarted", 146).gives(false);
+            return rule("unstarted", 148).gives(false);
         }
         if !self.failed {
-            return rule("interrupted", 147).gives(true);
+            return rule("interrupted", 149).gives(true);
         }
         if !self.spent {
-            return rule("unpaid", 148).gives(self.can_pay());
+            return rule("unpaid", 150).gives(self.can_pay());
         }
-        rule("once_more", 149).gives(self.first_retry())
+        rule("once_more", 151).gives(self.first_retry())
     }
 }
 
@@ -872,23 +964,23 @@ impl Aftermath {
             line,
         };
         if self.interrupted {
-            return rule("signal", 164).gives(Streak::Stays);
+            return rule("signal", 166).gives(Streak::Stays);
         }
         if self.kind == ResultKind::HostFailure && self.setback != Setback::Idle {
-            return rule("not_its_fault", 165).gives(Streak::Stays);
+            return rule("not_its_fault", 167).gives(Streak::Stays);
         }
         if self.kind.class() == ResultClass::Failure
             || self.kind == ResultKind::IterationFailed
         {
-            return rule("failed", 166).gives(Streak::Grows);
+            return rule("failed", 168).gives(Streak::Grows);
         }
         if self.task == Task::Poll {
-            return rule("poll", 167).gives(Streak::Stays);
+            return rule("poll", 169).gives(Streak::Stays);
         }
         if self.changed {
-            return rule("moved", 168).gives(Streak::Ends);
+            return rule("moved", 170).gives(Streak::Ends);
         }
-        rule("still", 169).gives(Streak::Grows)
+        rule("still", 171).gives(Streak::Grows)
     }
 }
 
@@ -965,6 +1057,70 @@ impl Reopening {
     }
 }
 
+impl Arrears {
+    /// A caller that was killed may never have learned its turn's key, and what that turn delivered is still owed.
+    pub fn settles_first(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "settles_first",
+            name,
+            file: "recovery.loopx",
+            line,
+        };
+        if self.written && !self.failed {
+            return rule("owed", 71).gives(true);
+        }
+        rule("on_request", 72).gives(false)
+    }
+}
+
+impl Abandoning {
+    pub fn abandonment(
+        &self,
+    ) -> Result<support::Decided<Abandonment>, support::Refusal> {
+        let rule = |name, line| support::Rule {
+            decision: "abandonment",
+            name,
+            file: "recovery.loopx",
+            line,
+        };
+        if self.has_journal && !self.same_agent {
+            return Err(
+                rule("not_yours", 101).refuses("the turn belongs to the agent {holder}"),
+            );
+        }
+        if self.has_journal && self.running {
+            return Err(
+                rule("live", 102).refuses("the turn is running; end its process first"),
+            );
+        }
+        if self.has_journal && self.status.closed() {
+            return Ok(rule("over", 103).gives(Abandonment::Nothing));
+        }
+        if self.has_journal && self.written {
+            return Ok(rule("delivered", 104).gives(Abandonment::PayAndClose));
+        }
+        if self.has_journal {
+            return Ok(rule("governed", 105).gives(Abandonment::Close));
+        }
+        if self.written && self.unspent {
+            return Err(
+                rule("owed", 106)
+                    .refuses("this turn is written back; settle it with `{spending}`"),
+            );
+        }
+        if self.written {
+            return Ok(rule("settled", 107).gives(Abandonment::Nothing));
+        }
+        if self.is_open_tick {
+            return Ok(rule("tick", 108).gives(Abandonment::Close));
+        }
+        if self.abandoned {
+            return Ok(rule("again", 109).gives(Abandonment::Nothing));
+        }
+        Err(rule("unknown", 110).refuses("{agent_id} has no turn `{instance}`"))
+    }
+}
+
 impl Handover {
     pub fn disposition(
         &self,
@@ -981,7 +1137,7 @@ impl Handover {
         let disposition_by_route = self.launch.disposition_by_route().value;
         if route == Route::ContractError {
             return Err(
-                rule("broken", 96).refuses("the fresh decision is a contract error"),
+                rule("broken", 146).refuses("the fresh decision is a contract error"),
             );
         }
         if route == Route::CapabilityActionRequired
@@ -989,18 +1145,18 @@ impl Handover {
                 || self.last == ResultKind::ValidatedProgress)
         {
             return Ok(
-                rule("capability", 97).gives(Disposition::CapabilityActionRequired),
+                rule("capability", 147).gives(Disposition::CapabilityActionRequired),
             );
         }
         if mode == Mode::TerminalNoFollowup
             && (!self.has_receipt
                 || self.completed() && self.continuation == Continuation::NoFollowup)
         {
-            return Ok(rule("the_end", 99).gives(Disposition::Terminal));
+            return Ok(rule("the_end", 149).gives(Disposition::Terminal));
         }
         if self.completed() && self.continuation == Continuation::NoFollowup {
             return Err(
-                rule("not_ended", 100)
+                rule("not_ended", 150)
                     .refuses(
                         "the completion declared no follow-up, but the goal has not ended",
                     ),
@@ -1012,48 +1168,48 @@ impl Handover {
                     && !self.selects_successor)
         {
             return Err(
-                rule("strayed", 102)
+                rule("strayed", 152)
                     .refuses("the selected todo does not follow from the completion"),
             );
         }
         if !self.has_receipt || self.completed() {
-            return Ok(rule("fresh", 106).gives(disposition_by_route));
+            return Ok(rule("fresh", 156).gives(disposition_by_route));
         }
         if route == Route::UserActionRequired {
-            return Ok(rule("asked", 107).gives(Disposition::UserActionRequired));
+            return Ok(rule("asked", 157).gives(Disposition::UserActionRequired));
         }
         if self.last == ResultKind::ValidatedProgress && self.todo_budget_used {
-            return Ok(rule("long_todo", 108).gives(Disposition::Replan));
+            return Ok(rule("long_todo", 158).gives(Disposition::Replan));
         }
         if self.last == ResultKind::ValidatedProgress {
-            return Ok(rule("progress", 109).gives(disposition_by_route));
+            return Ok(rule("progress", 159).gives(disposition_by_route));
         }
         if self.last == ResultKind::ReplanRequired {
-            return Ok(rule("replan", 110).gives(Disposition::Replan));
+            return Ok(rule("replan", 160).gives(Disposition::Replan));
         }
         if self.last == ResultKind::UserActionRequired {
-            return Ok(rule("question", 111).gives(Disposition::UserActionRequired));
+            return Ok(rule("question", 161).gives(Disposition::UserActionRequired));
         }
         if self.last == ResultKind::IterationFailed {
-            return Ok(rule("gave_up", 112).gives(Disposition::Stop));
+            return Ok(rule("gave_up", 162).gives(Disposition::Stop));
         }
         if self.last.class() == ResultClass::Stop {
-            return Ok(rule("waiting", 113).gives(Disposition::Wait));
+            return Ok(rule("waiting", 163).gives(Disposition::Wait));
         }
         if self.last == ResultKind::HostFailure
             && matches!(route, Route::ReplanRequired | Route::RepairRequired)
         {
-            return Ok(rule("host_rerouted", 114).gives(disposition_by_route));
+            return Ok(rule("host_rerouted", 164).gives(disposition_by_route));
         }
         if self.last == ResultKind::HostFailure && self.host_attempts_remain {
-            return Ok(rule("host_again", 115).gives(Disposition::Wait));
+            return Ok(rule("host_again", 165).gives(Disposition::Wait));
         }
         if self.last == ResultKind::ValidationFailed
             && self.recovery == RecoveryKind::ReplanRequired
         {
-            return Ok(rule("invalid", 116).gives(Disposition::Replan));
+            return Ok(rule("invalid", 166).gives(Disposition::Replan));
         }
-        Ok(rule("mend", 117).gives(Disposition::Repair))
+        Ok(rule("mend", 167).gives(Disposition::Repair))
     }
 }
 
@@ -1216,21 +1372,21 @@ impl Launch {
         };
         let route = self.route().value;
         if route == Route::ReadyForHost {
-            return rule("go", 87).gives(Disposition::RunNow);
+            return rule("go", 137).gives(Disposition::RunNow);
         }
         if route == Route::RepairRequired {
-            return rule("repair", 88).gives(Disposition::Repair);
+            return rule("repair", 138).gives(Disposition::Repair);
         }
         if route == Route::ReplanRequired {
-            return rule("replan", 89).gives(Disposition::Replan);
+            return rule("replan", 139).gives(Disposition::Replan);
         }
         if route == Route::UserActionRequired {
-            return rule("ask", 90).gives(Disposition::UserActionRequired);
+            return rule("ask", 140).gives(Disposition::UserActionRequired);
         }
         if route == Route::CapabilityActionRequired {
-            return rule("capability", 91).gives(Disposition::CapabilityActionRequired);
+            return rule("capability", 141).gives(Disposition::CapabilityActionRequired);
         }
-        rule("rest", 92).gives(Disposition::Wait)
+        rule("rest", 142).gives(Disposition::Wait)
     }
 
     /// Asked before every host start, a retry's too, whichever command wants it.
@@ -1418,51 +1574,51 @@ impl TodoFacts {
             line,
         };
         if self.status == TodoStatus::Done {
-            return rule("finished", 93).gives(Standing::Done);
+            return rule("finished", 96).gives(Standing::Done);
         }
         if self.class == TaskClass::UserGate && self.stops_agents && self.active() {
-            return rule("total_gate", 94).gives(Standing::Stopping);
+            return rule("total_gate", 97).gives(Standing::Stopping);
         }
         if self.class == TaskClass::UserGate && self.stops_agents {
-            return rule("deferred_total_gate", 95).gives(Standing::Holding);
+            return rule("deferred_total_gate", 98).gives(Standing::Holding);
         }
         if self.class == TaskClass::UserGate && self.active() {
-            return rule("scoped_gate", 96).gives(Standing::Asking);
+            return rule("scoped_gate", 99).gives(Standing::Asking);
         }
         if !self.active() && self.resumes_on == ResumesOn::Time {
-            return rule("until_time", 97).gives(Standing::Timed);
+            return rule("until_time", 100).gives(Standing::Timed);
         }
         if !self.active() && self.resumes_on == ResumesOn::Todo {
-            return rule("until_todo", 98).gives(Standing::Following);
+            return rule("until_todo", 101).gives(Standing::Following);
         }
         if !self.active() || self.class == TaskClass::Blocker {
-            return rule("obstacle", 99).gives(Standing::Blocked);
+            return rule("obstacle", 102).gives(Standing::Blocked);
         }
         if self.class == TaskClass::UserAction {
-            return rule("for_owner", 100).gives(Standing::Notice);
+            return rule("for_owner", 103).gives(Standing::Notice);
         }
         if self.class == TaskClass::ContinuousMonitor && self.expired {
-            return rule("watched_out", 101).gives(Standing::Expired);
+            return rule("watched_out", 104).gives(Standing::Expired);
         }
         if self.covered {
-            return rule("behind_gate", 102).gives(Standing::Gated);
+            return rule("behind_gate", 105).gives(Standing::Gated);
         }
         if self.unapproved {
-            return rule("needs_decision", 103).gives(Standing::WithoutGate);
+            return rule("needs_decision", 106).gives(Standing::WithoutGate);
         }
         if self.ungranted {
-            return rule("needs_grant", 104).gives(Standing::WithoutGrant);
+            return rule("needs_grant", 107).gives(Standing::WithoutGrant);
         }
         if self.class == TaskClass::ContinuousMonitor && !self.due {
-            return rule("not_due", 105).gives(Standing::Early);
+            return rule("not_due", 108).gives(Standing::Early);
         }
         if self.class == TaskClass::ContinuousMonitor && self.watch_only {
-            return rule("watch", 106).gives(Standing::DueWatch);
+            return rule("watch", 109).gives(Standing::DueWatch);
         }
         if self.class == TaskClass::ContinuousMonitor {
-            return rule("poll", 107).gives(Standing::Due);
+            return rule("poll", 110).gives(Standing::Due);
         }
-        rule("work", 108).gives(Standing::Ready)
+        rule("work", 111).gives(Standing::Ready)
     }
 }
 
@@ -1475,12 +1631,12 @@ impl Candidate {
             line,
         };
         if self.claimed_by_other || self.in_other_turn {
-            return rule("taken", 122).gives(Eligibility::Elsewhere);
+            return rule("taken", 125).gives(Eligibility::Elsewhere);
         }
         if self.lacks_capability {
-            return rule("unable", 123).gives(Eligibility::NeedsCapability);
+            return rule("unable", 126).gives(Eligibility::NeedsCapability);
         }
-        rule("free", 124).gives(Eligibility::Eligible)
+        rule("free", 127).gives(Eligibility::Eligible)
     }
 }
 
@@ -1493,18 +1649,18 @@ impl Pair {
             line,
         };
         if self.claimed && !self.rival_claimed {
-            return rule("own_claim", 141).gives(true);
+            return rule("own_claim", 144).gives(true);
         }
         if self.rival_claimed && !self.claimed {
-            return rule("rival_claim", 142).gives(false);
+            return rule("rival_claim", 145).gives(false);
         }
         if self.more_urgent() {
-            return rule("priority", 143).gives(true);
+            return rule("priority", 146).gives(true);
         }
         if self.less_urgent() {
-            return rule("rival_priority", 144).gives(false);
+            return rule("rival_priority", 147).gives(false);
         }
-        rule("written_order", 145).gives(self.older())
+        rule("written_order", 148).gives(self.older())
     }
 }
 
@@ -1517,15 +1673,15 @@ impl Heads {
             line,
         };
         if self.has_due && (!self.has_task || self.due_is_more_urgent()) {
-            return Ok(rule("urgent_poll", 161).gives(Queue::Due));
+            return Ok(rule("urgent_poll", 164).gives(Queue::Due));
         }
         if self.has_task {
-            return Ok(rule("work", 162).gives(Queue::Ready));
+            return Ok(rule("work", 165).gives(Queue::Ready));
         }
         if self.has_due_watch {
-            return Ok(rule("watch", 163).gives(Queue::DueWatch));
+            return Ok(rule("watch", 166).gives(Queue::DueWatch));
         }
-        Err(rule("empty", 164).refuses("no todo is eligible"))
+        Err(rule("empty", 167).refuses("no todo is eligible"))
     }
 }
 
@@ -1608,16 +1764,16 @@ impl Change {
             && matches!(self.event, TodoEvent::Complete | TodoEvent::Supersede)
             && self.repeats
         {
-            return Ok(rule("again", 207).gives(self.todo_facts.status));
+            return Ok(rule("again", 210).gives(self.todo_facts.status));
         }
         if self.todo_facts.status == TodoStatus::Done
             && self.event == TodoEvent::Annotate
         {
-            return Ok(rule("afterword", 208).gives(self.todo_facts.status));
+            return Ok(rule("afterword", 211).gives(self.todo_facts.status));
         }
         if self.todo_facts.status == TodoStatus::Done {
             return Err(
-                rule("closed", 209)
+                rule("closed", 212)
                     .refuses(
                         "{todo_id} is already done; add a new todo for further work",
                     ),
@@ -1627,7 +1783,7 @@ impl Change {
             && (self.claimed_by_other || self.in_other_turn)
         {
             return Err(
-                rule("taken", 210)
+                rule("taken", 213)
                     .refuses(
                         "another agent holds {todo_id}; the owner frees a claim with `{loopx} todo update {goal} {todo} --clear-claim`",
                     ),
@@ -1635,7 +1791,7 @@ impl Change {
         }
         if self.outdated {
             return Err(
-                rule("stale", 212)
+                rule("stale", 215)
                     .refuses(
                         "{todo_id} changed after this turn was decided; take a new decision",
                     ),
@@ -1644,7 +1800,7 @@ impl Change {
         if self.event == TodoEvent::SetValidator && self.has_validator && !self.by_owner
         {
             return Err(
-                rule("own_judge", 213)
+                rule("own_judge", 216)
                     .refuses(
                         "only the owner replaces a todo's validator; leave out --agent-id",
                     ),
@@ -1654,7 +1810,7 @@ impl Change {
             && self.todo_facts.class.role() == Role::Agent
         {
             return Err(
-                rule("no_gate", 215)
+                rule("no_gate", 218)
                     .refuses(
                         "{todo_id} is not a gate, so it takes no --decision-outcome",
                     ),
@@ -1666,41 +1822,59 @@ impl Change {
                 || self.todo_facts.ungranted || self.agent_stopped)
         {
             return Err(
-                rule("gated", 217)
+                rule("gated", 220)
                     .refuses(
                         "{todo_id} waits for the owner; `{loopx} status {goal}` shows the question",
                     ),
             );
         }
         if matches!(self.event, TodoEvent::Complete | TodoEvent::Supersede) {
-            return Ok(rule("finish", 219).gives(TodoStatus::Done));
+            return Ok(rule("finish", 222).gives(TodoStatus::Done));
         }
         if self.event == TodoEvent::Defer && !self.gives_condition {
             return Err(
-                rule("no_condition", 220)
+                rule("no_condition", 223)
                     .refuses(
                         "deferring needs --resume-when resume_at:TIME or --resume-when todo_done:ID",
                     ),
             );
         }
         if self.event == TodoEvent::Defer {
-            return Ok(rule("postpone", 222).gives(TodoStatus::Deferred));
+            return Ok(rule("postpone", 225).gives(TodoStatus::Deferred));
         }
         if self.event == TodoEvent::Block {
-            return Ok(rule("obstruct", 223).gives(TodoStatus::Blocked));
+            return Ok(rule("obstruct", 226).gives(TodoStatus::Blocked));
         }
         if self.event == TodoEvent::Reopen {
-            return Ok(rule("resume", 224).gives(TodoStatus::Open));
+            return Ok(rule("resume", 227).gives(TodoStatus::Open));
         }
         if self.event == TodoEvent::Poll
             && !matches!(standing, Standing::Due | Standing::DueWatch | Standing::Early)
         {
             return Err(
-                rule("no_monitor", 225)
+                rule("no_monitor", 228)
                     .refuses("{todo_id} is not an open, unexpired monitor"),
             );
         }
-        Ok(rule("in_place", 227).gives(self.todo_facts.status))
+        Ok(rule("in_place", 230).gives(self.todo_facts.status))
+    }
+}
+
+impl Stranded {
+    pub fn fate(&self) -> support::Decided<Fate> {
+        let rule = |name, line| support::Rule {
+            decision: "fate",
+            name,
+            file: "todos.loopx",
+            line,
+        };
+        if self.has_heir {
+            return rule("heir", 250).gives(Fate::FollowsHeir);
+        }
+        if self.is_gate {
+            return rule("gate", 251).gives(Fate::AsksNow);
+        }
+        rule("work", 252).gives(Fate::Stuck)
     }
 }
 

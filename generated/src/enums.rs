@@ -894,6 +894,51 @@ impl Shell {
     }
 }
 
+/// What gets a goal moving that only lacks a start.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Nudge {
+    Nothing,
+    Resume,
+    GiveCompute,
+    RunAgain,
+    FirstRun,
+}
+
+support::named!(Nudge);
+
+impl Nudge {
+    pub const ALL: &[Self] = &[
+        Self::Nothing,
+        Self::Resume,
+        Self::GiveCompute,
+        Self::RunAgain,
+        Self::FirstRun,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Nothing => "nothing",
+            Self::Resume => "resume",
+            Self::GiveCompute => "give_compute",
+            Self::RunAgain => "run_again",
+            Self::FirstRun => "first_run",
+        }
+    }
+
+    pub const fn command(self) -> &'static str {
+        match self {
+            Self::Nothing => "",
+            Self::Resume => "{loopx} resume {goal}",
+            Self::GiveCompute => {
+                "{loopx} configure-goal {goal} --quota-compute 1 --execute"
+            }
+            Self::RunAgain => "{loopx} run {goal}",
+            Self::FirstRun => "{loopx} run {goal} --host claude-code",
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Format {
     Markdown,
@@ -3313,6 +3358,30 @@ impl Reopened {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Abandonment {
+    /// It is over already.
+    Nothing,
+    Close,
+    /// Giving a turn up is no way around paying for what it delivered.
+    PayAndClose,
+}
+
+support::named!(Abandonment);
+
+impl Abandonment {
+    pub const ALL: &[Self] = &[Self::Nothing, Self::Close, Self::PayAndClose];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Nothing => "nothing",
+            Self::Close => "close",
+            Self::PayAndClose => "pay_and_close",
+        }
+    }
+}
+
 /// What an outside driver does next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Disposition {
@@ -4944,6 +5013,36 @@ impl TodoEvent {
             | Self::Block
             | Self::Defer
             | Self::Reopen => true,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Fate {
+    FollowsHeir,
+    AsksNow,
+    Stuck,
+}
+
+support::named!(Fate);
+
+impl Fate {
+    pub const ALL: &[Self] = &[Self::FollowsHeir, Self::AsksNow, Self::Stuck];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::FollowsHeir => "follows_heir",
+            Self::AsksNow => "asks_now",
+            Self::Stuck => "stuck",
+        }
+    }
+
+    pub const fn event(self) -> TodoEvent {
+        match self {
+            Self::FollowsHeir => TodoEvent::Defer,
+            Self::AsksNow => TodoEvent::Reopen,
+            Self::Stuck => TodoEvent::Block,
         }
     }
 }

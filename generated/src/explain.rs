@@ -216,6 +216,50 @@ impl Trouble {
     }
 }
 
+impl Resumption {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("exited_with_error", self.exited_with_error.to_string()),
+            ("answered", self.answered.to_string()),
+            ("named_conversation", self.named_conversation.to_string()),
+            ("failure", self.failure.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.conversation_lost()),
+                &[
+                    (
+                        "worked",
+                        162,
+                        &[
+                            (
+                                "answered or not exited_with_error",
+                                self.answered || !self.exited_with_error,
+                            ),
+                        ],
+                    ),
+                    (
+                        "gone",
+                        163,
+                        &[
+                            (
+                                "not named_conversation or failure == session_missing",
+                                !self.named_conversation
+                                    || self.failure == HostFailure::SessionMissing,
+                            ),
+                        ],
+                    ),
+                ],
+            ),
+        ])
+    }
+}
+
 impl Cadence {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
@@ -328,6 +372,103 @@ impl Cadence {
     }
 }
 
+impl Waking {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("mode", self.mode.to_string()),
+            ("profile", self.profile.to_string()),
+            ("has_cadence", self.has_cadence.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.names_wake()),
+                &[
+                    (
+                        "busy_or_over",
+                        101,
+                        &[
+                            (
+                                "mode.must_attempt or mode.wake.stops",
+                                self.mode.must_attempt() || self.mode.wake().stops(),
+                            ),
+                        ],
+                    ),
+                ],
+            ),
+            support::Explanation::new(
+                Ok(self.proposes_rule()),
+                &[
+                    (
+                        "heartbeat",
+                        107,
+                        &[
+                            ("profile.heartbeat", self.profile.heartbeat()),
+                            (
+                                "mode.wake.stops or has_cadence",
+                                self.mode.wake().stops() || self.has_cadence,
+                            ),
+                        ],
+                    ),
+                ],
+            ),
+            support::Explanation::new(
+                Ok(self.limits_polls()),
+                &[("goal_host", 113, &[("profile.goal_host", self.profile.goal_host())])],
+            ),
+        ])
+    }
+}
+
+impl Glance {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        [
+            self.quota.facts(),
+            Vec::from([
+                ("mode", self.mode.to_string()),
+                ("seen_to", self.seen_to.to_string()),
+                ("has_host", self.has_host.to_string()),
+                ("has_agents", self.has_agents.to_string()),
+            ]),
+        ]
+            .concat()
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        [
+            self.quota.explain(),
+            Vec::from([
+                support::Explanation::new(
+                    Ok(self.nudge()),
+                    &[
+                        ("by_owner", 51, &[("stopped", self.quota.stopped)]),
+                        ("by_budget", 52, &[("on_pause", self.quota.on_pause())]),
+                        (
+                            "no_need",
+                            53,
+                            &[
+                                (
+                                    "seen_to or not mode.must_attempt",
+                                    self.seen_to || !self.mode.must_attempt(),
+                                ),
+                            ],
+                        ),
+                        ("known_host", 54, &[("has_host", self.has_host)]),
+                        ("cooperative", 56, &[("has_agents", self.has_agents)]),
+                    ],
+                ),
+            ]),
+        ]
+            .concat()
+    }
+}
+
 impl GateRequest {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
@@ -349,15 +490,15 @@ impl GateRequest {
                 &[
                     (
                         "both",
-                        78,
+                        80,
                         &[("global", self.global), ("names_agent", self.names_agent)],
                     ),
-                    ("question", 79, &[("asked_about_todo", self.asked_about_todo)]),
-                    ("scoped", 80, &[("has_scope", self.has_scope)]),
-                    ("one_agent", 81, &[("names_agent", self.names_agent)]),
+                    ("question", 81, &[("asked_about_todo", self.asked_about_todo)]),
+                    ("scoped", 82, &[("has_scope", self.has_scope)]),
+                    ("one_agent", 83, &[("names_agent", self.names_agent)]),
                     (
                         "unclear",
-                        82,
+                        84,
                         &[
                             ("several_agents", self.several_agents()),
                             ("not global", !self.global),
@@ -522,14 +663,14 @@ impl Goal {
                     &[
                         (
                             "paused",
-                            114,
+                            118,
                             &[
                                 ("quota_state == paused", quota_state == QuotaState::Paused),
                             ],
                         ),
                         (
                             "unhealthy",
-                            115,
+                            119,
                             &[
                                 (
                                     "quota_state == blocked_health",
@@ -539,12 +680,12 @@ impl Goal {
                         ),
                         (
                             "accounted",
-                            116,
+                            120,
                             &[("tick == accounted", self.tick == Tick::Accounted)],
                         ),
                         (
                             "left_open",
-                            117,
+                            121,
                             &[
                                 (
                                     "tick == unwritten or tick == unspent and has_slot",
@@ -555,7 +696,7 @@ impl Goal {
                         ),
                         (
                             "ask",
-                            118,
+                            122,
                             &[
                                 (
                                     "quota_state == operator_gate",
@@ -564,10 +705,10 @@ impl Goal {
                                 ("not has_fallback", !self.has_fallback()),
                             ],
                         ),
-                        ("the_end", 119, &[("ended", self.ending.ended())]),
+                        ("the_end", 123, &[("ended", self.ending.ended())]),
                         (
                             "focus",
-                            120,
+                            124,
                             &[
                                 (
                                     "quota_state == focus_wait",
@@ -578,7 +719,7 @@ impl Goal {
                         ),
                         (
                             "no_slot",
-                            121,
+                            125,
                             &[
                                 (
                                     "quota_state == throttled or not has_slot",
@@ -587,10 +728,10 @@ impl Goal {
                                 ),
                             ],
                         ),
-                        ("postponed", 122, &[("held_back", self.held_back)]),
+                        ("postponed", 126, &[("held_back", self.held_back)]),
                         (
                             "observe",
-                            123,
+                            127,
                             &[
                                 (
                                     "waiting_on == external_evidence or selected == monitor",
@@ -601,7 +742,7 @@ impl Goal {
                         ),
                         (
                             "overworked",
-                            124,
+                            128,
                             &[
                                 ("selected == task", self.selected == Selected::Task),
                                 ("overworked", self.overworked()),
@@ -609,7 +750,7 @@ impl Goal {
                         ),
                         (
                             "floor",
-                            125,
+                            129,
                             &[
                                 ("selected == task", self.selected == Selected::Task),
                                 (
@@ -620,7 +761,7 @@ impl Goal {
                         ),
                         (
                             "fallback",
-                            126,
+                            130,
                             &[
                                 ("selected == task", self.selected == Selected::Task),
                                 (
@@ -631,7 +772,7 @@ impl Goal {
                         ),
                         (
                             "notify",
-                            127,
+                            131,
                             &[
                                 ("selected == task", self.selected == Selected::Task),
                                 ("grant_outranks", self.grant_outranks),
@@ -639,18 +780,18 @@ impl Goal {
                         ),
                         (
                             "deliver",
-                            128,
+                            132,
                             &[("selected == task", self.selected == Selected::Task)],
                         ),
                         (
                             "capability",
-                            129,
+                            133,
                             &[("lacks_capability", self.lacks_capability)],
                         ),
-                        ("repair", 130, &[("lacks_gate", self.lacks_gate)]),
+                        ("repair", 134, &[("lacks_gate", self.lacks_gate)]),
                         (
                             "owner_only",
-                            131,
+                            135,
                             &[
                                 (
                                     "lacks_grant or has_follower and has_notice",
@@ -658,10 +799,10 @@ impl Goal {
                                 ),
                             ],
                         ),
-                        ("watch", 132, &[("has_early_monitor", self.has_early_monitor)]),
+                        ("watch", 136, &[("has_early_monitor", self.has_early_monitor)]),
                         (
                             "elsewhere",
-                            133,
+                            137,
                             &[
                                 (
                                     "others_have_work or has_timed_todo or has_gated_todo and not has_blocked_todo",
@@ -672,7 +813,7 @@ impl Goal {
                         ),
                         (
                             "only_blocked",
-                            134,
+                            138,
                             &[
                                 (
                                     "has_blocked_todo or has_follower",
@@ -686,7 +827,7 @@ impl Goal {
                         ),
                         (
                             "watched_out",
-                            135,
+                            139,
                             &[
                                 ("has_expired_monitor", self.has_expired_monitor),
                                 ("not has_blocked_todo", !self.has_blocked_todo),
@@ -701,7 +842,7 @@ impl Goal {
                     &[
                         (
                             "poll",
-                            140,
+                            144,
                             &[
                                 (
                                     "mode == external_evidence_observation",
@@ -717,7 +858,7 @@ impl Goal {
                     &[
                         (
                             "open_gate",
-                            146,
+                            150,
                             &[
                                 (
                                     "quota_state == operator_gate",
@@ -732,7 +873,7 @@ impl Goal {
                     &[
                         (
                             "notice",
-                            152,
+                            156,
                             &[
                                 ("has_notice", self.has_notice),
                                 ("not on_pause", !self.quota.on_pause()),
@@ -745,7 +886,7 @@ impl Goal {
                     &[
                         (
                             "poll",
-                            158,
+                            162,
                             &[
                                 (
                                     "effective_action == monitor_due",
@@ -760,7 +901,7 @@ impl Goal {
                     &[
                         (
                             "owner",
-                            166,
+                            170,
                             &[
                                 (
                                     "action_required or quota_state in [blocked_health, paused]",
@@ -773,7 +914,7 @@ impl Goal {
                         ),
                         (
                             "outside",
-                            167,
+                            171,
                             &[
                                 (
                                     "waiting_on == external_evidence or mode == monitor_quiet_skip",
@@ -784,7 +925,7 @@ impl Goal {
                         ),
                         (
                             "over",
-                            168,
+                            172,
                             &[
                                 (
                                     "mode == terminal_no_followup",
@@ -799,7 +940,7 @@ impl Goal {
                     &[
                         (
                             "idle_asking",
-                            212,
+                            216,
                             &[
                                 ("not mode.must_attempt", !mode.must_attempt()),
                                 ("action_required", action_required),
@@ -807,7 +948,7 @@ impl Goal {
                         ),
                         (
                             "watched_out",
-                            213,
+                            217,
                             &[
                                 (
                                     "mode == monitor_quiet_skip",
@@ -818,12 +959,12 @@ impl Goal {
                         ),
                         (
                             "idle",
-                            214,
+                            218,
                             &[("not mode.must_attempt", !mode.must_attempt())],
                         ),
                         (
                             "unspent",
-                            215,
+                            219,
                             &[
                                 (
                                     "mode == unsettled_host_turn_recovery",
@@ -834,7 +975,7 @@ impl Goal {
                         ),
                         (
                             "unwritten",
-                            216,
+                            220,
                             &[
                                 (
                                     "mode == unsettled_host_turn_recovery",
@@ -844,7 +985,7 @@ impl Goal {
                         ),
                         (
                             "capability",
-                            217,
+                            221,
                             &[
                                 (
                                     "mode == capability_bridge_repair",
@@ -854,7 +995,7 @@ impl Goal {
                         ),
                         (
                             "repair",
-                            218,
+                            222,
                             &[
                                 (
                                     "mode == control_plane_self_repair",
@@ -864,7 +1005,7 @@ impl Goal {
                         ),
                         (
                             "replan",
-                            219,
+                            223,
                             &[
                                 (
                                     "mode == autonomous_replan",
@@ -875,7 +1016,7 @@ impl Goal {
                         ),
                         (
                             "plan",
-                            220,
+                            224,
                             &[
                                 (
                                     "mode == autonomous_replan",
@@ -885,7 +1026,7 @@ impl Goal {
                         ),
                         (
                             "poll",
-                            221,
+                            225,
                             &[
                                 (
                                     "effective_action == monitor_due",
@@ -895,7 +1036,7 @@ impl Goal {
                         ),
                         (
                             "observe",
-                            222,
+                            226,
                             &[
                                 (
                                     "mode == external_evidence_observation",
@@ -1253,20 +1394,20 @@ impl Round {
                 support::Explanation::new(
                     Ok(self.stop_cause()),
                     &[
-                        ("signal", 83, &[("interrupted", self.interrupted)]),
-                        ("owner", 84, &[("stopped", self.launch.goal.quota.stopped)]),
+                        ("signal", 85, &[("interrupted", self.interrupted)]),
+                        ("owner", 86, &[("stopped", self.launch.goal.quota.stopped)]),
                         (
                             "no_compute",
-                            85,
+                            87,
                             &[
                                 ("quota_state == paused", quota_state == QuotaState::Paused),
                             ],
                         ),
-                        ("unhealthy", 86, &[("not healthy", !self.launch.goal.healthy)]),
-                        ("host", 87, &[("host_unusable", self.host_unusable)]),
+                        ("unhealthy", 88, &[("not healthy", !self.launch.goal.healthy)]),
+                        ("host", 89, &[("host_unusable", self.host_unusable)]),
                         (
                             "capability",
-                            88,
+                            90,
                             &[
                                 (
                                     "route == capability_action_required",
@@ -1276,7 +1417,7 @@ impl Round {
                         ),
                         (
                             "the_end",
-                            89,
+                            91,
                             &[
                                 (
                                     "mode == terminal_no_followup",
@@ -1286,7 +1427,7 @@ impl Round {
                         ),
                         (
                             "question",
-                            90,
+                            92,
                             &[
                                 (
                                     "route == user_action_required",
@@ -1296,22 +1437,22 @@ impl Round {
                         ),
                         (
                             "focus",
-                            91,
+                            93,
                             &[("mode == blocked_wait", mode == Mode::BlockedWait)],
                         ),
-                        ("not_yet", 92, &[("route == wait", route == Route::Wait)]),
+                        ("not_yet", 94, &[("route == wait", route == Route::Wait)]),
                         (
                             "misrouted",
-                            93,
+                            95,
                             &[("not route.starts_host", !route.starts_host())],
                         ),
-                        ("stall", 94, &[("stalled", self.stalled())]),
-                        ("caps", 95, &[("not within_caps", !self.launch.within_caps())]),
-                        ("turns", 96, &[("not has_turn", !self.has_turn())]),
-                        ("refused", 97, &[("admission.refused", admission.is_none())]),
+                        ("stall", 96, &[("stalled", self.stalled())]),
+                        ("caps", 97, &[("not within_caps", !self.launch.within_caps())]),
+                        ("turns", 98, &[("not has_turn", !self.has_turn())]),
+                        ("refused", 99, &[("admission.refused", admission.is_none())]),
                         (
                             "provider_down",
-                            98,
+                            100,
                             &[
                                 (
                                     "provider == outlasts_patience",
@@ -1326,7 +1467,7 @@ impl Round {
                     &[
                         (
                             "going",
-                            103,
+                            105,
                             &[("stop_cause == clear", stop_cause == StopCause::Clear)],
                         ),
                     ],
@@ -1336,7 +1477,7 @@ impl Round {
                     &[
                         (
                             "halt",
-                            108,
+                            110,
                             &[
                                 (
                                     "stop_reason in [interrupted, paused, blocked, terminal]",
@@ -1350,7 +1491,7 @@ impl Round {
                         ),
                         (
                             "may_end",
-                            109,
+                            111,
                             &[
                                 ("nothing_left", self.launch.goal.ending.nothing_left()),
                                 ("had_plan", self.had_plan),
@@ -1365,7 +1506,7 @@ impl Round {
                         ),
                         (
                             "wait_it_out",
-                            115,
+                            117,
                             &[
                                 ("patient", self.patient),
                                 (
@@ -1380,7 +1521,7 @@ impl Round {
                         ),
                         (
                             "long_limit",
-                            116,
+                            118,
                             &[
                                 ("patient", self.patient),
                                 (
@@ -1391,12 +1532,12 @@ impl Round {
                         ),
                         (
                             "stopped",
-                            117,
+                            119,
                             &[("not stop_reason.refused", stop_reason.is_some())],
                         ),
                         (
                             "limited",
-                            118,
+                            120,
                             &[
                                 (
                                     "provider == limiting",
@@ -1437,9 +1578,9 @@ impl Leftover {
                 support::Explanation::new(
                     Ok(self.resumes()),
                     &[
-                        ("unstarted", 146, &[("not has_result", !self.has_result)]),
-                        ("interrupted", 147, &[("not failed", !self.failed)]),
-                        ("unpaid", 148, &[("not spent", !self.spent)]),
+                        ("unstarted", 148, &[("not has_result", !self.has_result)]),
+                        ("interrupted", 149, &[("not failed", !self.failed)]),
+                        ("unpaid", 150, &[("not spent", !self.spent)]),
                     ],
                 ),
             ]),
@@ -1466,10 +1607,10 @@ impl Aftermath {
             support::Explanation::new(
                 Ok(self.idle_streak()),
                 &[
-                    ("signal", 164, &[("interrupted", self.interrupted)]),
+                    ("signal", 166, &[("interrupted", self.interrupted)]),
                     (
                         "not_its_fault",
-                        165,
+                        167,
                         &[
                             (
                                 "kind == host_failure",
@@ -1480,7 +1621,7 @@ impl Aftermath {
                     ),
                     (
                         "failed",
-                        166,
+                        168,
                         &[
                             (
                                 "kind.class == failure or kind == iteration_failed",
@@ -1489,8 +1630,8 @@ impl Aftermath {
                             ),
                         ],
                     ),
-                    ("poll", 167, &[("task == poll", self.task == Task::Poll)]),
-                    ("moved", 168, &[("changed", self.changed)]),
+                    ("poll", 169, &[("task == poll", self.task == Task::Poll)]),
+                    ("moved", 170, &[("changed", self.changed)]),
                 ],
             ),
         ])
@@ -1639,6 +1780,94 @@ impl Reopening {
     }
 }
 
+impl Arrears {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("written", self.written.to_string()),
+            ("failed", self.failed.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.settles_first()),
+                &[
+                    (
+                        "owed",
+                        71,
+                        &[("written", self.written), ("not failed", !self.failed)],
+                    ),
+                ],
+            ),
+        ])
+    }
+}
+
+impl Abandoning {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("has_journal", self.has_journal.to_string()),
+            ("same_agent", self.same_agent.to_string()),
+            ("running", self.running.to_string()),
+            ("status", self.status.to_string()),
+            ("written", self.written.to_string()),
+            ("unspent", self.unspent.to_string()),
+            ("is_open_tick", self.is_open_tick.to_string()),
+            ("abandoned", self.abandoned.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                self.abandonment(),
+                &[
+                    (
+                        "not_yours",
+                        101,
+                        &[
+                            ("has_journal", self.has_journal),
+                            ("not same_agent", !self.same_agent),
+                        ],
+                    ),
+                    (
+                        "live",
+                        102,
+                        &[("has_journal", self.has_journal), ("running", self.running)],
+                    ),
+                    (
+                        "over",
+                        103,
+                        &[
+                            ("has_journal", self.has_journal),
+                            ("status.closed", self.status.closed()),
+                        ],
+                    ),
+                    (
+                        "delivered",
+                        104,
+                        &[("has_journal", self.has_journal), ("written", self.written)],
+                    ),
+                    ("governed", 105, &[("has_journal", self.has_journal)]),
+                    (
+                        "owed",
+                        106,
+                        &[("written", self.written), ("unspent", self.unspent)],
+                    ),
+                    ("settled", 107, &[("written", self.written)]),
+                    ("tick", 108, &[("is_open_tick", self.is_open_tick)]),
+                    ("again", 109, &[("abandoned", self.abandoned)]),
+                ],
+            ),
+        ])
+    }
+}
+
 impl Handover {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
@@ -1672,12 +1901,12 @@ impl Handover {
                     &[
                         (
                             "broken",
-                            96,
+                            146,
                             &[("route == contract_error", route == Route::ContractError)],
                         ),
                         (
                             "capability",
-                            97,
+                            147,
                             &[
                                 (
                                     "route == capability_action_required",
@@ -1692,7 +1921,7 @@ impl Handover {
                         ),
                         (
                             "the_end",
-                            99,
+                            149,
                             &[
                                 (
                                     "mode == terminal_no_followup",
@@ -1708,7 +1937,7 @@ impl Handover {
                         ),
                         (
                             "not_ended",
-                            100,
+                            150,
                             &[
                                 ("completed", self.completed()),
                                 (
@@ -1719,7 +1948,7 @@ impl Handover {
                         ),
                         (
                             "strayed",
-                            102,
+                            152,
                             &[
                                 ("completed", self.completed()),
                                 (
@@ -1736,7 +1965,7 @@ impl Handover {
                         ),
                         (
                             "fresh",
-                            106,
+                            156,
                             &[
                                 (
                                     "not has_receipt or completed",
@@ -1746,7 +1975,7 @@ impl Handover {
                         ),
                         (
                             "asked",
-                            107,
+                            157,
                             &[
                                 (
                                     "route == user_action_required",
@@ -1756,7 +1985,7 @@ impl Handover {
                         ),
                         (
                             "long_todo",
-                            108,
+                            158,
                             &[
                                 (
                                     "last == validated_progress",
@@ -1767,7 +1996,7 @@ impl Handover {
                         ),
                         (
                             "progress",
-                            109,
+                            159,
                             &[
                                 (
                                     "last == validated_progress",
@@ -1777,7 +2006,7 @@ impl Handover {
                         ),
                         (
                             "replan",
-                            110,
+                            160,
                             &[
                                 (
                                     "last == replan_required",
@@ -1787,7 +2016,7 @@ impl Handover {
                         ),
                         (
                             "question",
-                            111,
+                            161,
                             &[
                                 (
                                     "last == user_action_required",
@@ -1797,7 +2026,7 @@ impl Handover {
                         ),
                         (
                             "gave_up",
-                            112,
+                            162,
                             &[
                                 (
                                     "last == iteration_failed",
@@ -1807,7 +2036,7 @@ impl Handover {
                         ),
                         (
                             "waiting",
-                            113,
+                            163,
                             &[
                                 (
                                     "last.class == stop",
@@ -1817,7 +2046,7 @@ impl Handover {
                         ),
                         (
                             "host_rerouted",
-                            114,
+                            164,
                             &[
                                 (
                                     "last == host_failure",
@@ -1833,7 +2062,7 @@ impl Handover {
                         ),
                         (
                             "host_again",
-                            115,
+                            165,
                             &[
                                 (
                                     "last == host_failure",
@@ -1844,7 +2073,7 @@ impl Handover {
                         ),
                         (
                             "invalid",
-                            116,
+                            166,
                             &[
                                 (
                                     "last == validation_failed",
@@ -2140,26 +2369,26 @@ impl Launch {
                     &[
                         (
                             "go",
-                            87,
+                            137,
                             &[("route == ready_for_host", route == Route::ReadyForHost)],
                         ),
                         (
                             "repair",
-                            88,
+                            138,
                             &[
                                 ("route == repair_required", route == Route::RepairRequired),
                             ],
                         ),
                         (
                             "replan",
-                            89,
+                            139,
                             &[
                                 ("route == replan_required", route == Route::ReplanRequired),
                             ],
                         ),
                         (
                             "ask",
-                            90,
+                            140,
                             &[
                                 (
                                     "route == user_action_required",
@@ -2169,7 +2398,7 @@ impl Launch {
                         ),
                         (
                             "capability",
-                            91,
+                            141,
                             &[
                                 (
                                     "route == capability_action_required",
@@ -2475,12 +2704,12 @@ impl TodoFacts {
                 &[
                     (
                         "finished",
-                        93,
+                        96,
                         &[("status == done", self.status == TodoStatus::Done)],
                     ),
                     (
                         "total_gate",
-                        94,
+                        97,
                         &[
                             ("class == user_gate", self.class == TaskClass::UserGate),
                             ("stops_agents", self.stops_agents),
@@ -2489,7 +2718,7 @@ impl TodoFacts {
                     ),
                     (
                         "deferred_total_gate",
-                        95,
+                        98,
                         &[
                             ("class == user_gate", self.class == TaskClass::UserGate),
                             ("stops_agents", self.stops_agents),
@@ -2497,7 +2726,7 @@ impl TodoFacts {
                     ),
                     (
                         "scoped_gate",
-                        96,
+                        99,
                         &[
                             ("class == user_gate", self.class == TaskClass::UserGate),
                             ("active", self.active()),
@@ -2505,7 +2734,7 @@ impl TodoFacts {
                     ),
                     (
                         "until_time",
-                        97,
+                        100,
                         &[
                             ("not active", !self.active()),
                             ("resumes_on == time", self.resumes_on == ResumesOn::Time),
@@ -2513,7 +2742,7 @@ impl TodoFacts {
                     ),
                     (
                         "until_todo",
-                        98,
+                        101,
                         &[
                             ("not active", !self.active()),
                             ("resumes_on == todo", self.resumes_on == ResumesOn::Todo),
@@ -2521,7 +2750,7 @@ impl TodoFacts {
                     ),
                     (
                         "obstacle",
-                        99,
+                        102,
                         &[
                             (
                                 "not active or class == blocker",
@@ -2531,12 +2760,12 @@ impl TodoFacts {
                     ),
                     (
                         "for_owner",
-                        100,
+                        103,
                         &[("class == user_action", self.class == TaskClass::UserAction)],
                     ),
                     (
                         "watched_out",
-                        101,
+                        104,
                         &[
                             (
                                 "class == continuous_monitor",
@@ -2545,12 +2774,12 @@ impl TodoFacts {
                             ("expired", self.expired),
                         ],
                     ),
-                    ("behind_gate", 102, &[("covered", self.covered)]),
-                    ("needs_decision", 103, &[("unapproved", self.unapproved)]),
-                    ("needs_grant", 104, &[("ungranted", self.ungranted)]),
+                    ("behind_gate", 105, &[("covered", self.covered)]),
+                    ("needs_decision", 106, &[("unapproved", self.unapproved)]),
+                    ("needs_grant", 107, &[("ungranted", self.ungranted)]),
                     (
                         "not_due",
-                        105,
+                        108,
                         &[
                             (
                                 "class == continuous_monitor",
@@ -2561,7 +2790,7 @@ impl TodoFacts {
                     ),
                     (
                         "watch",
-                        106,
+                        109,
                         &[
                             (
                                 "class == continuous_monitor",
@@ -2572,7 +2801,7 @@ impl TodoFacts {
                     ),
                     (
                         "poll",
-                        107,
+                        110,
                         &[
                             (
                                 "class == continuous_monitor",
@@ -2604,7 +2833,7 @@ impl Candidate {
                 &[
                     (
                         "taken",
-                        122,
+                        125,
                         &[
                             (
                                 "claimed_by_other or in_other_turn",
@@ -2612,7 +2841,7 @@ impl Candidate {
                             ),
                         ],
                     ),
-                    ("unable", 123, &[("lacks_capability", self.lacks_capability)]),
+                    ("unable", 126, &[("lacks_capability", self.lacks_capability)]),
                 ],
             ),
         ])
@@ -2643,7 +2872,7 @@ impl Pair {
                 &[
                     (
                         "own_claim",
-                        141,
+                        144,
                         &[
                             ("claimed", self.claimed),
                             ("not rival_claimed", !self.rival_claimed),
@@ -2651,14 +2880,14 @@ impl Pair {
                     ),
                     (
                         "rival_claim",
-                        142,
+                        145,
                         &[
                             ("rival_claimed", self.rival_claimed),
                             ("not claimed", !self.claimed),
                         ],
                     ),
-                    ("priority", 143, &[("more_urgent", self.more_urgent())]),
-                    ("rival_priority", 144, &[("less_urgent", self.less_urgent())]),
+                    ("priority", 146, &[("more_urgent", self.more_urgent())]),
+                    ("rival_priority", 147, &[("less_urgent", self.less_urgent())]),
                 ],
             ),
         ])
@@ -2686,7 +2915,7 @@ impl Heads {
                 &[
                     (
                         "urgent_poll",
-                        161,
+                        164,
                         &[
                             ("has_due", self.has_due),
                             (
@@ -2695,8 +2924,8 @@ impl Heads {
                             ),
                         ],
                     ),
-                    ("work", 162, &[("has_task", self.has_task)]),
-                    ("watch", 163, &[("has_due_watch", self.has_due_watch)]),
+                    ("work", 165, &[("has_task", self.has_task)]),
+                    ("watch", 166, &[("has_due_watch", self.has_due_watch)]),
                 ],
             ),
         ])
@@ -2823,7 +3052,7 @@ impl Change {
                     &[
                         (
                             "again",
-                            207,
+                            210,
                             &[
                                 (
                                     "status == done",
@@ -2840,7 +3069,7 @@ impl Change {
                         ),
                         (
                             "afterword",
-                            208,
+                            211,
                             &[
                                 (
                                     "status == done",
@@ -2851,7 +3080,7 @@ impl Change {
                         ),
                         (
                             "closed",
-                            209,
+                            212,
                             &[
                                 (
                                     "status == done",
@@ -2861,7 +3090,7 @@ impl Change {
                         ),
                         (
                             "taken",
-                            210,
+                            213,
                             &[
                                 (
                                     "not by_owner or event == claim",
@@ -2873,10 +3102,10 @@ impl Change {
                                 ),
                             ],
                         ),
-                        ("stale", 212, &[("outdated", self.outdated)]),
+                        ("stale", 215, &[("outdated", self.outdated)]),
                         (
                             "own_judge",
-                            213,
+                            216,
                             &[
                                 (
                                     "event == set_validator",
@@ -2888,7 +3117,7 @@ impl Change {
                         ),
                         (
                             "no_gate",
-                            215,
+                            218,
                             &[
                                 ("event == complete", self.event == TodoEvent::Complete),
                                 ("gives_outcome", self.gives_outcome),
@@ -2900,7 +3129,7 @@ impl Change {
                         ),
                         (
                             "gated",
-                            217,
+                            220,
                             &[
                                 (
                                     "event in [complete, poll]",
@@ -2919,7 +3148,7 @@ impl Change {
                         ),
                         (
                             "finish",
-                            219,
+                            222,
                             &[
                                 (
                                     "event in [complete, supersede]",
@@ -2931,7 +3160,7 @@ impl Change {
                         ),
                         (
                             "no_condition",
-                            220,
+                            223,
                             &[
                                 ("event == defer", self.event == TodoEvent::Defer),
                                 ("not gives_condition", !self.gives_condition),
@@ -2939,22 +3168,22 @@ impl Change {
                         ),
                         (
                             "postpone",
-                            222,
+                            225,
                             &[("event == defer", self.event == TodoEvent::Defer)],
                         ),
                         (
                             "obstruct",
-                            223,
+                            226,
                             &[("event == block", self.event == TodoEvent::Block)],
                         ),
                         (
                             "resume",
-                            224,
+                            227,
                             &[("event == reopen", self.event == TodoEvent::Reopen)],
                         ),
                         (
                             "no_monitor",
-                            225,
+                            228,
                             &[
                                 ("event == poll", self.event == TodoEvent::Poll),
                                 (
@@ -2971,6 +3200,29 @@ impl Change {
             ]),
         ]
             .concat()
+    }
+}
+
+impl Stranded {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("has_heir", self.has_heir.to_string()),
+            ("is_gate", self.is_gate.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.fate()),
+                &[
+                    ("heir", 250, &[("has_heir", self.has_heir)]),
+                    ("gate", 251, &[("is_gate", self.is_gate)]),
+                ],
+            ),
+        ])
     }
 }
 
@@ -3085,7 +3337,10 @@ pub fn visit_fact_sets(visitor: &mut impl support::FactSetVisitor) {
     visitor.visit("Replan", Replan::facts, Replan::explain);
     visitor.visit("Floor", Floor::facts, Floor::explain);
     visitor.visit("Trouble", Trouble::facts, Trouble::explain);
+    visitor.visit("Resumption", Resumption::facts, Resumption::explain);
     visitor.visit("Cadence", Cadence::facts, Cadence::explain);
+    visitor.visit("Waking", Waking::facts, Waking::explain);
+    visitor.visit("Glance", Glance::facts, Glance::explain);
     visitor.visit("GateRequest", GateRequest::facts, GateRequest::explain);
     visitor.visit("Ending", Ending::facts, Ending::explain);
     visitor.visit("Goal", Goal::facts, Goal::explain);
@@ -3103,6 +3358,8 @@ pub fn visit_fact_sets(visitor: &mut impl support::FactSetVisitor) {
     visitor.visit("Rows", Rows::facts, Rows::explain);
     visitor.visit("Quota", Quota::facts, Quota::explain);
     visitor.visit("Reopening", Reopening::facts, Reopening::explain);
+    visitor.visit("Arrears", Arrears::facts, Arrears::explain);
+    visitor.visit("Abandoning", Abandoning::facts, Abandoning::explain);
     visitor.visit("Handover", Handover::facts, Handover::explain);
     visitor.visit("Answer", Answer::facts, Answer::explain);
     visitor.visit("Stop", Stop::facts, Stop::explain);
@@ -3117,5 +3374,6 @@ pub fn visit_fact_sets(visitor: &mut impl support::FactSetVisitor) {
     visitor.visit("Pair", Pair::facts, Pair::explain);
     visitor.visit("Heads", Heads::facts, Heads::explain);
     visitor.visit("Change", Change::facts, Change::explain);
+    visitor.visit("Stranded", Stranded::facts, Stranded::explain);
     visitor.visit("Delivery", Delivery::facts, Delivery::explain);
 }

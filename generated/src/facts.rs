@@ -122,6 +122,24 @@ impl Trouble {
     }
 }
 
+/// How a start of a built-in host ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Resumption {
+    pub exited_with_error: bool,
+    /// The model answered at least once.
+    pub answered: bool,
+    /// The program said which conversation it is in.
+    pub named_conversation: bool,
+    pub failure: HostFailure,
+}
+
+impl Resumption {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Cadence {
     pub recorded: Convergence,
@@ -139,6 +157,42 @@ pub struct Cadence {
 impl Cadence {
     /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
     pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+/// A decision, and the host that it is told to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Waking {
+    pub mode: Mode,
+    pub profile: RuntimeProfile,
+    /// The mode's scheduler action has an interval.
+    pub has_cadence: bool,
+}
+
+impl Waking {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+/// A goal as `status` shows it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Glance {
+    #[serde(flatten)]
+    pub quota: Quota,
+    pub mode: Mode,
+    /// A process runs as one of its agents, or a stall has its own command.
+    pub seen_to: bool,
+    pub has_host: bool,
+    pub has_agents: bool,
+}
+
+impl Glance {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        self.quota.check()?;
         Ok(())
     }
 }
@@ -561,6 +615,42 @@ impl Reopening {
     }
 }
 
+/// An unsettled turn of an agent that asks for another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Arrears {
+    pub written: bool,
+    pub failed: bool,
+}
+
+impl Arrears {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+/// A turn that `turn abandon` names: a governed one, which has a journal, or else a cooperative tick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Abandoning {
+    pub has_journal: bool,
+    pub same_agent: bool,
+    pub running: bool,
+    pub status: JournalStatus,
+    pub written: bool,
+    /// Its writeback earned a spend that was not made.
+    pub unspent: bool,
+    /// It is the agent's open tick.
+    pub is_open_tick: bool,
+    pub abandoned: bool,
+}
+
+impl Abandoning {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
 /// The last receipt, and a fresh decision.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Handover {
@@ -888,6 +978,21 @@ impl Change {
     /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
     pub fn check(&self) -> Result<(), support::Broken> {
         self.todo_facts.check()?;
+        Ok(())
+    }
+}
+
+/// A todo that waited for one which was superseded or refused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Stranded {
+    /// The other has a successor that can be waited for.
+    pub has_heir: bool,
+    pub is_gate: bool,
+}
+
+impl Stranded {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
         Ok(())
     }
 }

@@ -44,4 +44,4 @@ pub use records::*;
 pub use settings::*;
 
 /// A hash of the spec that this crate was generated from.
-pub const FINGERPRINT: &str = "f94bd116d1f695c5";
+pub const FINGERPRINT: &str = "47333b278eca14dd";

@@ -104,11 +104,7 @@ impl Board<'_> {
             }
             let heir = finished.completion.as_ref().and_then(|end| end.superseded_by.clone());
             let until = heir.and_then(|heir| self.condition(ResumeWhen::TodoDone(heir), &follower.id).ok());
-            let event = match (&until, &follower.gate) {
-                (Some(_), _) => TodoEvent::Defer,
-                (None, Some(_)) => TodoEvent::Reopen,
-                (None, None) => TodoEvent::Block,
-            };
+            let event = Stranded { has_heir: until.is_some(), is_gate: follower.gate.is_some() }.fate().value.event();
             let reason = format!("it waited for {}, which was superseded or refused", finished.id);
             self.set_aside(&mut follower, event, Actor::default(), until, Some(reason))?;
         }

@@ -22,9 +22,6 @@ pub(super) struct Drift {
     pub total: bool,
 }
 
-/// The standings that a monitor leaves again if the clock is set back.
-const PAST_DUE: [Standing; 3] = [Standing::Due, Standing::DueWatch, Standing::Expired];
-
 impl Board<'_> {
     pub fn todo_facts(&self, todo: &Todo) -> Result<TodoFacts> {
         let (resumes_on, condition_met) = match &todo.resume_when {

@@ -91,9 +91,9 @@ pub fn run_once(globals: &Globals, args: TurnRunOnce) -> Result<Execution> {
     let Some(lane) = project.take_lane(&goal, &agent)? else {
         return project.read(Some(&goal), |board| while_busy(board, &call));
     };
-    // A caller that was killed may never have learned its turn's key, and what that turn delivered is still owed.
     let owed = |journal: &&Journal| {
-        journal.plan.agent == agent && journal.written && journal.failure.is_none() && !call.names(journal)
+        let arrears = Arrears { written: journal.written, failed: journal.failure.is_some() };
+        journal.plan.agent == agent && !call.names(journal) && arrears.settles_first().value
     };
     for journal in unsettled.iter().filter(owed) {
         let earlier = Call { which: Which::Key(&journal.key), retry: false, ..call.clone() };

@@ -176,11 +176,11 @@ fn decided(decision: &Decision, agent: &str, flags: &Profile, detail: Detail) ->
     let (facts, mode) = (decision.facts, decision.mode());
     let profile = flags.codex_app.then_some(RuntimeProfile::CodexAppHeartbeat).or(flags.runtime_profile);
     let user_channel = decision.user_channel(detail)?;
-    let proposes =
-        profile.is_some_and(RuntimeProfile::heartbeat) && (mode.wake().stops() || !mode.wake().cadence().is_empty());
+    let waking =
+        Waking { mode, profile: profile.unwrap_or(PLAIN_PROFILE), has_cadence: !mode.wake().cadence().is_empty() };
+    let proposes = waking.proposes_rule().value;
     let proposal =
         proposes.then(|| Proposal::of(decision, agent, flags.app_automation_current_rrule.as_deref())).transpose()?;
-    let waits = !mode.must_attempt() && !mode.wake().stops();
     let own_words = user_channel.actions.first().filter(|_| !mode.must_attempt()).cloned();
     Ok(Decided {
         goal_id: decision.board.goal.id.clone(),
@@ -212,9 +212,11 @@ fn decided(decision: &Decision, agent: &str, flags: &Profile, detail: Detail) ->
         },
         scheduler_hint: SchedulerHint {
             action: mode.wake(),
-            wake_at: if waits { decision.wake_at()? } else { None },
+            wake_at: if waking.names_wake().value { decision.wake_at()? } else { None },
             app_automation: proposal.map(|proposal| proposal.hint(decision, agent)),
-            unchanged_poll: (waits && profile.is_some_and(RuntimeProfile::goal_host))
+            unchanged_poll: waking
+                .limits_polls()
+                .value
                 .then_some(UnchangedPoll { limit: UNCHANGED_POLL_LIMIT, final_check_before_block: true }),
         },
     })
@@ -226,8 +228,7 @@ fn reentry(decision: &Decision, profile: Option<RuntimeProfile>, detail: Detail)
     let phrases = decision.phrases().flag("profile", "--runtime-profile", profile.map(RuntimeProfile::as_str));
     let candidate = |capability: &String| {
         let phrases = phrases.clone().flag("capability", "--available-capability", [capability.as_str()]);
-        let command =
-            phrases.fill("{loopx} --format json quota should-run {who} {profile} {turn} {capabilities} {capability}");
+        let command = phrases.json_command("quota should-run {who} {profile} {turn} {capabilities} {capability}");
         ReentryCandidate { capability: capability.clone(), command }
     };
     let candidates: Vec<_> = missing.into_iter().take(detail.questions).map(candidate).collect();

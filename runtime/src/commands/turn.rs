@@ -267,44 +267,44 @@ pub fn abandon(globals: &Globals, args: TurnAbandon) -> Result<Abandoned> {
     let execute = args.preview.execute;
     Project::open(globals)?.transact(args.who.of_goal.goal_id.as_deref(), Access::write_if(execute), |board| {
         let agent = board.agent(args.who.agent_id.as_deref())?;
-        let (instance, journal) = match (&args.turn_key, &args.turn_instance_id) {
+        let (instance, mut journal) = match (&args.turn_key, &args.turn_instance_id) {
             (Some(key), None) => board.journal(key).map(|journal| (journal.plan.instance.clone(), Some(journal)))?,
             (None, Some(instance)) => (instance.clone(), board.tx.journal_of(&agent, instance)?),
             _ => return Err(Error::Usage("name the turn with either --turn-key or --turn-instance-id".into())),
         };
-        let spending = board
-            .phrases()
-            .agent(&agent)
-            .flag("turn", "--turn-instance-id", [instance.as_str()])
-            .fill("{loopx} quota spend-slot {who} {turn} --execute");
+        let phrases = board.phrases().agent(&agent).flag("turn", "--turn-instance-id", [instance.as_str()]);
+        let spending = phrases.fill("{loopx} quota spend-slot {who} {turn} --execute");
+        let holder = journal.as_ref().map_or(&agent, |journal| &journal.plan.agent);
+        let writeback = board.tx.run_of_turn(&agent, &instance, RunKind::Writeback)?;
+        let facts = Abandoning {
+            has_journal: journal.is_some(),
+            same_agent: *holder == agent,
+            running: journal.as_ref().is_some_and(|journal| board.is_running(&journal.key)),
+            status: journal.as_ref().map_or(JournalStatus::InProgress, |journal| journal.status),
+            written: journal.as_ref().map_or(writeback.is_some(), |journal| journal.written),
+            unspent: writeback.is_some_and(|run| run.unspent),
+            is_open_tick: board.tx.agent(&agent)?.tick.is_some_and(|tick| tick.instance == instance),
+            abandoned: board.tx.run_of_turn(&agent, &instance, RunKind::Abandon)?.is_some(),
+        };
+        let phrases = phrases
+            .with("holder", holder)
+            .with("agent_id", &agent)
+            .with("instance", &instance)
+            .with("spending", &spending);
         let mut reply = Abandoned { turn_instance_id: instance.clone(), changed: false, written: false, unspent: None };
-        match journal {
-            Some(journal) if journal.plan.agent != agent => {
-                refuse!("the turn belongs to the agent {}", journal.plan.agent)
-            }
-            Some(journal) if board.is_running(&journal.key) => refuse!("the turn is running; end its process first"),
-            Some(journal) if journal.status.closed() => return Ok(reply),
-            Some(mut journal) => {
-                // Giving a turn up is no way around paying for what it delivered.
-                match journal.written.then(|| board.pay_for(&mut journal)) {
-                    Some(Err(Error::Refused(_))) => reply.unspent = Some(spending),
-                    paid => drop(paid.transpose()?),
-                }
-                journal.status = JournalStatus::Abandoned;
-                board.tx.put_journal(&journal)?;
-                board.abandon(&agent, &instance, Some(&journal.key))?;
-            }
-            None => match board.tx.run_of_turn(&agent, &instance, RunKind::Writeback)? {
-                Some(run) if run.unspent => refuse!("this turn is written back; settle it with `{spending}`"),
-                None if board.tx.agent(&agent)?.tick.is_some_and(|tick| tick.instance == instance) => {
-                    board.abandon(&agent, &instance, None)?
-                }
-                None if board.tx.run_of_turn(&agent, &instance, RunKind::Abandon)?.is_none() => {
-                    refuse!("{agent} has no turn `{instance}`")
-                }
-                _ => return Ok(reply),
+        match facts.abandonment().map_err(|refusal| phrases.refusal(refusal))?.value {
+            Abandonment::Nothing => return Ok(reply),
+            Abandonment::Close => {}
+            Abandonment::PayAndClose => match journal.as_mut().map(|journal| board.pay_for(journal)) {
+                Some(Err(Error::Refused(_))) => reply.unspent = Some(spending),
+                paid => drop(paid.transpose()?),
             },
         }
+        if let Some(journal) = &mut journal {
+            journal.status = JournalStatus::Abandoned;
+            board.tx.put_journal(journal)?;
+        }
+        board.abandon(&agent, &instance, journal.as_ref().map(|journal| journal.key.as_str()))?;
         Ok(Abandoned { changed: true, written: execute, ..reply })
     })
 }

@@ -35,7 +35,7 @@ impl Decision<'_> {
                 selected_todo: self.selected_todo(detail.text_bytes),
             },
             user: self.user_channel(Detail {
-                text_bytes: detail.text_bytes.min(ENVELOPE_MAX_BYTES as usize / 16),
+                text_bytes: detail.text_bytes.min(ENVELOPE_QUESTION_MAX_BYTES as usize),
                 ..detail
             })?,
             required_reads,

@@ -161,8 +161,7 @@ impl<'a> Decision<'a> {
 
     pub fn next_commands(&self) -> Vec<String> {
         let phrases = self.phrases().with("asks_for", self.subject().and_then(gate_flags).unwrap_or_default());
-        let line = |step: &NextStep| phrases.fill(&format!("{{loopx}} --format json {}", step.command()));
-        self.task().next().iter().map(line).collect()
+        self.task().next().iter().map(|step| phrases.json_command(step.command())).collect()
     }
 
     pub fn selected_todo(&self, text_bytes: usize) -> Option<SelectedTodo> {
@@ -203,15 +202,13 @@ impl Detail {
 
     /// The most detailed reply that is within `max_bytes` of JSON, or else the least detailed.
     pub fn fit<T: serde::Serialize>(max_bytes: i64, mut build: impl FnMut(Detail) -> Result<T>) -> Result<T> {
-        const ROOMY: usize = 160;
-        const LEAST: usize = 24;
         let mut detail = Detail { text_bytes: max_bytes as usize / 4, ..Detail::FULL };
         loop {
             let reply = build(detail)?;
-            if crate::output::json_size(&reply) as i64 <= max_bytes || detail.text_bytes <= LEAST {
+            if crate::output::json_size(&reply) as i64 <= max_bytes || detail.text_bytes <= LEAST_TEXT_BYTES as usize {
                 return Ok(reply);
             }
-            if detail.text_bytes <= ROOMY && detail.questions > 1 {
+            if detail.text_bytes <= ROOMY_TEXT_BYTES as usize && detail.questions > 1 {
                 detail.questions -= 1;
             } else {
                 detail.text_bytes /= 2;

@@ -51,9 +51,13 @@ pub trait Dialect {
 pub fn invoke(cli: AgentCli, job: &Job) -> io::Result<Report> {
     let began = Instant::now();
     let (mut heard, mut finished) = converse(cli, job, began, job.conversation)?;
-    let lost = matches!(finished.ending, Ending::Exited(1..))
-        && !heard.answered
-        && (heard.conversation.is_none() || sign(&heard).is_some_and(|it| it.failure() == HostFailure::SessionMissing));
+    let ended = Resumption {
+        exited_with_error: matches!(finished.ending, Ending::Exited(1..)),
+        answered: heard.answered,
+        named_conversation: heard.conversation.is_some(),
+        failure: sign(&heard).map_or(HostFailure::Unknown, ErrorSign::failure),
+    };
+    let lost = ended.conversation_lost().value;
     if job.conversation.is_some() && lost {
         (heard, finished) = converse(cli, job, began, None)?;
     }

@@ -11,10 +11,6 @@ use super::{Job, schema};
 
 const KIND: &str = "result_kind";
 const VISION: &str = "agent_vision_json";
-/// No text is cut shorter than this to make room.
-const LEAST_CHARS: usize = 24;
-/// Enough to shorten every text of the largest result that far.
-const MOST_MENDS: usize = 4_096;
 
 /// The last result in a message, which may have prose or a code fence around it.
 pub fn find(message: &str) -> Option<Map<String, Value>> {
@@ -41,7 +37,7 @@ pub fn complete(given: Map<String, Value>, job: &Job) -> Map<String, Value> {
     result["schema_version"] = HostResult::SCHEMA_VERSION.into();
     result["turn_key"] = job.request.turn_key.as_str().into();
     result["completed_phases"] = HOST_PHASES.into();
-    for _ in 0..MOST_MENDS {
+    for _ in 0..RESULT_MAX_MENDS {
         // One at a time, so that the size of the whole is mended only when all that does not belong is gone.
         let breaches = HostResult::from_json(result.clone(), &|_| false).err().unwrap_or_default();
         if !breaches.iter().any(|breach| mend(&mut result, breach)) {
@@ -114,7 +110,9 @@ fn shorten_longest(value: &mut Value) -> bool {
         };
         parts.into_iter().filter_map(longest).max_by_key(|text| text.chars().count())
     }
-    let Some(text) = longest(value).filter(|text| text.chars().count() > LEAST_CHARS) else { return false };
+    let Some(text) = longest(value).filter(|text| text.chars().count() > MENDED_TEXT_MIN_CHARS as usize) else {
+        return false;
+    };
     *text = shortened(text, text.chars().count() * 7 / 8);
     true
 }

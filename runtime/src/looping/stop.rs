@@ -12,7 +12,7 @@ use crate::screen::{counted, dollars};
 use crate::state::Totals;
 use crate::text::one_line;
 
-const SHOWN: Detail = Detail { text_bytes: 1_200, ..Detail::FULL };
+const SHOWN: Detail = Detail { text_bytes: LOOP_QUESTION_MAX_BYTES as usize, ..Detail::FULL };
 
 pub struct Stop {
     pub reason: StopReason,

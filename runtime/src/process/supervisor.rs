@@ -14,7 +14,7 @@ use std::ptr::{null, null_mut};
 use std::time::{Duration, Instant};
 
 use libc::{c_int, pid_t};
-use loopx_generated::KILL_GRACE;
+use loopx_generated::{KILL_GRACE, KILL_PATIENCE};
 
 const LIFELINE: c_int = 0;
 const PAUSE: Duration = Duration::from_millis(2);
@@ -119,8 +119,7 @@ impl Tree {
             }
             self.signal(libc::SIGTERM);
             let began = Instant::now();
-            // A process stuck in the kernel, or of another user, may never go.
-            while self.reap() && began.elapsed() < KILL_GRACE + Duration::from_secs(2) {
+            while self.reap() && began.elapsed() < KILL_GRACE + KILL_PATIENCE {
                 if began.elapsed() >= KILL_GRACE {
                     self.signal(libc::SIGKILL);
                 }

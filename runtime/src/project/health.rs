@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 
-use loopx_generated::HealthFault;
+use loopx_generated::{HARMLESS_FAULTS, HealthFault};
 use serde::Serialize;
 
 use super::Project;
@@ -73,8 +73,7 @@ impl Project {
 
     /// Whether loopx may write to the goal's state file without touching what is not its own.
     pub fn owns_state_file(&self, registry: &Registry, goal: &GoalEntry) -> bool {
-        let harmless = [HealthFault::StateFileMissing, HealthFault::AdapterMissing, HealthFault::BadSetting];
-        self.health(registry, goal).iter().all(|finding| harmless.contains(&finding.fault))
+        self.health(registry, goal).iter().all(|finding| HARMLESS_FAULTS.contains(&finding.fault))
     }
 }
 

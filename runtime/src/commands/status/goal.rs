@@ -143,18 +143,11 @@ impl GoalStatus {
     }
 }
 
-/// What gets a goal moving that only lacks a start.
 fn next_command(decision: &Decision, seen_to: bool) -> Option<String> {
-    let (goal, facts) = (&decision.board.goal, decision.facts);
-    let template = match goal.settings().host {
-        _ if facts.quota.stopped => "{loopx} resume {goal}",
-        _ if facts.quota.on_pause() => "{loopx} configure-goal {goal} --quota-compute 1 --execute",
-        _ if seen_to || !decision.mode().must_attempt() => return None,
-        Some(_) => "{loopx} run {goal}",
-        None if goal.agents().is_empty() => "{loopx} run {goal} --host claude-code",
-        None => return None,
-    };
-    Some(decision.phrases().fill(template))
+    let goal = &decision.board.goal;
+    let (has_host, has_agents) = (goal.settings().host.is_some(), !goal.agents().is_empty());
+    let glance = Glance { quota: decision.facts.quota, mode: decision.mode(), seen_to, has_host, has_agents };
+    Some(decision.phrases().fill(glance.nudge().value.command())).filter(|command| !command.is_empty())
 }
 
 struct Look<'a> {
