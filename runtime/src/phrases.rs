@@ -40,6 +40,11 @@ impl Phrases {
         self.flag("todo", "--todo-id", id).with("todo_id", id.unwrap_or_default())
     }
 
+    /// Gives `{capabilities}`.
+    pub fn capabilities(self, names: &[String]) -> Self {
+        self.flag("capabilities", "--available-capability", names.iter().map(String::as_str))
+    }
+
     /// One pass, so that braces in a value stay text. An empty value takes the space before it along.
     pub fn fill(&self, template: &str) -> String {
         let mut pieces = template.split('{');
@@ -64,6 +69,16 @@ impl Phrases {
     /// A whole command line that prints JSON, from the words after the program's name.
     pub fn json_command(&self, template: &str) -> String {
         self.fill(&format!("{{loopx}} --format json {template}"))
+    }
+
+    /// The refusal of an agent that the goal of these phrases has not registered.
+    pub fn unregistered(self, agent: &str) -> crate::Error {
+        let command = self.registering(agent);
+        crate::Error::Refused(format!("the agent `{agent}` is not registered; register it with `{command}`"))
+    }
+
+    pub fn registering(self, agent: &str) -> String {
+        self.agent(agent).fill("{loopx} register-agent {who} --execute")
     }
 
     pub fn refusal(&self, refusal: loopx_generated::support::Refusal) -> crate::Error {

@@ -80,6 +80,11 @@ impl Drop for Head {
     }
 }
 
+/// The branch that is checked out, which is empty for a detached head. None if git cannot say.
+pub fn branch(folder: &Path) -> Option<String> {
+    Some(String::from_utf8_lossy(&git(folder, &["branch", "--show-current"])?).trim().to_owned())
+}
+
 fn git_command(folder: &Path, args: &[&str]) -> Command {
     let mut command = Command::new("git");
     // The workspace's own git settings must not get to run a monitor of their choosing.

@@ -124,6 +124,22 @@ impl Project {
         self.attempt(&format!("quota should-run --agent-id {agent}"))
     }
 
+    pub fn registry_path(&self) -> PathBuf {
+        self.dir.join(".loopx/registry.json")
+    }
+
+    pub fn registry(&self) -> Value {
+        serde_json::from_slice(&std::fs::read(self.registry_path()).unwrap()).unwrap()
+    }
+
+    /// Edits the registry's file as its owner might, and returns what it now holds.
+    pub fn edit_registry(&self, edit: impl FnOnce(&mut Value)) -> Value {
+        let mut registry = self.registry();
+        edit(&mut registry);
+        std::fs::write(self.registry_path(), registry.to_string()).unwrap();
+        registry
+    }
+
     /// The whole ledger, oldest first.
     pub fn ledger(&self) -> Vec<Value> {
         self.ok("history --limit 1000000").list("runs").iter().rev().cloned().collect()

@@ -159,14 +159,15 @@ impl<'p> Board<'p> {
 
     /// The stored id of a registered agent.
     pub fn agent(&self, typed: Option<&str>) -> Result<String> {
-        let registering = |id: &str| self.phrases().agent(id).fill("{loopx} register-agent {who} --execute");
         let id = match (typed, self.goal.agents()) {
             (Some(typed), _) => registry::agent_id(typed)?,
-            (None, []) => refuse!("name an agent with --agent-id; register one with `{}`", registering("worker")),
+            (None, []) => {
+                refuse!("name an agent with --agent-id; register one with `{}`", self.phrases().registering("worker"))
+            }
             (None, agents) => refuse!("name an agent with --agent-id: {}", agents[..agents.len().min(20)].join(", ")),
         };
         if !self.goal.agents().contains(&id) {
-            refuse!("the agent `{id}` is not registered; register it with `{}`", registering(&id));
+            return Err(self.phrases().unregistered(&id));
         }
         Ok(id)
     }

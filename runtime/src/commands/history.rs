@@ -3,7 +3,7 @@
 use loopx_generated::cli::{Globals, History, Logs};
 use serde::Serialize;
 
-use super::todo_list::Paging;
+use super::paging::Paging;
 use crate::Result;
 use crate::error::refuse;
 use crate::output::Reply;

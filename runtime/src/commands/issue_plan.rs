@@ -1,7 +1,6 @@
 //! `issue-fix workflow-plan`: admission, and a preview of the work up to review.
 
 use std::path::Path;
-use std::process::Command;
 
 use loopx_generated::cli::{Globals, IssueFixWorkflowPlan};
 use loopx_generated::*;
@@ -16,7 +15,7 @@ use crate::output::Reply;
 use crate::phrases::Phrases;
 use crate::project::{Place, Project};
 use crate::text::digest;
-use crate::{Error, Result};
+use crate::{Error, Result, workspace};
 
 #[skip_serializing_none]
 #[derive(Serialize)]
@@ -194,11 +193,10 @@ fn gather<'i>(issue: &'i Issue, args: &IssueFixWorkflowPlan) -> Result<(Evidence
 
 /// None if no branch is checked out.
 fn checked_out_branch(checkout: &Path) -> Result<Option<String>> {
-    let output = Command::new("git").args(["branch", "--show-current"]).current_dir(checkout).output();
-    let Some(output) = output.ok().filter(|output| output.status.success()) else {
+    let Some(name) = workspace::branch(checkout) else {
         refuse!("--repo-path {} is not a git checkout that git can read", checkout.display());
     };
-    Ok(Some(String::from_utf8_lossy(&output.stdout).trim().to_owned()).filter(|name| !name.is_empty()))
+    Ok(Some(name).filter(|name| !name.is_empty()))
 }
 
 impl Successor {

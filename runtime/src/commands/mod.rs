@@ -11,6 +11,7 @@ mod issue_plan;
 mod join;
 mod manual;
 mod onboard;
+mod paging;
 mod run;
 mod run_once;
 mod scheduler;

@@ -80,8 +80,7 @@ pub fn run_observed(globals: &Globals, args: Run, observer: Observer) -> Result<
     let Ended { stop, tally } = looping::run(&project, &seat.goal, &seat.agent, &lane, options, observer)?;
     let (completed_todo_ids, completed) = tally.completed.into_iter().unzip();
     let phrases = project.phrases().goal(&seat.goal).agent(&seat.agent).with("higher_caps", stop.higher_caps);
-    let phrases =
-        phrases.flag("capabilities", "--available-capability", options.capabilities.iter().map(String::as_str));
+    let phrases = phrases.capabilities(options.capabilities);
     Ok(Stopped {
         continue_command: Some(phrases.fill(stop.reason.carry_on())).filter(|command| !command.is_empty()),
         goal_id: seat.goal,
@@ -142,12 +141,7 @@ fn take_seat(project: &Project, registry: &mut Registry, root: &std::path::Path,
     host::named(goal.settings()).and(host::check_caps(goal.settings()))?;
     let is_registered = |id: &str| goal.agents().iter().any(|agent| agent == id);
     let agent = match args.who.agent_id.as_deref().map(agent_id).transpose()? {
-        Some(id) if !new_goal && !is_registered(&id) => {
-            refuse!(
-                "the agent `{id}` is not registered; register it with `{}`",
-                project.phrases().goal(&goal_id).agent(&id).fill("{loopx} register-agent {who} --execute")
-            );
-        }
+        Some(id) if !new_goal && !is_registered(&id) => return Err(project.phrases().goal(&goal_id).unregistered(&id)),
         named => named
             .or(remembered.filter(|id| is_registered(id)))
             .unwrap_or_else(|| unused(LOOP_AGENT_NAME, is_registered)),

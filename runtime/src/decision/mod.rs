@@ -148,7 +148,7 @@ impl<'a> Decision<'a> {
             .todo(self.subject().map(|todo| todo.id.as_str()))
             .flag("turn", "--turn-instance-id", instance)
             .flag("previous_turn", "--turn-instance-id", self.previous_turn.as_deref())
-            .flag("capabilities", "--available-capability", seeker.capabilities.iter().map(String::as_str))
+            .capabilities(seeker.capabilities)
     }
 
     pub fn primary_action(&self, text_bytes: usize) -> String {

@@ -1,4 +1,4 @@
-//! Creating goals and registering agents.
+//! Naming and creating goals.
 
 use std::path::{Path, PathBuf};
 

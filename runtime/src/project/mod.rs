@@ -27,9 +27,9 @@ use crate::store::{PASSWORD_VARIABLE, Store};
 use crate::{Error, Result};
 
 /// Set for hosts and validators, and holds the key of their turn.
-pub const TURN_KEY_VARIABLE: &str = "LOOPX_TURN_KEY";
+const TURN_KEY_VARIABLE: &str = "LOOPX_TURN_KEY";
 /// Set beside it, and holds the path of that turn's registry.
-pub const TURN_REGISTRY_VARIABLE: &str = "LOOPX_TURN_REGISTRY";
+const TURN_REGISTRY_VARIABLE: &str = "LOOPX_TURN_REGISTRY";
 
 pub struct Project {
     pub registry_path: PathBuf,

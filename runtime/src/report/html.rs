@@ -1,12 +1,12 @@
 //! The one way by which stored text gets into the page, and the pieces that every section uses.
 
 use jiff::Timestamp;
+use loopx_generated::ROW_TEXT_MAX_BYTES;
 
 use crate::privacy::is_private;
 use crate::screen::{grouped, local};
 use crate::text::{clip, flat};
 
-const TEXT_MAX_BYTES: usize = 600;
 /// Rows that a list shows before it is opened.
 const OPEN_ROWS: usize = 12;
 
@@ -16,7 +16,9 @@ pub fn text(stored: &str) -> String {
         return "[withheld: it holds a local path or a secret]".to_owned();
     }
     let escapes = [("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ("\"", "&quot;")];
-    escapes.iter().fold(flat(&clip(stored, TEXT_MAX_BYTES)), |text, (raw, escaped)| text.replace(raw, escaped))
+    escapes
+        .iter()
+        .fold(flat(&clip(stored, ROW_TEXT_MAX_BYTES as usize)), |text, (raw, escaped)| text.replace(raw, escaped))
 }
 
 /// `tone` is one of the style sheet's: good, warn, bad or calm.

@@ -65,7 +65,7 @@ pub fn task_body(
     capabilities: &[String],
 ) -> (String, Phrases) {
     let phrases = phrases(board.phrases().agent(agent), host, profile)
-        .flag("capabilities", "--available-capability", capabilities.iter().map(String::as_str))
+        .capabilities(capabilities)
         .with("goal_id", &board.goal.id)
         .with("agent_id", agent)
         .with("state_file", board.goal.state_file.to_string_lossy())

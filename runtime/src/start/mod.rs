@@ -73,7 +73,7 @@ impl Situation {
             .agent(agent_id.as_deref().unwrap_or(AGENT_PLACEHOLDER))
             .flag("agent", "--agent-id", named.as_deref())
             .flag("host", "--host-surface", host.map(AgentType::as_str))
-            .flag("capabilities", "--available-capability", capabilities.iter().map(String::as_str));
+            .capabilities(capabilities);
         Ok(Situation { project: folder, host, goal_id, agent_id, agent_has_work, registry, phrases })
     }
 

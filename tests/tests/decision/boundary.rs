@@ -7,17 +7,7 @@ use crate::*;
 
 /// These edit the registry by hand, which only a local store reads.
 fn local() -> Project {
-    let mut project = Project::empty();
-    project.env.clear();
-    project.started(&["a"])
-}
-
-fn edit_registry(project: &Project, edit: impl FnOnce(&mut Value)) -> Value {
-    let path = project.dir.join(".loopx/registry.json");
-    let mut registry = serde_json::from_str(&std::fs::read_to_string(&path).unwrap()).unwrap();
-    edit(&mut registry);
-    std::fs::write(path, registry.to_string()).unwrap();
-    registry
+    Project::local().started(&["a"])
 }
 
 #[test]
@@ -57,7 +47,7 @@ fn each_fault_of_a_registry_entry_is_named() {
         project.shell(
             "cp .loopx/goals/g/*.md ../outside.md && cp ../outside.md ../copy.md && ln -s ../outside.md link.md",
         );
-        let registry = edit_registry(&project, |registry| registry["goals"][0][field] = value);
+        let registry = project.edit_registry(|registry| registry["goals"][0][field] = value);
         let goal = format!("--goal-id {}", registry["goals"][0]["id"]);
         project.add(&format!("Write {goal}"));
         let decision = project.refused(&format!("quota should-run {goal} --agent-id a"), fault);
@@ -75,11 +65,11 @@ fn each_fault_of_a_registry_entry_is_named() {
 fn unknown_keys_of_the_registry_are_kept() {
     let project = local();
     let places = ["", "/goals/0", "/goals/0/quota", "/goals/0/settings", "/goals/0/coordination"];
-    edit_registry(&project, |registry| {
+    project.edit_registry(|registry| {
         places.iter().for_each(|place| registry.pointer_mut(place).unwrap()["mine"] = json!([1]))
     });
     project.ok("configure-goal --quota-compute 0.5 --check true --write-scope docs --execute");
-    let registry = edit_registry(&project, |_| {});
+    let registry = project.edit_registry(|_| {});
     assert!(places.iter().all(|place| registry.pointer(place).unwrap()["mine"] == json!([1])), "{registry}");
 }
 
@@ -87,7 +77,7 @@ fn unknown_keys_of_the_registry_are_kept() {
 fn a_write_scope_edited_by_hand_counts_at_once() {
     let project = local();
     project.add("Refactor --required-write-scope src");
-    edit_registry(&project, |registry| registry["goals"][0]["coordination"]["write_scope"] = json!(["docs"]));
+    project.edit_registry(|registry| registry["goals"][0]["coordination"]["write_scope"] = json!(["docs"]));
     assert_eq!(project.decide("a")[MODE], "user_action_required");
 }
 

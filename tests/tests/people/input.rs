@@ -1,7 +1,7 @@
 use loopx_tests::{Project, Reply, bin, quote};
 use serde_json::json;
 
-use crate::{edit_registry, turn};
+use crate::turn;
 
 fn saved_elsewhere(text: &str) -> [String; 3] {
     [format!("\u{feff}{text}"), text.replace('\n', "\r\n"), text.replace('\n', "\r")]
@@ -28,16 +28,16 @@ fn a_registry_and_a_state_file_read_the_same_however_they_were_saved() {
 #[test]
 fn a_hand_edited_registry_takes_any_letter_case() {
     let project = Project::with_agents(&["a"]);
-    edit_registry(&project, |it| {
+    project.edit_registry(|it| {
         it["goals"][0]["waiting_on"] = json!("External_Evidence");
         it["goals"][0]["settings"] = json!({ "host": "Generic-CLI", "timeout_seconds": "2h" });
     });
     let settings = project.ok("configure-goal")["settings"].clone();
     assert_eq!(settings, json!({ "host": "generic-cli", "timeout_seconds": 7200 }));
     assert_eq!(project.decide("a")["state"], "waiting");
-    edit_registry(&project, |it| it["goals"][0]["status"] = json!("STOPPED"));
+    project.edit_registry(|it| it["goals"][0]["status"] = json!("STOPPED"));
     assert_eq!(project.decide("a")["state"], "paused");
-    edit_registry(&project, |it| it["goals"][0]["status"] = json!("stoped"));
+    project.edit_registry(|it| it["goals"][0]["status"] = json!("stoped"));
     project.refused("status", "must be active or stopped");
 }
 
@@ -45,7 +45,7 @@ fn a_hand_edited_registry_takes_any_letter_case() {
 fn a_setting_past_its_limit_holds_the_goal_until_it_is_mended() {
     let project = Project::with_agents(&["a"]);
     for (name, value) in [("max_cost_usd", json!(-1)), ("check", json!("")), ("timeout_seconds", json!(0))] {
-        edit_registry(&project, |it| it["goals"][0]["settings"] = json!({ name: value }));
+        project.edit_registry(|it| it["goals"][0]["settings"] = json!({ name: value }));
         let decision = project.decide("a");
         assert!(decision["state"] == "blocked_health" && decision.text("reason").contains(name), "{decision:?}");
         project.ok(&format!("configure-goal --unset {name} --execute"));

@@ -15,16 +15,6 @@ fn shown(project: &Project, line: &str) -> String {
     project.shell(&format!("loopx {line}")).stdout
 }
 
-fn registry(project: &Project) -> Value {
-    serde_json::from_slice(&std::fs::read(project.dir.join(".loopx/registry.json")).unwrap()).unwrap()
-}
-
-fn edit_registry(project: &Project, edit: impl FnOnce(&mut Value)) {
-    let mut value = registry(project);
-    edit(&mut value);
-    std::fs::write(project.dir.join(".loopx/registry.json"), value.to_string()).unwrap();
-}
-
 fn store(project: &Project) -> rusqlite::Connection {
     rusqlite::Connection::open(project.dir.join(".loopx/loopx.sqlite")).unwrap()
 }

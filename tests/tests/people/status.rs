@@ -4,7 +4,7 @@ use std::process::Stdio;
 use loopx_tests::{Project, Reply, eventually, quote};
 use serde_json::{Value, json};
 
-use crate::{edit_registry, shown, store, turn};
+use crate::{shown, store, turn};
 
 fn goal(project: &Project) -> Value {
     project.ok("status")["attention_queue.items.0"].clone()
@@ -140,7 +140,7 @@ fn goals_that_are_unwell_or_stopped_hide_no_other() {
     project.ok("stop --goal-id stopped --reason 'Not now'");
     std::fs::remove_dir_all(project.dir.join(".loopx/goals/missing")).unwrap();
     store(&project).execute("UPDATE goals SET doc = '{' WHERE goal = 'damaged'", []).unwrap();
-    edit_registry(&project, |it| it["goals"][3]["state_file"] = it["goals"][4]["state_file"].clone());
+    project.edit_registry(|it| it["goals"][3]["state_file"] = it["goals"][4]["state_file"].clone());
     let reply = project.ok("status");
     let states: Vec<_> = reply.list("attention_queue.items").iter().map(|it| it["quota"]["state"].clone()).collect();
     assert_eq!(states, ["eligible", "blocked_health", "blocked_health", "blocked_health", "blocked_health"]);

@@ -10,9 +10,7 @@ use crate::*;
 const STORE: &str = ".loopx/loopx.sqlite";
 
 fn local() -> Project {
-    let mut project = Project::empty();
-    project.env.clear();
-    let project = project.started(&["a"]);
+    let project = Project::local().started(&["a"]);
     project.add("Write");
     project
 }

@@ -36,12 +36,12 @@ fn plant(project: &Project, sql: &str) {
 #[test]
 fn a_sound_project_passes_and_is_not_written_to() {
     let project = lived_in();
-    let before = (tables(&project), registry(&project));
+    let before = (tables(&project), project.registry());
     for now in ["2001-01-01T00:00:00Z", "2999-01-01T00:00:00Z"] {
         let reply = Reply::of(project.command("doctor --repair").env("LOOPX_NOW", now));
         assert!(reply.code == Some(0) && reply.list("repaired").is_empty(), "{reply:?}");
     }
-    assert_eq!((tables(&project), registry(&project)), before);
+    assert_eq!((tables(&project), project.registry()), before);
     project.ok("configure-goal --write-scope docs --execute");
     assert!(project.shell("loopx doctor").stdout.ends_with("Nothing is wrong.\n"));
 
@@ -182,7 +182,7 @@ fn a_goals_files_and_host_are_checked_and_no_host_is_started() {
     let mut project = lived_in();
     fs::remove_file(state_file(&project, "g")).unwrap();
     mend(&project, "goal", "state file");
-    edit_registry(&project, |registry| registry["goals"][0]["adapter"] = json!(null));
+    project.edit_registry(|registry| registry["goals"][0]["adapter"] = json!(null));
     mend(&project, "goal", "adapter");
     project.ok(r#"configure-goal --host generic-cli --host-command-json '["no-such-host"]' --execute"#);
     mend(&project, "host", "`no-such-host` was not found");
@@ -235,7 +235,7 @@ fn a_damaged_registry_or_store_is_a_finding() {
 fn a_goal_that_left_the_registry_is_noted_with_its_way_back() {
     let project = lived_in();
     let ledger = project.ledger();
-    edit_registry(&project, |registry| registry["goals"] = json!([]));
+    project.edit_registry(|registry| registry["goals"] = json!([]));
     project.shell(project.ok("doctor").text("notes.0").rsplit('`').nth(1).unwrap());
     assert_eq!(project.ledger(), ledger);
 }

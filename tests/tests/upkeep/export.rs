@@ -55,15 +55,15 @@ fn every_table_of_the_store_makes_the_round_trip() {
 #[test]
 fn a_moved_goal_decides_replays_and_is_capped_as_before() {
     let from = lived_in();
-    edit_registry(&from, |registry| registry["goals"][0]["team"] = json!({ "owner": "docs" }));
+    from.edit_registry(|registry| registry["goals"][0]["team"] = json!({ "owner": "docs" }));
     let prose = fs::read_to_string(state_file(&from, "g")).unwrap() + "\r\nThe owner's own words.\n";
     fs::write(state_file(&from, "g"), &prose).unwrap();
     let to = moved(&from);
 
     assert_eq!(fs::read_to_string(state_file(&to, "g")).unwrap(), prose);
-    let mut entry = registry(&from)["goals"][0].clone();
+    let mut entry = from.registry()["goals"][0].clone();
     entry["repo"] = json!(to.dir);
-    assert_eq!(registry(&to)["goals"][0], entry);
+    assert_eq!(to.registry()["goals"][0], entry);
     for line in ["quota should-run --agent-id writer", "quota should-run --agent-id reviewer", "todo list", "history"] {
         let now = "2040-01-01T00:00:00Z";
         let [before, after] = [&from, &to].map(|project| Reply::of(project.command(line).env("LOOPX_NOW", now)).json);
@@ -145,10 +145,10 @@ fn a_repeat_changes_nothing_and_another_goal_is_never_overwritten() {
     let namesake = Project::local().started(&["writer"]);
     offered(&namesake, export(&from));
     for project in [&to, &namesake] {
-        let before = (tables(project), registry(project));
+        let before = (tables(project), project.registry());
         project.refused("import ../goal.jsonl", "never overwrites");
         project.refused(&import, "never overwrites");
-        assert_eq!((tables(project), registry(project)), before);
+        assert_eq!((tables(project), project.registry()), before);
     }
 }
 

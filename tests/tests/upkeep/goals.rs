@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use loopx_tests::{Project, Reply};
 use rusqlite::Connection;
 use rusqlite::types::Value as Cell;
-use serde_json::{Value, json};
+use serde_json::json;
 
 pub const PASSES: &str = r#"--validation-command-json '["true"]'"#;
 
@@ -45,20 +45,6 @@ pub fn turn(project: &Project, instance: &str) -> String {
 pub fn crash(project: &Project, instance: &str, point: &str) {
     let died = Reply::of(project.command(&turn(project, instance)).env("LOOPX_FAULT", point));
     assert_eq!(died.code, None, "{died:?}");
-}
-
-pub fn registry_path(project: &Project) -> PathBuf {
-    project.dir.join(".loopx/registry.json")
-}
-
-pub fn registry(project: &Project) -> Value {
-    serde_json::from_str(&std::fs::read_to_string(registry_path(project)).unwrap()).unwrap()
-}
-
-pub fn edit_registry(project: &Project, edit: impl FnOnce(&mut Value)) {
-    let mut edited = registry(project);
-    edit(&mut edited);
-    std::fs::write(registry_path(project), edited.to_string()).unwrap();
 }
 
 pub fn state_file(project: &Project, goal: &str) -> PathBuf {

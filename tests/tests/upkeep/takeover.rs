@@ -45,7 +45,7 @@ fn saved(goals: &[(&str, Value, String)]) -> Project {
         fs::write(state_file(&project, id), text).unwrap();
     }
     let registry = json!({ "schema_version": "0.1", "common_runtime_root": "/moved/.loopx", "goals": entries });
-    fs::write(registry_path(&project), registry.to_string()).unwrap();
+    fs::write(project.registry_path(), registry.to_string()).unwrap();
     project
 }
 
@@ -108,7 +108,7 @@ fn can_take(project: &Project, id: &str) -> bool {
 fn until_the_import_every_command_points_to_it_and_writes_nothing() {
     let project = garden();
     // Ours has no such status, and must still not call the registry damaged.
-    edit_registry(&project, |registry| registry["goals"][0]["status"] = json!("active-read-only"));
+    project.edit_registry(|registry| registry["goals"][0]["status"] = json!("active-read-only"));
     let before = snapshot(&project, ". ../home");
     let run = format!("run 'Another goal' {} --check true", project.host("", json!({})));
     let others = ["", "status", "todo list", "todo add x", "history", "export", "doctor", "doctor --repair", "stop"];
@@ -137,7 +137,7 @@ fn goals_and_todos_arrive_under_their_ids_and_act_as_before() {
     assert_eq!(project.todo("todo_dig")["superseded_by"], "todo_water");
     assert_eq!(project.todo("todo_harvest")["status"], "deferred");
     assert_eq!(project.todo("todo_sky")["task_class"], "continuous_monitor");
-    let entry = &registry(&project)["goals"][0];
+    let entry = &project.registry()["goals"][0];
     assert_eq!((&entry["display_name"], &entry["team"]), (&json!("Grow the \"garden\"\nby May"), &json!("green")));
 
     let water = "todo complete --todo-id todo_water --agent-id ann";
@@ -155,7 +155,7 @@ fn the_originals_and_the_prose_are_kept_and_a_repeat_changes_nothing() {
     let project = garden();
     let windows = format!("\u{feff}{}", fs::read_to_string(state_file(&project, "g")).unwrap().replace('\n', "\r\n"));
     fs::write(state_file(&project, "g"), &windows).unwrap();
-    let original = fs::read(registry_path(&project)).unwrap();
+    let original = fs::read(project.registry_path()).unwrap();
     assert_eq!(project.ok("import --execute")["goals.0.todos"], 9);
     assert_eq!(fs::read(project.dir.join(".loopx/before-import/registry.json")).unwrap(), original);
     assert_eq!(fs::read_to_string(project.dir.join(".loopx/before-import/goals/g.md")).unwrap(), windows);
@@ -177,7 +177,7 @@ fn the_originals_and_the_prose_are_kept_and_a_repeat_changes_nothing() {
     );
 
     // Even the old registry put back does not cost the work since.
-    fs::write(registry_path(&project), original).unwrap();
+    fs::write(project.registry_path(), original).unwrap();
     project.ok("import --execute");
     assert_eq!(tables(&project), before.0);
 }
