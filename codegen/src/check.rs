@@ -1,6 +1,6 @@
 //! `loopxc check`, and diagnostics as people and programs read them.
 
-use std::io::IsTerminal;
+use std::io::{ErrorKind, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
@@ -88,17 +88,16 @@ pub fn show(diagnostics: &[Diagnostic], files: &[Source], dir: &Path) {
     let coloured = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
     let renderer = if coloured { Renderer::styled() } else { Renderer::plain() };
     for diagnostic in diagnostics {
-        eprintln!("{}\n", renderer.render(&[group(diagnostic, files, dir)]));
+        note(&format!("{}\n", renderer.render(&[group(diagnostic, files, dir)])));
     }
     let errors = diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error).count();
     if !diagnostics.is_empty() {
-        eprintln!("{}, {}", counted(errors, "error"), counted(diagnostics.len() - errors, "warning"));
+        note(&format!("{}, {}", counted(errors, "error"), counted(diagnostics.len() - errors, "warning")));
     }
 }
 
 /// Prints a line. A reader that has stopped reading, such as `head`, is no error.
 pub(crate) fn say(text: &str) -> std::io::Result<()> {
-    use std::io::{ErrorKind, Write};
     writeln!(std::io::stdout(), "{text}")
         .or_else(|error| if error.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
 }
@@ -110,6 +109,11 @@ pub(crate) fn inert(text: &str) -> String {
 
 pub(crate) fn shown(dir: &Path, source: &Source) -> String {
     dir.join(&source.name).display().to_string()
+}
+
+/// A line on standard error. If that is closed, the exit code still tells.
+pub fn note(text: &str) {
+    let _ = writeln!(std::io::stderr(), "{text}");
 }
 
 pub(crate) fn counted(count: usize, what: &str) -> String {

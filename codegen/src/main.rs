@@ -62,7 +62,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
 
 fn main() -> ExitCode {
     run(Cli::parse().command).unwrap_or_else(|error| {
-        eprintln!("error: {error:#}");
+        loopxc::check::note(&format!("error: {error:#}"));
         ExitCode::from(if error.is::<loopxc::eval::Usage>() { 2 } else { 1 })
     })
 }

@@ -108,8 +108,7 @@ impl Spec {
 }
 
 /// Each unit with its length in milliseconds, the longest first.
-pub const DURATION_UNITS: [(&str, u64); 5] =
-    [("d", 86_400_000), ("h", 3_600_000), ("m", 60_000), ("s", 1000), ("ms", 1)];
+const DURATION_UNITS: [(&str, u64); 5] = [("d", 86_400_000), ("h", 3_600_000), ("m", 60_000), ("s", 1000), ("ms", 1)];
 
 /// An `int`, `decimal` or `duration` literal.
 pub(crate) fn number(text: &str) -> Option<(Type, Value)> {

@@ -48,7 +48,7 @@ impl Graph {
         };
         let is_sound = !compiled.has_errors();
         if !is_sound {
-            eprintln!("warning: the spec fails its checks, so nothing that is drawn is proved");
+            crate::check::note("warning: the spec fails its checks, so nothing that is drawn is proved");
         }
         let mut pictures: Vec<_> = spec.machines.iter().map(|it| machine::picture(spec, it)).collect();
         pictures.extend(spec.decisions.iter().map(|it| decision::picture(spec, it)));

@@ -56,7 +56,7 @@ impl Server {
                 }
                 Message::Notification(notice) => match self.take_notice(notice) {
                     Ok(changed) => changed.into_iter().try_for_each(|dir| self.check(dir))?,
-                    Err(error) => eprintln!("ignored a malformed notification: {error}"),
+                    Err(error) => crate::check::note(&format!("ignored a malformed notification: {error}")),
                 },
                 Message::Response(_) => {}
             }

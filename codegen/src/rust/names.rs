@@ -23,7 +23,7 @@ impl Scope {
         Self(reserved.iter().chain(&["self", "Self", "super", "crate"]).map(|name| name.to_string()).collect())
     }
 
-    pub fn of_methods(reserved: &[&str]) -> Self {
+    fn of_methods(reserved: &[&str]) -> Self {
         Self::new(&[reserved, TRAIT_METHODS].concat())
     }
 

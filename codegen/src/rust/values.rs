@@ -14,7 +14,7 @@ pub enum Storage {
 }
 
 impl Context<'_> {
-    pub fn enum_type(&self, of: EnumId) -> TokenStream {
+    fn enum_type(&self, of: EnumId) -> TokenStream {
         self.root(&self.names.enums[of.0])
     }
 
