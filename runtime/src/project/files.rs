@@ -2,8 +2,8 @@
 
 use std::fs::{self, File, Permissions, TryLockError};
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::os::unix::fs::{FileExt, PermissionsExt};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use loopx_generated::LOCK_TIMEOUT;
@@ -18,15 +18,9 @@ pub fn read_text(path: &Path) -> std::io::Result<String> {
 
 /// Replaces a file durably. A link is followed, and an existing file keeps its permissions.
 pub fn replace(path: &Path, content: &str) -> Result<()> {
-    let folder = swap(path, content)?;
-    File::open(&folder).and_then(|folder| folder.sync_all()).cannot("write", path)
-}
-
-/// The same for content that can be made again: after a power loss the file may be whole but old. Returns its folder.
-pub fn swap(path: &Path, content: &str) -> Result<PathBuf> {
     let path = &fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let write = || -> std::io::Result<PathBuf> {
+    let write = || -> std::io::Result<()> {
         fs::create_dir_all(folder)?;
         let mut draft = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
         if let Ok(existing) = fs::metadata(path) {
@@ -35,7 +29,22 @@ pub fn swap(path: &Path, content: &str) -> Result<PathBuf> {
         draft.write_all(content.as_bytes())?;
         draft.as_file().sync_data()?;
         draft.persist(path)?;
-        Ok(folder.to_owned())
+        File::open(folder)?.sync_all()
+    };
+    write().cannot("write", path)
+}
+
+/// Rewrites a file in place from byte `from` on, for an ending that can be made again and so needs no sync.
+///
+/// What comes before is never written. A kill or a full disk leaves the old ending or the new, and perhaps blanks.
+pub fn replace_ending(path: &Path, from: usize, old_length: usize, ending: &str) -> Result<()> {
+    let write = || {
+        let file = File::options().write(true).open(path)?;
+        let mut padded = ending.as_bytes().to_vec();
+        padded.resize(ending.len().max(old_length), b' ');
+        file.write_all_at(&vec![b' '; padded.len() - old_length], (from + old_length) as u64)?;
+        file.write_all_at(&padded, from as u64)?;
+        file.set_len((from + ending.len()) as u64)
     };
     write().cannot("write", path)
 }

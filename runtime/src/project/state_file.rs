@@ -38,8 +38,13 @@ pub fn list_todos(path: &Path, todos: &[Todo], omitted: i64) -> Result<()> {
     if old.contains("\r\n") {
         list = list.replace('\n', "\r\n");
     }
-    let new = [before, BEGIN, &list, END, after].concat();
-    if new == old { Ok(()) } else { files::swap(path, &new).map(drop) }
+    let (kept, old_ending) = old.split_at(before.len() + BEGIN.len());
+    match [&list, END, after].concat() {
+        ending if ending == old_ending => Ok(()),
+        ending if after.trim().is_empty() => files::replace_ending(path, kept.len(), old_ending.len(), &ending),
+        // The owner's words after the list move with it, and must survive a crash.
+        ending => files::replace(path, &(kept.to_owned() + &ending)),
+    }
 }
 
 /// The owner's own part of the document.

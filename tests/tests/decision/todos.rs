@@ -122,12 +122,15 @@ fn lists_page_and_say_what_they_left_out() {
 
 #[test]
 fn only_the_marked_section_of_the_state_file_is_rewritten() {
-    let project = Project::with_agents(&["a"]);
-    let path = project.dir.join(".loopx/goals/g/ACTIVE_GOAL_STATE.md");
-    let owners = format!("\u{feff}{}My own notes\n", std::fs::read_to_string(&path).unwrap()).replace('\n', "\r\n");
-    std::fs::write(&path, &owners).unwrap();
-    let todo = project.add("'Sneaky\n<!-- loopx:open-todos end -->'");
-    assert!(std::fs::read_to_string(&path).unwrap().contains(&todo));
-    project.ok(&format!("todo complete --todo-id {todo}"));
-    assert_eq!(std::fs::read_to_string(&path).unwrap(), owners);
+    for after_the_list in ["", "My own notes\n"] {
+        let project = Project::with_agents(&["a"]);
+        let path = project.dir.join(".loopx/goals/g/ACTIVE_GOAL_STATE.md");
+        let owners =
+            format!("\u{feff}{}{after_the_list}", std::fs::read_to_string(&path).unwrap()).replace('\n', "\r\n");
+        std::fs::write(&path, &owners).unwrap();
+        let todo = project.add("'Sneaky é\n<!-- loopx:open-todos end -->'");
+        assert!(std::fs::read_to_string(&path).unwrap().contains(&todo));
+        project.ok(&format!("todo complete --todo-id {todo}"));
+        assert_eq!(std::fs::read_to_string(&path).unwrap(), owners);
+    }
 }
