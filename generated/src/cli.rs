@@ -4456,7 +4456,7 @@ pub struct Run {
     pub max_turns: i64,
     /// Sleep through waits, full quota windows and open gates instead of exiting.
     pub wait: bool,
-    /// Clear the stop for no progress.
+    /// Clear the stop for no progress, and accept what turns left changed outside the write scope.
     pub retry: bool,
 }
 
@@ -4504,7 +4504,12 @@ impl support::Flags for Run {
                         "Sleep through waits, full quota windows and open gates instead of exiting.",
                     ),
             )
-            .arg(support::switch("retry").help("Clear the stop for no progress."))
+            .arg(
+                support::switch("retry")
+                    .help(
+                        "Clear the stop for no progress, and accept what turns left changed outside the write scope.",
+                    ),
+            )
     }
 
     fn take_flags(matches: &mut clap::ArgMatches) -> Result<Self, clap::Error> {

@@ -10,6 +10,7 @@ defaults:
   unapproved: false
   ungranted: false
   expired: false
+  refused: false
   watch_only: false
   by_owner: false
   claimed_by_other: false
@@ -80,3 +81,9 @@ scenarios:
   - {name: a deferred gate asks again, given: {status: deferred, event: reopen}, expect: {gate_life: open}}
   - {name: a gate can be reworded, given: {event: rewrite}, expect: {gate_life: open}}
   - {name: no agent claims a gate, given: {event: claim}, expect: {gate_life: refused}}
+  - name: the owner reopens what was refused
+    given: {status: blocked, event: reopen, refused: true, by_owner: true}
+    expect: {todo_life: open}
+  - name: an agent reopens it only to ask again
+    given: {status: blocked, event: reopen, refused: true, unapproved: true}
+    expect: {todo_life: open}

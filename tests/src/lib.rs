@@ -21,16 +21,22 @@ pub fn bin(name: &str) -> PathBuf {
     let test = std::env::current_exe().expect("the test has a path");
     let target = test.ancestors().nth(3).expect("a test lies in TARGET/PROFILE/deps");
     BUILD.call_once(|| {
-        let mut cargo = Command::new(env!("CARGO"));
-        cargo.args(["build", "--quiet", "--workspace", "--bins", "--target-dir"]).arg(target).current_dir(repository());
-        // Build scripts that watch these would run again, and rebuild all that follows them.
-        for (name, _) in std::env::vars_os() {
-            let text = name.to_string_lossy();
-            if text.starts_with("CARGO_PKG_") || text.starts_with("CARGO_MANIFEST_") {
-                cargo.env_remove(name);
-            }
-        }
-        assert!(cargo.status().expect("cargo starts").success(), "the binaries build");
+        let built = cargo().args(["build", "--quiet", "--workspace", "--bins", "--target-dir"]).arg(target).status();
+        assert!(built.expect("cargo starts").success(), "the binaries build");
     });
     target.join("debug").join(name)
+}
+
+/// Cargo in this repository, as if a person had started it.
+pub fn cargo() -> Command {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.current_dir(repository());
+    // Build scripts that watch these would run again, and rebuild all that follows them.
+    for (name, _) in std::env::vars_os() {
+        let text = name.to_string_lossy();
+        if text.starts_with("CARGO_PKG_") || text.starts_with("CARGO_MANIFEST_") {
+            cargo.env_remove(name);
+        }
+    }
+    cargo
 }

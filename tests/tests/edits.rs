@@ -55,7 +55,7 @@ impl Copy {
         assert!(generated.code == Some(0) && !generated.stderr.contains("warning"), "{generated:?}");
         let args =
             ["build", "--quiet", "--offline", "--message-format=short", "-p", "loopx", "--target-dir", "../target"];
-        Reply::of(Command::new(env!("CARGO")).args(args).current_dir(&self.tree))
+        Reply::of(loopx_tests::cargo().args(args).current_dir(&self.tree))
     }
 
     /// A project with one todo, under the binary that the copy now builds.

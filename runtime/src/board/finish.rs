@@ -80,7 +80,16 @@ impl Board<'_> {
             // It is stored as done first, so that a successor may have the same text.
             todo.completion = Some(end.clone());
             self.save(todo)?;
-            let added = self.add_all(finish.successors)?;
+            let mut successors = finish.successors;
+            // The same work under a new id needs what it needed.
+            for heir in
+                successors.iter_mut().filter(|heir| heir.title.eq_ignore_ascii_case(&todo.title) && todo.gate.is_none())
+            {
+                heir.required_scopes = todo.required_scopes.clone();
+                heir.required_capabilities = todo.required_capabilities.clone();
+                heir.required_write_scopes = todo.required_write_scopes.clone();
+            }
+            let added = self.add_all(successors)?;
             end.superseded_by = added.first().filter(|_| finish.supersede).cloned();
             todo.no_followup = false;
             todo.successor_ids.extend(added);

@@ -4,7 +4,7 @@ use loopx_generated::*;
 
 use super::{Actor, Board};
 use crate::Result;
-use crate::state::{DecisionScope, GateTerms, Link, Todo};
+use crate::state::{DecisionScope, GateTerms, Link, Todo, keep_latest};
 
 fn scope_of(gate: &Todo) -> Option<&DecisionScope> {
     gate.gate.as_ref()?.scope.as_ref()
@@ -69,19 +69,20 @@ impl Board<'_> {
         // An approval reaches whoever takes up the released todos; any other answer is for all who plan on.
         if covered.is_empty() || !gate.satisfies_followers() {
             for agent in self.goal.agents().iter().filter(|agent| ["", agent].contains(&gate.claimant())) {
-                self.change_agent(agent, |state| state.tell(told.clone()))?;
+                self.change_agent(agent, |state| keep_latest(&mut state.answers, told.clone()))?;
             }
         }
         for mut todo in covered {
-            let decided = |required: &DecisionScope| scope_of(gate).is_none_or(|scope| scope.covers(required));
-            todo.answers.push(told.clone());
-            todo.answers.drain(..todo.answers.len().saturating_sub(FEEDBACK_MAX_ITEMS as usize));
+            let decided = |required: &DecisionScope| scope_of(gate).is_some_and(|scope| scope.covers(required));
+            keep_latest(&mut todo.answers, told.clone());
             todo.approved_scopes.retain(|scope| !decided(scope));
             if gate.satisfies_followers() {
                 let granted: Vec<_> = todo.scopes().filter(decided).collect();
                 todo.approved_scopes.extend(granted);
                 let named = gate.gate.as_ref().is_some_and(|terms| terms.todo_id.as_ref() == Some(&todo.id));
-                if todo.status == TodoStatus::Blocked && (named || todo.refused && todo.missing_scope().is_none()) {
+                if todo.status == TodoStatus::Blocked
+                    && if todo.refused { todo.missing_scope().is_none() } else { named }
+                {
                     self.set_aside(&mut todo, TodoEvent::Reopen, Actor::default(), None, None)?;
                 }
             } else {
@@ -110,7 +111,8 @@ impl Board<'_> {
             scope: about.and_then(Todo::missing_scope),
             todo_id: about.map(|todo| todo.id.clone()),
         };
-        self.add(Todo { gate: Some(terms), ..Todo::draft(question.to_owned(), TaskClass::UserGate, self.now) })
-            .map(drop)
+        // The host chose the words, so they need not say what an approval would release.
+        let grants = terms.scope.as_ref().map(|scope| format!("(Approving grants {scope}) ")).unwrap_or_default();
+        self.add(Todo { gate: Some(terms), ..Todo::draft(grants + question, TaskClass::UserGate, self.now) }).map(drop)
     }
 }

@@ -87,7 +87,8 @@ impl Board<'_> {
             quiet_monitor: !self.in_turn
                 && end.is_none()
                 && todo.as_ref().is_some_and(|todo| todo.monitor.is_some() && !todo.found_change),
-            agent_stopped: self.is_stopped(Some(agent)) && !finished_here,
+            agent_stopped: (self.is_stopped(Some(agent)) || todo.as_ref().is_some_and(|todo| todo.refused))
+                && !finished_here,
         };
         facts.check()?;
         run.todo_id = todo.as_ref().map(|todo| todo.id.clone());
@@ -150,7 +151,10 @@ impl Board<'_> {
             Some(_) => Vec::from_iter(self.run_of_turn(agent, instance, RunKind::Writeback)?),
             None => self.tx.unspent_runs(agent)?,
         };
-        let same_todo = |run: &Run| todo_id.is_none() || run.todo_id.is_none() || run.todo_id.as_deref() == todo_id;
+        // Only its own writeback shows that a monitor found a change.
+        let is_monitor = todo_id.map(|id| self.todo(id)).transpose()?.is_some_and(|todo| todo.monitor.is_some());
+        let same_todo =
+            |run: &Run| todo_id.is_none() || run.todo_id.is_none() && !is_monitor || run.todo_id.as_deref() == todo_id;
         let writeback = candidates.into_iter().find(|run| run.unspent && same_todo(run));
         let facts =
             Spend { quota: self.quota(Some(agent))?, spent: earlier.is_some(), earned: writeback.is_some(), slots };

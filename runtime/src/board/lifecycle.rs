@@ -44,6 +44,7 @@ impl Board<'_> {
             repeats: says.repeats,
             outdated: self.outdates_tick(todo, actor)?,
             has_validator: todo.validator.is_some(),
+            refused: todo.refused,
         };
         change.check()?;
         let moved = if todo.gate.is_some() { change.gate_life() } else { change.todo_life() };

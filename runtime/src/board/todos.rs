@@ -118,7 +118,8 @@ impl Board<'_> {
             self.requeue(&mut covered)?;
         }
         if todo.standing.live() {
-            (self.state.declared, self.state.closeout) = (None, None);
+            let facts = Addition { role: todo.class.role(), declared: self.ending().declared };
+            (self.state.declared, self.state.closeout) = (self.state.declared.filter(|_| facts.keeps_declaration().value), None);
         }
         Ok(Added { todo, new: true })
     }

@@ -68,8 +68,13 @@ pub fn run_once(globals: &Globals, args: TurnRunOnce) -> Result<Execution> {
     let folder = args.project.as_deref().map(existing_folder).transpose()?;
     let here = Place::find(globals, None)?;
     let project = if here.is_connected() { here } else { Place::find(globals, folder.as_deref())? }.open()?;
-    let (goal, agent, unsettled) = project.read(choice.who.of_goal.goal_id.as_deref(), |board| {
-        Ok((board.goal.id.clone(), board.agent(choice.who.agent_id.as_deref())?, board.tx.unsettled_journals()?))
+    let (goal, agent, unsettled, quota) = project.read(choice.who.of_goal.goal_id.as_deref(), |board| {
+        Ok((
+            board.goal.id.clone(),
+            board.agent(choice.who.agent_id.as_deref())?,
+            board.tx.unsettled_journals()?,
+            board.quota(None)?,
+        ))
     })?;
     let mut call = super::turn::call(&project, &goal, &agent, choice);
     call.which = args.resume_turn_key.as_deref().map_or(call.which, Which::Key);
@@ -92,11 +97,12 @@ pub fn run_once(globals: &Globals, args: TurnRunOnce) -> Result<Execution> {
         return project.read(Some(&goal), |board| while_busy(board, &call));
     };
     let owed = |journal: &&Journal| {
-        let arrears = Arrears { written: journal.written, failed: journal.failure.is_some() };
+        let arrears =
+            Arrears { quota, written: journal.written, spent: journal.spent, failed: journal.failure.is_some() };
         journal.plan.agent == agent && !call.names(journal) && arrears.settles_first().value
     };
     for journal in unsettled.iter().filter(owed) {
-        let earlier = Call { which: Which::Key(&journal.key), retry: false, ..call.clone() };
+        let earlier = Call { which: Which::Key(&journal.key), retry: journal.failure.is_some(), ..call.clone() };
         if let Err(error) = earlier.take(&lane, &mut |_, _| {}) {
             crate::output::note(&format!("warning: an earlier turn is still unsettled: {error}"));
         }

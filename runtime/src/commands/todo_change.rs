@@ -125,6 +125,8 @@ fn edit(board: &mut Board, todo: &mut Todo, actor: Actor, args: &TodoUpdate) -> 
         if title != todo.title {
             board.apply(todo, TodoEvent::Rewrite, actor)?;
             todo.title = title;
+            // What the owner approved was the old text.
+            todo.approved_scopes.retain(|_| actor.agent.is_none());
         }
     }
     if let Some(argv) = validator(&args.own_validator)?.filter(|argv| Some(argv) != todo.validator.as_ref()) {

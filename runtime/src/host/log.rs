@@ -17,7 +17,9 @@ fn path(project: &Project, goal: &str, attempt: i64) -> PathBuf {
 pub fn write(project: &Project, goal: &str, attempt: i64, output: &str) -> std::io::Result<()> {
     let path = path(project, goal, attempt);
     path.parent().map(fs::create_dir_all).transpose()?;
-    let mut file = File::options().write(true).create(true).truncate(true).mode(0o600).open(path)?;
+    // ext4 flushes a file that was truncated and written again, which a new one is spared.
+    let _ = fs::remove_file(&path);
+    let mut file = File::options().write(true).create_new(true).mode(0o600).open(path)?;
     file.write_all(format!("{attempt}\n{output}").as_bytes())
 }
 

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use loopx_generated::settlement::State;
 use loopx_generated::*;
 use progress::Progress;
-pub use stop::{Stop, UsageShown};
+pub use stop::{Stop, UsageShown, higher_caps};
 
 use crate::board::{Board, Seeker, audit_if_due};
 use crate::decision::{Asking, Decision};
@@ -84,7 +84,9 @@ pub fn run<'a>(
     interrupt::catch()?;
     let call = Call { capabilities: options.capabilities, in_loop: true, ..Call::new(project, goal, agent) };
     if options.retry {
-        project.write(Some(goal), |board| board.change_agent(agent, |agent| agent.idle_turns = 0))?;
+        project.write(Some(goal), |board| {
+            board.change_agent(agent, |agent| (agent.idle_turns, agent.strays) = Default::default())
+        })?;
     }
     let mut this = Loop {
         call,
@@ -112,7 +114,7 @@ fn unless_interrupted(result: Result<()>) -> Result<()> {
 
 /// What a turn is about, in a few words. It is only shown, so a store that cannot be read leaves the id.
 fn work_of(call: &Call, journal: &Journal) -> String {
-    let Some(id) = journal.todo_id() else { return "plan the goal".to_owned() };
+    let Some(id) = journal.todo_id() else { return journal.plan.task.to_string() + " the goal" };
     let todo = call.project.read(Some(call.goal), |board| board.todo(id));
     todo.map_or(id.to_owned(), |todo| one_line(&clip(&todo.title, 70)))
 }
@@ -155,7 +157,8 @@ impl Loop<'_> {
             ),
             interrupted: interrupt::arrived(),
             host_unusable: self.unusable.is_some(),
-            had_plan: board.state.todos_written > 0 || decision.facts.ending.declared == Declared::NoFollowup,
+            had_plan: TodoStatus::ALL.iter().any(|&status| board.state.shelved(status, Role::Agent) > 0)
+                || decision.facts.ending.declared == Declared::NoFollowup,
             audit_failed: self.audit_failed,
             idle_turns: idle_turns(&agent, board.state.outside_changes),
             turns_left: self.options.max_turns - self.tally.turns,

@@ -70,7 +70,8 @@ impl Stop {
     }
 }
 
-fn higher_caps(launch: &Launch, caps: &Settings, used: Totals) -> String {
+/// The flags that raise each used-up cap by as much again.
+pub fn higher_caps(launch: &Launch, caps: &Settings, used: Totals) -> String {
     let again = |used: i64, cap: i64| used.saturating_add(cap.max(1));
     let (attempts, tokens, usd) = (caps.max_attempts, caps.max_tokens, caps.max_cost_usd);
     let flags = [

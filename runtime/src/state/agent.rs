@@ -1,5 +1,7 @@
 //! What a goal remembers for one agent. None of it is public.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use loopx_generated::{Convergence, FEEDBACK_MAX_ITEMS, Host, Usage};
 use serde::{Deserialize, Serialize};
@@ -18,6 +20,8 @@ pub struct AgentState {
     pub vision: Option<String>,
     /// For the next host request.
     pub feedback: Vec<String>,
+    /// The owner's answers, for every request until a turn has acted on them.
+    pub answers: Vec<String>,
     /// The todo of the last writeback, and how many todos the goal had by then.
     pub last_todo: Option<String>,
     pub todos_seen: i64,
@@ -25,8 +29,8 @@ pub struct AgentState {
     pub idle_turns: i64,
     pub idle_at_change: i64,
     pub idle_cause: Option<String>,
-    /// Paths outside the write scope that a failed turn left changed. Putting them back is no new breach.
-    pub strays: Vec<String>,
+    /// Paths outside the write scope that a turn left changed, each with a digest of what it held before.
+    pub strays: BTreeMap<String, Option<String>>,
     /// The todo for which the workspace was changed since the last writeback. A failed turn's work is still there.
     pub changed_for: Option<String>,
     /// The most recent last.
@@ -65,8 +69,13 @@ pub struct Conversation {
 
 impl AgentState {
     pub fn tell(&mut self, feedback: String) {
-        self.feedback.retain(|known| *known != feedback);
-        self.feedback.push(feedback);
-        self.feedback.drain(..self.feedback.len().saturating_sub(FEEDBACK_MAX_ITEMS as usize));
+        keep_latest(&mut self.feedback, feedback);
     }
+}
+
+/// Adds to a bounded list of things that a host is told.
+pub fn keep_latest(told: &mut Vec<String>, words: String) {
+    told.retain(|known| *known != words);
+    told.push(words);
+    told.drain(..told.len().saturating_sub(FEEDBACK_MAX_ITEMS as usize));
 }

@@ -8,7 +8,7 @@ mod scope;
 mod tally;
 mod todo;
 
-pub use agent::{AgentState, CadenceRecord, Conversation, OpenTick};
+pub use agent::{AgentState, CadenceRecord, Conversation, OpenTick, keep_latest};
 pub use goal::{Closeout, Consumption, GoalState, Hold, Totals};
 pub use journal::*;
 use loopx_generated::Streak;

@@ -1,5 +1,6 @@
 //! SQLite as the store: one file in the project's state folder.
 
+use std::cell::Cell;
 use std::path::{Path, PathBuf};
 
 use loopx_generated::LOCK_TIMEOUT;
@@ -23,6 +24,7 @@ impl ToSql for Param<'_> {
 pub struct Sqlite {
     sqlite: rusqlite::Connection,
     path: PathBuf,
+    has_written: Cell<bool>,
 }
 
 impl Sqlite {
@@ -37,7 +39,11 @@ impl Sqlite {
             sqlite.busy_handler(Some(wait_for_lock))?;
             Ok(sqlite)
         };
-        Ok(Sqlite { sqlite: open().map_err(|error| explain(path, &error))?, path: path.to_owned() })
+        Ok(Sqlite {
+            sqlite: open().map_err(|error| explain(path, &error))?,
+            path: path.to_owned(),
+            has_written: Cell::new(false),
+        })
     }
 
     pub fn version(&self) -> Result<i64> {
@@ -50,7 +56,11 @@ impl Sqlite {
     }
 
     pub fn begin(&self, to_write: bool) -> Result<()> {
-        self.batch(if to_write { "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; BEGIN IMMEDIATE" } else { "BEGIN" })
+        if to_write && !self.has_written.replace(true) {
+            // A turn touches a few dozen pages, and a long loop should not collect the rest.
+            self.batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA cache_size = 128")?;
+        }
+        self.execute(if to_write { "BEGIN IMMEDIATE" } else { "BEGIN" }, &[])
     }
 
     pub fn commit(&self) -> Result<()> {

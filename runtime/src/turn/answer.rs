@@ -19,14 +19,14 @@ pub fn screen(mut object: Map<String, Value>, turn_key: &str) -> Result<Box<Host
     let replans = |json: &String| {
         serde_json::from_str(json).is_ok_and(|vision| ReplanVision::from_json(vision, &|_| false).is_ok())
     };
-    let is_json = |json: &String| serde_json::from_str::<Value>(json).is_ok();
+    let is_json = |json: &String| serde_json::from_str(json).is_ok_and(|value| !holds_private(&value));
     let resume_when = result.blocker.as_ref().and_then(|blocker| blocker.resume_when.as_ref());
     let demands = [
         (result.turn_key == turn_key, "turn_key: must be the request's".to_owned()),
         (result.completed_phases == HOST_PHASES, format!("completed_phases: must be {HOST_PHASES:?}")),
         (
             result.agent_vision_json.iter().chain(&result.progress_observation_json).all(is_json),
-            "a *_json field: must hold JSON".to_owned(),
+            "a *_json field: must hold public-safe JSON".to_owned(),
         ),
         (
             result.path_delta_mode == PathDelta::Unchanged || result.agent_vision_json.as_ref().is_some_and(replans),
@@ -43,6 +43,16 @@ pub fn screen(mut object: Map<String, Value>, turn_key: &str) -> Result<Box<Host
     ];
     let reasons: Vec<_> = demands.into_iter().filter(|(met, _)| !met).map(|(_, reason)| reason).collect();
     if reasons.is_empty() { Ok(Box::new(result)) } else { Err(reasons) }
+}
+
+/// Escapes can hide in JSON what its decoded texts show.
+fn holds_private(value: &Value) -> bool {
+    match value {
+        Value::String(text) => is_private(text),
+        Value::Array(items) => items.iter().any(holds_private),
+        Value::Object(fields) => fields.iter().any(|(key, value)| is_private(key) || holds_private(value)),
+        Value::Null | Value::Bool(_) | Value::Number(_) => false,
+    }
 }
 
 /// An accepted result beside its todo as that stands now.
@@ -77,6 +87,12 @@ impl Reading {
             .iter()
             .map(|next| board.draft(&next.text, next.priority, next.action_kind.as_deref()))
             .collect()
+    }
+
+    /// Whether its blocker holds the todo. One whose condition has already come does not.
+    pub fn blocks(&self, board: &Board) -> Result<bool> {
+        let (Some(_), Some(todo)) = (&self.result.blocker, &self.todo) else { return Ok(false) };
+        Ok(!board.todo_facts(&Todo { resume_when: self.resume_when(board)?, ..todo.clone() })?.condition_met)
     }
 
     pub fn resume_when(&self, board: &Board) -> Result<Option<ResumeWhen>> {

@@ -205,8 +205,9 @@ fn write_back(board: &mut Board, journal: &mut Journal, closes_later: bool) -> R
         return if closes_later { Ok(()) } else { complete(board, journal, reading) };
     }
     let (drafts, until) = (reading.drafts(board)?, reading.resume_when(board)?);
+    let blocks = reading.blocks(board)?;
     board.add_all(drafts)?;
-    if let (Some(blocker), Some(mut todo)) = (result.blocker, reading.todo) {
+    if let (Some(blocker), Some(mut todo)) = (result.blocker.filter(|_| blocks), reading.todo) {
         board.set_aside(&mut todo, TodoEvent::Block, actor(journal), until, Some(blocker.reason))?;
     }
     Ok(())

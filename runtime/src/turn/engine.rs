@@ -69,11 +69,14 @@ impl<'a> Engine<'a> {
     }
 
     pub fn run(&mut self) -> Result<Taken> {
+        let told = self.admitted.as_ref().map(|admitted| admitted.request.feedback.clone()).unwrap_or_default();
         let walked = self.walk();
         // Even after an error, what the host answered must not be lost.
         let closed = self.write(|board, journal| {
             board.state.holds.remove(&journal.plan.agent);
-            Ok(())
+            board.change_agent(&journal.plan.agent, |agent| {
+                agent.answers.retain(|it| !journal.written || !told.contains(it))
+            })
         });
         walked.and(closed)?;
         Ok(Taken::Journaled { journal: Box::new(self.journal.clone()), effects: self.effects, replayed: false })

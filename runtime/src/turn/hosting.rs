@@ -1,5 +1,6 @@
 //! The effect that starts the host, and what is kept of its attempt.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use loopx_generated::support::Outcome;
@@ -67,23 +68,28 @@ impl Engine<'_> {
         let after = Snapshot::take(folder);
         self.commit_seen = after.commit().map(str::to_owned);
         let changed = before.changed_in(&after, folder);
-        let mut changes = WorkspaceChanges { any: !changed.is_empty(), ..WorkspaceChanges::default() };
-        let outside: Vec<_> =
-            changed.iter().filter(|path| !self.goal.write_scope().allows(&path.to_string_lossy())).collect();
-        if outside.is_empty() {
+        let scope = self.goal.write_scope();
+        let (inside, outside): (Vec<_>, Vec<_>) =
+            changed.iter().partition(|path| scope.allows(&path.to_string_lossy()));
+        let commit = before.commit().map(str::to_owned);
+        let mut changes = WorkspaceChanges { any: !inside.is_empty(), strays: BTreeMap::new(), commit };
+        if scope.0.is_empty() {
             return Ok(changes);
         }
-        let left_by_earlier_turn = self.read(|board| board.tx.agent(self.call.agent))?.strays;
+        let left = self.read(|board| board.tx.agent(self.call.agent))?.strays;
+        let is_back = |name: &str, original: &Option<String>| after.entry(Path::new(name)) == *original;
+        // Nobody looks between a loop's turns, so what one left outside the scope still counts against the next.
+        if self.call.in_loop {
+            changes.strays = left.clone();
+            changes.strays.retain(|name, original| !is_back(name, original) && !scope.allows(name));
+        }
         for path in outside {
             let name = path.to_string_lossy().into_owned();
-            let put_back = left_by_earlier_turn.contains(&name)
-                && after.entry(path).is_none()
-                && after.commit() == before.commit();
-            if !put_back {
-                changes.strays.insert(name, before.entry(path));
+            let original = left.get(&name).cloned().unwrap_or_else(|| before.entry(path));
+            if !(left.contains_key(&name) && is_back(&name, &original) && after.commit() == before.commit()) {
+                changes.strays.insert(name, original);
             }
         }
-        changes.commit = before.commit().map(str::to_owned);
         Ok(changes)
     }
 }
@@ -97,8 +103,8 @@ impl Heard {
         let plan = &journal.plan;
         board.change_agent(&plan.agent, |agent| {
             agent.feedback.retain(|told| !self.answered.contains(told));
-            if let Some(changes) = journal.changes.as_ref().filter(|changes| !changes.strays.is_empty()) {
-                agent.strays = changes.strays.keys().cloned().collect();
+            if let Some(changes) = journal.changes.as_ref().filter(|it| plan.in_loop || !it.strays.is_empty()) {
+                agent.strays = changes.strays.clone();
             }
             if journal.changes.as_ref().is_some_and(|changes| changes.any) {
                 agent.changed_for = journal.todo_id().map(str::to_owned);

@@ -100,7 +100,8 @@ impl Call<'_> {
 impl Planned<'_> {
     pub fn request(&self) -> Result<HostRequest> {
         let answers = self.decision.subject().map(|todo| todo.answers.clone()).unwrap_or_default();
-        let mut feedback = self.decision.board.tx.agent(&self.plan.agent)?.feedback;
+        let agent = self.decision.board.tx.agent(&self.plan.agent)?;
+        let mut feedback = [agent.answers, agent.feedback].concat();
         feedback.retain(|told| !answers.contains(told));
         Ok(HostRequest {
             schema_version: HostRequest::SCHEMA_VERSION.to_owned(),

@@ -92,7 +92,7 @@ impl Engine<'_> {
         self.read(|board| {
             let reading = Reading::of(board, &self.journal)?;
             let Reading { result, todo, .. } = &reading;
-            let mut has_delta = result.agent_vision_json.is_some() || result.blocker.is_some() && todo.is_some();
+            let mut has_delta = result.agent_vision_json.is_some() || reading.blocks(board)?;
             for draft in reading.drafts(board)? {
                 has_delta |= board.twin_of(&draft)?.is_none();
             }

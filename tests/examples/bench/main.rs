@@ -49,8 +49,7 @@ fn frequent_commands() -> [(&'static str, String); 6] {
 
 fn main() {
     let Options { size, runs, peer } = Options::parse();
-    let build =
-        Command::new(env!("CARGO")).args(["build", "--release", "--workspace"]).current_dir(repository()).status();
+    let build = loopx_tests::cargo().args(["build", "--release", "--workspace"]).status();
     assert!(build.unwrap().success());
     let release = loopx_tests::bin("loopx").parent().unwrap().with_file_name("release");
     let loopx = release.join("loopx");

@@ -115,3 +115,36 @@ fn a_user_action_notifies_and_never_blocks() {
         ("MDS".into(), "NOTIFY".into())
     );
 }
+
+#[test]
+fn a_gate_grants_only_the_scope_that_it_names() {
+    let (project, todo, scoped) = gated();
+    let unscoped = gate(&project, &format!("--unblocks-todo-id {todo}"));
+    project.ok(&format!("reject {scoped}"));
+    project.ok(&format!("approve {unscoped}"));
+    assert_eq!(project.todo(&todo)["status"], "blocked");
+}
+
+#[test]
+fn an_agent_cannot_go_on_with_what_the_owner_refused() {
+    let project = Project::with_agents(&["a"]);
+    let todo = project.add("Rename");
+    project.ok(&format!("reject {}", gate(&project, &format!("--unblocks-todo-id {todo}"))));
+    project.refused(&format!("refresh-state --agent-id a --todo-id {todo} {PROGRESS}"), "waits for the owner");
+    project.refused(&format!("todo complete --agent-id a --todo-id {todo}"), "owner refused");
+    let refusal = project.refused(&format!("todo update --agent-id a --todo-id {todo} --status open"), "owner refused");
+    project.shell(refusal.text("error").split('`').nth(1).unwrap());
+    assert_eq!(project.decide("a")[SELECTED], todo);
+}
+
+#[test]
+fn a_new_id_sheds_no_gate_and_a_new_text_keeps_no_approval() {
+    let (project, todo, gate) = gated();
+    let heir = project
+        .ok(&format!("todo supersede --agent-id a --todo-id {todo} --next-agent-todo publish"))
+        .text("successor_todo_ids.0");
+    assert_eq!(project.todo(&heir)["standing"], "gated");
+    project.ok(&format!("approve {gate}"));
+    project.ok(&format!("todo update --agent-id a --todo-id {heir} --text 'Delete the site'"));
+    assert_eq!(project.todo(&heir)["standing"], "without_gate");
+}

@@ -1,6 +1,7 @@
 //! `loopx run`, with a scripted `generic-cli` host.
 
 mod caps;
+mod earned;
 mod others;
 mod signals;
 mod steps;

@@ -167,3 +167,11 @@ fn abandoning_a_turn_still_pays_for_its_writeback() {
     assert_eq!(audit_ledger(&trial.project), (1, 1));
     assert_eq!(trial.project.attempt(&trial.line)["status"], "abandoned");
 }
+
+#[test]
+fn a_last_todo_whose_spend_was_refused_is_not_done_again() {
+    let trial = Trial::new(&(json!({ "result_kind": "validated_completion", "continuation": "no_followup" }), true));
+    trial.with_fault("fail:quota_spend");
+    trial.project.refused(&trial.line.replace("-id t1", "-id t2"), "has ended");
+    assert_eq!((audit_ledger(&trial.project), trial.project.requests().len()), ((1, 1), 1));
+}

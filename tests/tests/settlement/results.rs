@@ -21,6 +21,7 @@ fn a_result_that_breaks_the_contract_is_rejected_by_name_and_the_host_is_told() 
         (json!({ "result_kind": "validated_completion", "continuation": "successor" }), "successor"),
         (json!({ "next_todos": [{ "text": "[P0] x", "priority": "P2" }] }), "next_todos"),
         (json!({ "result_kind": "repair_required", "blocker": { "reason": "x", "resume_when": "todo_done:todo_0000000000" } }), "resume_when"),
+        (json!({ "agent_vision_json": json!({ "a": "x\n/home/kim/x" }).to_string() }), "public-safe"),
         (replan(vision("continue")), "agent_vision_json"),
     ].into_iter().enumerate() {
         let reply = project.attempt(&turn(&format!("t{n}"), &project.host("", fields), "true"));
@@ -39,6 +40,7 @@ fn private_text_is_rejected_without_being_repeated() {
     let private = [
         "see /home/kim/a.txt",
         "(/Users/kim/a)",
+        "file:///home/kim/a",
         "in ~/notes/x",
         r"C:\Users\kim",
         "API_KEY = abc123",

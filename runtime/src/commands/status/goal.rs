@@ -42,6 +42,8 @@ pub struct GoalStatus {
     pub open_turns: Vec<OpenTurn>,
     pub open_turns_omitted: Option<i64>,
     /// Agents that a live process runs as, in a turn or between two.
+    /// No host may start, because a cap is used up.
+    pub capped: bool,
     pub live_agents: usize,
     pub stalled: Option<Stall>,
     /// Newest first.
@@ -100,6 +102,11 @@ impl GoalStatus {
         for agent in board.goal.agents() {
             live_agents += usize::from(board.project.store.lane_is_taken(&board.goal.id, agent)?);
         }
+        let settings = board.goal.settings();
+        let launch =
+            decision.launch(settings.host.unwrap_or(PLAN_HOST), ExecutionMode::IsolatedHeadless, SessionScope::Todo);
+        let higher_caps = crate::looping::higher_caps(&launch, settings, board.state.usage);
+        let capped = launch.route().value.starts_host() && !launch.within_caps();
         let shelved = |status| board.state.shelved(status, Role::Agent);
         Detail::fit(GOAL_STATUS_MAX_BYTES, |detail| {
             let look = Look { board, detail };
@@ -113,6 +120,7 @@ impl GoalStatus {
                 mode: decision.mode(),
                 reason: match board.goal.stop_reason.as_ref().filter(|_| decision.facts.quota.stopped) {
                     Some(why) => look.short(why),
+                    None if capped => CAPPED_REASON.to_owned(),
                     None => decision.reason(),
                 },
                 waiting_on: decision.facts.awaited().value,
@@ -133,7 +141,8 @@ impl GoalStatus {
                 open_turns_omitted: omitted(all_turns, open_turns.len()),
                 open_turns,
                 live_agents,
-                next_command: next_command(&decision, live_agents > 0 || stalled.is_some()),
+                next_command: next_command(&decision, live_agents > 0 || stalled.is_some(), &higher_caps),
+                capped,
                 stalled,
                 recent: look.recent()?,
                 health: decision.health.clone(),
@@ -143,11 +152,12 @@ impl GoalStatus {
     }
 }
 
-fn next_command(decision: &Decision, seen_to: bool) -> Option<String> {
+fn next_command(decision: &Decision, seen_to: bool, higher_caps: &str) -> Option<String> {
     let goal = &decision.board.goal;
     let (has_host, has_agents) = (goal.settings().host.is_some(), !goal.agents().is_empty());
     let glance = Glance { quota: decision.facts.quota, mode: decision.mode(), seen_to, has_host, has_agents };
-    Some(decision.phrases().fill(glance.nudge().value.command())).filter(|command| !command.is_empty())
+    Some(decision.phrases().with("higher_caps", higher_caps).fill(glance.nudge().value.command()))
+        .filter(|command| !command.is_empty())
 }
 
 struct Look<'a> {

@@ -68,6 +68,7 @@ impl GoalStatus {
             _ if self.open_turns.iter().any(|turn| turn.running) => (GOOD, "running"),
             (_, Party::Nobody) => (GOOD, "done"),
             _ if self.stalled.is_some() => (BAD, "stalled"),
+            _ if self.capped => (WARN, "out of budget"),
             (QuotaState::Throttled, _) => (WARN, "out of slots"),
             _ if self.mode.must_attempt() => (GOOD, "ready"),
             _ => (PLAIN, "waiting"),
