@@ -174,12 +174,12 @@ impl Project {
         format!("--host generic-cli --host-command-json {}", quote(&argv.to_string()))
     }
 
-    /// Every request that a scripted host was started with, oldest first.
+    /// Every request that a scripted host was started with, oldest first; null if loopx died before it sent one.
     pub fn requests(&self) -> Vec<Value> {
         let text = std::fs::read_to_string(self.outside("requests")).unwrap_or_default();
         text.split_inclusive('\n')
             .filter(|line| line.ends_with('\n'))
-            .map(|line| serde_json::from_str(line).unwrap())
+            .map(|line| serde_json::from_str(line).unwrap_or_default())
             .collect()
     }
 }
