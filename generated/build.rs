@@ -25,4 +25,4 @@ fn main() -> std::io::Result<()> {
 
 const SPEC: &str = "../spec";
 const COMMAND: &str = "cargo run -p loopxc -- build";
-const FINGERPRINT: &str = "47333b278eca14dd";
+const FINGERPRINT: &str = "3ce0a5894159c357";

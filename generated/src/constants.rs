@@ -63,6 +63,8 @@ pub const RESOLUTION_SCHEMA: &'static str = "issue_fix_candidate_resolution_v0";
 /// The most rows in each of a report's lists. Its charts and sums count everything.
 pub const REPORT_ROWS: i64 = 300;
 
+pub const CAPPED_REASON: &'static str = "the goal has used up a cap on attempts, tokens or cost";
+
 /// How long a command waits to be let in by the server.
 pub const CONNECT_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(5);
 

@@ -304,22 +304,22 @@ impl Glance {
             line,
         };
         if self.quota.stopped {
-            return rule("by_owner", 51).gives(Nudge::Resume);
+            return rule("by_owner", 53).gives(Nudge::Resume);
         }
         if self.quota.on_pause() {
-            return rule("by_budget", 52).gives(Nudge::GiveCompute);
+            return rule("by_budget", 54).gives(Nudge::GiveCompute);
         }
         if self.seen_to || !self.mode.must_attempt() {
-            return rule("no_need", 53).gives(Nudge::Nothing);
+            return rule("no_need", 55).gives(Nudge::Nothing);
         }
         if self.has_host {
-            return rule("known_host", 54).gives(Nudge::RunAgain);
+            return rule("known_host", 56).gives(Nudge::RunAgain);
         }
         // Its agents have a loop of their own.
         if self.has_agents {
-            return rule("cooperative", 56).gives(Nudge::Nothing);
+            return rule("cooperative", 58).gives(Nudge::Nothing);
         }
-        rule("untouched", 57).gives(Nudge::FirstRun)
+        rule("untouched", 59).gives(Nudge::FirstRun)
     }
 }
 
@@ -374,6 +374,22 @@ impl Ending {
             return rule("declared_end", 54).gives(true);
         }
         rule("other", 55).gives(false)
+    }
+}
+
+impl Addition {
+    /// New work answers "the goal goes on". A question does not, so the plan is still owed.
+    pub fn keeps_declaration(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "keeps_declaration",
+            name,
+            file: "goal.loopx",
+            line,
+        };
+        if self.role == Role::User && self.declared == Declared::ActiveGoal {
+            return rule("plan_owed", 63).gives(true);
+        }
+        rule("reopened", 64).gives(false)
     }
 }
 
@@ -1058,7 +1074,7 @@ impl Reopening {
 }
 
 impl Arrears {
-    /// A caller that was killed may never have learned its turn's key, and what that turn delivered is still owed.
+    /// What an earlier turn delivered is still owed, and its caller may never have learned its key.
     pub fn settles_first(&self) -> support::Decided<bool> {
         let rule = |name, line| support::Rule {
             decision: "settles_first",
@@ -1067,9 +1083,12 @@ impl Arrears {
             line,
         };
         if self.written && !self.failed {
-            return rule("owed", 71).gives(true);
+            return rule("interrupted", 71).gives(true);
         }
-        rule("on_request", 72).gives(false)
+        if self.written && !self.spent && self.can_pay() {
+            return rule("unpaid", 72).gives(true);
+        }
+        rule("on_request", 73).gives(false)
     }
 }
 
@@ -1085,39 +1104,39 @@ impl Abandoning {
         };
         if self.has_journal && !self.same_agent {
             return Err(
-                rule("not_yours", 101).refuses("the turn belongs to the agent {holder}"),
+                rule("not_yours", 104).refuses("the turn belongs to the agent {holder}"),
             );
         }
         if self.has_journal && self.running {
             return Err(
-                rule("live", 102).refuses("the turn is running; end its process first"),
+                rule("live", 105).refuses("the turn is running; end its process first"),
             );
         }
         if self.has_journal && self.status.closed() {
-            return Ok(rule("over", 103).gives(Abandonment::Nothing));
+            return Ok(rule("over", 106).gives(Abandonment::Nothing));
         }
         if self.has_journal && self.written {
-            return Ok(rule("delivered", 104).gives(Abandonment::PayAndClose));
+            return Ok(rule("delivered", 107).gives(Abandonment::PayAndClose));
         }
         if self.has_journal {
-            return Ok(rule("governed", 105).gives(Abandonment::Close));
+            return Ok(rule("governed", 108).gives(Abandonment::Close));
         }
         if self.written && self.unspent {
             return Err(
-                rule("owed", 106)
+                rule("owed", 109)
                     .refuses("this turn is written back; settle it with `{spending}`"),
             );
         }
         if self.written {
-            return Ok(rule("settled", 107).gives(Abandonment::Nothing));
+            return Ok(rule("settled", 110).gives(Abandonment::Nothing));
         }
         if self.is_open_tick {
-            return Ok(rule("tick", 108).gives(Abandonment::Close));
+            return Ok(rule("tick", 111).gives(Abandonment::Close));
         }
         if self.abandoned {
-            return Ok(rule("again", 109).gives(Abandonment::Nothing));
+            return Ok(rule("again", 112).gives(Abandonment::Nothing));
         }
-        Err(rule("unknown", 110).refuses("{agent_id} has no turn `{instance}`"))
+        Err(rule("unknown", 113).refuses("{agent_id} has no turn `{instance}`"))
     }
 }
 
@@ -1137,7 +1156,7 @@ impl Handover {
         let disposition_by_route = self.launch.disposition_by_route().value;
         if route == Route::ContractError {
             return Err(
-                rule("broken", 146).refuses("the fresh decision is a contract error"),
+                rule("broken", 149).refuses("the fresh decision is a contract error"),
             );
         }
         if route == Route::CapabilityActionRequired
@@ -1145,18 +1164,18 @@ impl Handover {
                 || self.last == ResultKind::ValidatedProgress)
         {
             return Ok(
-                rule("capability", 147).gives(Disposition::CapabilityActionRequired),
+                rule("capability", 150).gives(Disposition::CapabilityActionRequired),
             );
         }
         if mode == Mode::TerminalNoFollowup
             && (!self.has_receipt
                 || self.completed() && self.continuation == Continuation::NoFollowup)
         {
-            return Ok(rule("the_end", 149).gives(Disposition::Terminal));
+            return Ok(rule("the_end", 152).gives(Disposition::Terminal));
         }
         if self.completed() && self.continuation == Continuation::NoFollowup {
             return Err(
-                rule("not_ended", 150)
+                rule("not_ended", 153)
                     .refuses(
                         "the completion declared no follow-up, but the goal has not ended",
                     ),
@@ -1168,48 +1187,48 @@ impl Handover {
                     && !self.selects_successor)
         {
             return Err(
-                rule("strayed", 152)
+                rule("strayed", 155)
                     .refuses("the selected todo does not follow from the completion"),
             );
         }
         if !self.has_receipt || self.completed() {
-            return Ok(rule("fresh", 156).gives(disposition_by_route));
+            return Ok(rule("fresh", 159).gives(disposition_by_route));
         }
         if route == Route::UserActionRequired {
-            return Ok(rule("asked", 157).gives(Disposition::UserActionRequired));
+            return Ok(rule("asked", 160).gives(Disposition::UserActionRequired));
         }
         if self.last == ResultKind::ValidatedProgress && self.todo_budget_used {
-            return Ok(rule("long_todo", 158).gives(Disposition::Replan));
+            return Ok(rule("long_todo", 161).gives(Disposition::Replan));
         }
         if self.last == ResultKind::ValidatedProgress {
-            return Ok(rule("progress", 159).gives(disposition_by_route));
+            return Ok(rule("progress", 162).gives(disposition_by_route));
         }
         if self.last == ResultKind::ReplanRequired {
-            return Ok(rule("replan", 160).gives(Disposition::Replan));
+            return Ok(rule("replan", 163).gives(Disposition::Replan));
         }
         if self.last == ResultKind::UserActionRequired {
-            return Ok(rule("question", 161).gives(Disposition::UserActionRequired));
+            return Ok(rule("question", 164).gives(Disposition::UserActionRequired));
         }
         if self.last == ResultKind::IterationFailed {
-            return Ok(rule("gave_up", 162).gives(Disposition::Stop));
+            return Ok(rule("gave_up", 165).gives(Disposition::Stop));
         }
         if self.last.class() == ResultClass::Stop {
-            return Ok(rule("waiting", 163).gives(Disposition::Wait));
+            return Ok(rule("waiting", 166).gives(Disposition::Wait));
         }
         if self.last == ResultKind::HostFailure
             && matches!(route, Route::ReplanRequired | Route::RepairRequired)
         {
-            return Ok(rule("host_rerouted", 164).gives(disposition_by_route));
+            return Ok(rule("host_rerouted", 167).gives(disposition_by_route));
         }
         if self.last == ResultKind::HostFailure && self.host_attempts_remain {
-            return Ok(rule("host_again", 165).gives(Disposition::Wait));
+            return Ok(rule("host_again", 168).gives(Disposition::Wait));
         }
         if self.last == ResultKind::ValidationFailed
             && self.recovery == RecoveryKind::ReplanRequired
         {
-            return Ok(rule("invalid", 166).gives(Disposition::Replan));
+            return Ok(rule("invalid", 169).gives(Disposition::Replan));
         }
-        Ok(rule("mend", 167).gives(Disposition::Repair))
+        Ok(rule("mend", 170).gives(Disposition::Repair))
     }
 }
 
@@ -1222,7 +1241,9 @@ impl Answer {
             file: "results.loopx",
             line,
         };
-        if self.polls() && self.observed && !self.material_change {
+        if self.polls() && self.observed && !self.material_change
+            && self.kind != ResultKind::RepairRequired
+        {
             return rule("same", 161).gives(true);
         }
         if self.polls() && !self.observed && self.kind == ResultKind::ValidatedProgress {
@@ -1240,6 +1261,7 @@ impl Answer {
             file: "results.loopx",
             line,
         };
+        let nothing_changed = self.nothing_changed().value;
         if self.declares && self.declared == Continuation::Successor && !self.proposes
             && !self.todo_has_successors
         {
@@ -1256,19 +1278,25 @@ impl Answer {
                     .refuses("the continuation `no_followup` contradicts next_todos"),
             );
         }
+        if self.proposes && nothing_changed {
+            return Err(
+                rule("idle_proposal", 171)
+                    .refuses("next_todos need an observation with material_change"),
+            );
+        }
         if self.declares {
-            return Ok(rule("stated", 171).gives(self.declared));
+            return Ok(rule("stated", 172).gives(self.declared));
         }
         if self.proposes {
-            return Ok(rule("proposed", 172).gives(Continuation::Successor));
+            return Ok(rule("proposed", 173).gives(Continuation::Successor));
         }
         if self.completes() && self.todo_no_followup {
-            return Ok(rule("last", 173).gives(Continuation::NoFollowup));
+            return Ok(rule("last", 174).gives(Continuation::NoFollowup));
         }
         if self.completes() && self.todo_has_successors {
-            return Ok(rule("linked", 174).gives(Continuation::Successor));
+            return Ok(rule("linked", 175).gives(Continuation::Successor));
         }
-        Ok(rule("goes_on", 175).gives(Continuation::ActiveGoal))
+        Ok(rule("goes_on", 176).gives(Continuation::ActiveGoal))
     }
 
     /// Whether the settlement takes its terminal closeout.
@@ -1283,9 +1311,9 @@ impl Answer {
         if (self.completes() || self.plans())
             && continuation == Some(Continuation::NoFollowup)
         {
-            return rule("ending", 180).gives(true);
+            return rule("ending", 181).gives(true);
         }
-        rule("other", 181).gives(false)
+        rule("other", 182).gives(false)
     }
 
     /// Whether its writeback counts as a replan.
@@ -1299,9 +1327,9 @@ impl Answer {
         if self.kind == ResultKind::ReplanRequired
             || matches!(self.task, Task::Plan | Task::Replan)
         {
-            return rule("new_plan", 186).gives(true);
+            return rule("new_plan", 187).gives(true);
         }
-        rule("other", 187).gives(false)
+        rule("other", 188).gives(false)
     }
 }
 
@@ -1315,12 +1343,12 @@ impl Stop {
             line,
         };
         if self.has_question {
-            return rule("in_words", 197).gives(Asked::Question);
+            return rule("in_words", 198).gives(Asked::Question);
         }
         if self.kind == ResultKind::UserActionRequired && self.in_loop {
-            return rule("unattended", 198).gives(Asked::Summary);
+            return rule("unattended", 199).gives(Asked::Summary);
         }
-        rule("silent", 199).gives(Asked::Nothing)
+        rule("silent", 200).gives(Asked::Nothing)
     }
 }
 
@@ -1372,21 +1400,21 @@ impl Launch {
         };
         let route = self.route().value;
         if route == Route::ReadyForHost {
-            return rule("go", 137).gives(Disposition::RunNow);
+            return rule("go", 140).gives(Disposition::RunNow);
         }
         if route == Route::RepairRequired {
-            return rule("repair", 138).gives(Disposition::Repair);
+            return rule("repair", 141).gives(Disposition::Repair);
         }
         if route == Route::ReplanRequired {
-            return rule("replan", 139).gives(Disposition::Replan);
+            return rule("replan", 142).gives(Disposition::Replan);
         }
         if route == Route::UserActionRequired {
-            return rule("ask", 140).gives(Disposition::UserActionRequired);
+            return rule("ask", 143).gives(Disposition::UserActionRequired);
         }
         if route == Route::CapabilityActionRequired {
-            return rule("capability", 141).gives(Disposition::CapabilityActionRequired);
+            return rule("capability", 144).gives(Disposition::CapabilityActionRequired);
         }
-        rule("rest", 142).gives(Disposition::Wait)
+        rule("rest", 145).gives(Disposition::Wait)
     }
 
     /// Asked before every host start, a retry's too, whichever command wants it.
@@ -1764,16 +1792,16 @@ impl Change {
             && matches!(self.event, TodoEvent::Complete | TodoEvent::Supersede)
             && self.repeats
         {
-            return Ok(rule("again", 210).gives(self.todo_facts.status));
+            return Ok(rule("again", 212).gives(self.todo_facts.status));
         }
         if self.todo_facts.status == TodoStatus::Done
             && self.event == TodoEvent::Annotate
         {
-            return Ok(rule("afterword", 211).gives(self.todo_facts.status));
+            return Ok(rule("afterword", 213).gives(self.todo_facts.status));
         }
         if self.todo_facts.status == TodoStatus::Done {
             return Err(
-                rule("closed", 212)
+                rule("closed", 214)
                     .refuses(
                         "{todo_id} is already done; add a new todo for further work",
                     ),
@@ -1783,7 +1811,7 @@ impl Change {
             && (self.claimed_by_other || self.in_other_turn)
         {
             return Err(
-                rule("taken", 213)
+                rule("taken", 215)
                     .refuses(
                         "another agent holds {todo_id}; the owner frees a claim with `{loopx} todo update {goal} {todo} --clear-claim`",
                     ),
@@ -1791,7 +1819,7 @@ impl Change {
         }
         if self.outdated {
             return Err(
-                rule("stale", 215)
+                rule("stale", 217)
                     .refuses(
                         "{todo_id} changed after this turn was decided; take a new decision",
                     ),
@@ -1800,9 +1828,21 @@ impl Change {
         if self.event == TodoEvent::SetValidator && self.has_validator && !self.by_owner
         {
             return Err(
-                rule("own_judge", 216)
+                rule("own_judge", 218)
                     .refuses(
                         "only the owner replaces a todo's validator; leave out --agent-id",
+                    ),
+            );
+        }
+        if matches!(
+            self.event, TodoEvent::Complete | TodoEvent::Reopen | TodoEvent::Defer |
+            TodoEvent::Block
+        ) && self.refused && !self.by_owner && !self.todo_facts.unapproved
+        {
+            return Err(
+                rule("overruled", 220)
+                    .refuses(
+                        "the owner refused {todo_id}; only the owner reopens it, with `{loopx} todo update {goal} {todo} --status open`",
                     ),
             );
         }
@@ -1810,7 +1850,7 @@ impl Change {
             && self.todo_facts.class.role() == Role::Agent
         {
             return Err(
-                rule("no_gate", 218)
+                rule("no_gate", 222)
                     .refuses(
                         "{todo_id} is not a gate, so it takes no --decision-outcome",
                     ),
@@ -1822,41 +1862,41 @@ impl Change {
                 || self.todo_facts.ungranted || self.agent_stopped)
         {
             return Err(
-                rule("gated", 220)
+                rule("gated", 224)
                     .refuses(
                         "{todo_id} waits for the owner; `{loopx} status {goal}` shows the question",
                     ),
             );
         }
         if matches!(self.event, TodoEvent::Complete | TodoEvent::Supersede) {
-            return Ok(rule("finish", 222).gives(TodoStatus::Done));
+            return Ok(rule("finish", 226).gives(TodoStatus::Done));
         }
         if self.event == TodoEvent::Defer && !self.gives_condition {
             return Err(
-                rule("no_condition", 223)
+                rule("no_condition", 227)
                     .refuses(
                         "deferring needs --resume-when resume_at:TIME or --resume-when todo_done:ID",
                     ),
             );
         }
         if self.event == TodoEvent::Defer {
-            return Ok(rule("postpone", 225).gives(TodoStatus::Deferred));
+            return Ok(rule("postpone", 229).gives(TodoStatus::Deferred));
         }
         if self.event == TodoEvent::Block {
-            return Ok(rule("obstruct", 226).gives(TodoStatus::Blocked));
+            return Ok(rule("obstruct", 230).gives(TodoStatus::Blocked));
         }
         if self.event == TodoEvent::Reopen {
-            return Ok(rule("resume", 227).gives(TodoStatus::Open));
+            return Ok(rule("resume", 231).gives(TodoStatus::Open));
         }
         if self.event == TodoEvent::Poll
             && !matches!(standing, Standing::Due | Standing::DueWatch | Standing::Early)
         {
             return Err(
-                rule("no_monitor", 228)
+                rule("no_monitor", 232)
                     .refuses("{todo_id} is not an open, unexpired monitor"),
             );
         }
-        Ok(rule("in_place", 230).gives(self.todo_facts.status))
+        Ok(rule("in_place", 234).gives(self.todo_facts.status))
     }
 }
 
@@ -1869,12 +1909,12 @@ impl Stranded {
             line,
         };
         if self.has_heir {
-            return rule("heir", 250).gives(Fate::FollowsHeir);
+            return rule("heir", 254).gives(Fate::FollowsHeir);
         }
         if self.is_gate {
-            return rule("gate", 251).gives(Fate::AsksNow);
+            return rule("gate", 255).gives(Fate::AsksNow);
         }
-        rule("work", 252).gives(Fate::Stuck)
+        rule("work", 256).gives(Fate::Stuck)
     }
 }
 
@@ -1937,7 +1977,9 @@ impl Delivery {
         if self.has_own_validator {
             return Ok(rule("own", 63).gives(Proof::OwnValidator));
         }
-        if self.answer.polls() && self.answer.observed {
+        if self.answer.polls() && self.answer.observed && self.answer.material_change
+            && !(self.answer.completes() && self.has_check)
+        {
             return Ok(rule("observed_change", 64).gives(Proof::Observation));
         }
         if self.has_check {

@@ -933,7 +933,7 @@ impl Nudge {
             Self::GiveCompute => {
                 "{loopx} configure-goal {goal} --quota-compute 1 --execute"
             }
-            Self::RunAgain => "{loopx} run {goal}",
+            Self::RunAgain => "{loopx} run {goal} {higher_caps}",
             Self::FirstRun => "{loopx} run {goal} --host claude-code",
         }
     }
@@ -3490,7 +3490,7 @@ impl PrivateText {
     pub const fn pattern(self) -> &'static str {
         match self {
             Self::LocalPath => {
-                "(^|[^\\w/.~-]|file://)/(home|Users|tmp|var|etc|root|private|opt|mnt|srv|usr|Volumes|workspace|work)/"
+                "(^|[^\\w/.~-])/+(run/user|home|Users|tmp|var|etc|root|private|opt|mnt|srv|usr|Volumes|workspace|work)/"
             }
             Self::HomePath => "(^|[^\\w/.])~([A-Za-z][\\w-]*)?[/\\\\]",
             Self::DrivePath => "(^|\\W)[A-Za-z]:(\\\\|/[^/])",

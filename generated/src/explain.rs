@@ -447,11 +447,11 @@ impl Glance {
                 support::Explanation::new(
                     Ok(self.nudge()),
                     &[
-                        ("by_owner", 51, &[("stopped", self.quota.stopped)]),
-                        ("by_budget", 52, &[("on_pause", self.quota.on_pause())]),
+                        ("by_owner", 53, &[("stopped", self.quota.stopped)]),
+                        ("by_budget", 54, &[("on_pause", self.quota.on_pause())]),
                         (
                             "no_need",
-                            53,
+                            55,
                             &[
                                 (
                                     "seen_to or not mode.must_attempt",
@@ -459,8 +459,8 @@ impl Glance {
                                 ),
                             ],
                         ),
-                        ("known_host", 54, &[("has_host", self.has_host)]),
-                        ("cooperative", 56, &[("has_agents", self.has_agents)]),
+                        ("known_host", 56, &[("has_host", self.has_host)]),
+                        ("cooperative", 58, &[("has_agents", self.has_agents)]),
                     ],
                 ),
             ]),
@@ -539,6 +539,38 @@ impl Ending {
                                 self.declared == Declared::NoFollowup,
                             ),
                             ("not ended", !self.ended()),
+                        ],
+                    ),
+                ],
+            ),
+        ])
+    }
+}
+
+impl Addition {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("role", self.role.to_string()),
+            ("declared", self.declared.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.keeps_declaration()),
+                &[
+                    (
+                        "plan_owed",
+                        63,
+                        &[
+                            ("role == user", self.role == Role::User),
+                            (
+                                "declared == active_goal",
+                                self.declared == Declared::ActiveGoal,
+                            ),
                         ],
                     ),
                 ],
@@ -1783,26 +1815,45 @@ impl Reopening {
 impl Arrears {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
-        Vec::from([
-            ("written", self.written.to_string()),
-            ("failed", self.failed.to_string()),
-        ])
+        [
+            self.quota.facts(),
+            Vec::from([
+                ("written", self.written.to_string()),
+                ("spent", self.spent.to_string()),
+                ("failed", self.failed.to_string()),
+                ("can_pay", self.can_pay().to_string()),
+            ]),
+        ]
+            .concat()
     }
 
     /// Every decision over these facts, each after those that it uses.
     pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([
-            support::Explanation::new(
-                Ok(self.settles_first()),
-                &[
-                    (
-                        "owed",
-                        71,
-                        &[("written", self.written), ("not failed", !self.failed)],
-                    ),
-                ],
-            ),
-        ])
+        [
+            self.quota.explain(),
+            Vec::from([
+                support::Explanation::new(
+                    Ok(self.settles_first()),
+                    &[
+                        (
+                            "interrupted",
+                            71,
+                            &[("written", self.written), ("not failed", !self.failed)],
+                        ),
+                        (
+                            "unpaid",
+                            72,
+                            &[
+                                ("written", self.written),
+                                ("not spent", !self.spent),
+                                ("can_pay", self.can_pay()),
+                            ],
+                        ),
+                    ],
+                ),
+            ]),
+        ]
+            .concat()
     }
 }
 
@@ -1829,7 +1880,7 @@ impl Abandoning {
                 &[
                     (
                         "not_yours",
-                        101,
+                        104,
                         &[
                             ("has_journal", self.has_journal),
                             ("not same_agent", !self.same_agent),
@@ -1837,12 +1888,12 @@ impl Abandoning {
                     ),
                     (
                         "live",
-                        102,
+                        105,
                         &[("has_journal", self.has_journal), ("running", self.running)],
                     ),
                     (
                         "over",
-                        103,
+                        106,
                         &[
                             ("has_journal", self.has_journal),
                             ("status.closed", self.status.closed()),
@@ -1850,18 +1901,18 @@ impl Abandoning {
                     ),
                     (
                         "delivered",
-                        104,
+                        107,
                         &[("has_journal", self.has_journal), ("written", self.written)],
                     ),
-                    ("governed", 105, &[("has_journal", self.has_journal)]),
+                    ("governed", 108, &[("has_journal", self.has_journal)]),
                     (
                         "owed",
-                        106,
+                        109,
                         &[("written", self.written), ("unspent", self.unspent)],
                     ),
-                    ("settled", 107, &[("written", self.written)]),
-                    ("tick", 108, &[("is_open_tick", self.is_open_tick)]),
-                    ("again", 109, &[("abandoned", self.abandoned)]),
+                    ("settled", 110, &[("written", self.written)]),
+                    ("tick", 111, &[("is_open_tick", self.is_open_tick)]),
+                    ("again", 112, &[("abandoned", self.abandoned)]),
                 ],
             ),
         ])
@@ -1901,12 +1952,12 @@ impl Handover {
                     &[
                         (
                             "broken",
-                            146,
+                            149,
                             &[("route == contract_error", route == Route::ContractError)],
                         ),
                         (
                             "capability",
-                            147,
+                            150,
                             &[
                                 (
                                     "route == capability_action_required",
@@ -1921,7 +1972,7 @@ impl Handover {
                         ),
                         (
                             "the_end",
-                            149,
+                            152,
                             &[
                                 (
                                     "mode == terminal_no_followup",
@@ -1937,7 +1988,7 @@ impl Handover {
                         ),
                         (
                             "not_ended",
-                            150,
+                            153,
                             &[
                                 ("completed", self.completed()),
                                 (
@@ -1948,7 +1999,7 @@ impl Handover {
                         ),
                         (
                             "strayed",
-                            152,
+                            155,
                             &[
                                 ("completed", self.completed()),
                                 (
@@ -1965,7 +2016,7 @@ impl Handover {
                         ),
                         (
                             "fresh",
-                            156,
+                            159,
                             &[
                                 (
                                     "not has_receipt or completed",
@@ -1975,7 +2026,7 @@ impl Handover {
                         ),
                         (
                             "asked",
-                            157,
+                            160,
                             &[
                                 (
                                     "route == user_action_required",
@@ -1985,7 +2036,7 @@ impl Handover {
                         ),
                         (
                             "long_todo",
-                            158,
+                            161,
                             &[
                                 (
                                     "last == validated_progress",
@@ -1996,7 +2047,7 @@ impl Handover {
                         ),
                         (
                             "progress",
-                            159,
+                            162,
                             &[
                                 (
                                     "last == validated_progress",
@@ -2006,7 +2057,7 @@ impl Handover {
                         ),
                         (
                             "replan",
-                            160,
+                            163,
                             &[
                                 (
                                     "last == replan_required",
@@ -2016,7 +2067,7 @@ impl Handover {
                         ),
                         (
                             "question",
-                            161,
+                            164,
                             &[
                                 (
                                     "last == user_action_required",
@@ -2026,7 +2077,7 @@ impl Handover {
                         ),
                         (
                             "gave_up",
-                            162,
+                            165,
                             &[
                                 (
                                     "last == iteration_failed",
@@ -2036,7 +2087,7 @@ impl Handover {
                         ),
                         (
                             "waiting",
-                            163,
+                            166,
                             &[
                                 (
                                     "last.class == stop",
@@ -2046,7 +2097,7 @@ impl Handover {
                         ),
                         (
                             "host_rerouted",
-                            164,
+                            167,
                             &[
                                 (
                                     "last == host_failure",
@@ -2062,7 +2113,7 @@ impl Handover {
                         ),
                         (
                             "host_again",
-                            165,
+                            168,
                             &[
                                 (
                                     "last == host_failure",
@@ -2073,7 +2124,7 @@ impl Handover {
                         ),
                         (
                             "invalid",
-                            166,
+                            169,
                             &[
                                 (
                                     "last == validation_failed",
@@ -2114,6 +2165,7 @@ impl Answer {
 
     /// Every decision over these facts, each after those that it uses.
     pub fn explain(&self) -> Vec<support::Explanation> {
+        let nothing_changed = self.nothing_changed().value;
         let continuation = self.continuation().ok().map(|decided| decided.value);
         Vec::from([
             support::Explanation::new(
@@ -2126,6 +2178,10 @@ impl Answer {
                             ("polls", self.polls()),
                             ("observed", self.observed),
                             ("not material_change", !self.material_change),
+                            (
+                                "kind != repair_required",
+                                self.kind != ResultKind::RepairRequired,
+                            ),
                         ],
                     ),
                     (
@@ -2170,11 +2226,19 @@ impl Answer {
                             ("proposes", self.proposes),
                         ],
                     ),
-                    ("stated", 171, &[("declares", self.declares)]),
-                    ("proposed", 172, &[("proposes", self.proposes)]),
+                    (
+                        "idle_proposal",
+                        171,
+                        &[
+                            ("proposes", self.proposes),
+                            ("nothing_changed", nothing_changed),
+                        ],
+                    ),
+                    ("stated", 172, &[("declares", self.declares)]),
+                    ("proposed", 173, &[("proposes", self.proposes)]),
                     (
                         "last",
-                        173,
+                        174,
                         &[
                             ("completes", self.completes()),
                             ("todo_no_followup", self.todo_no_followup),
@@ -2182,7 +2246,7 @@ impl Answer {
                     ),
                     (
                         "linked",
-                        174,
+                        175,
                         &[
                             ("completes", self.completes()),
                             ("todo_has_successors", self.todo_has_successors),
@@ -2195,7 +2259,7 @@ impl Answer {
                 &[
                     (
                         "ending",
-                        180,
+                        181,
                         &[
                             ("completes or plans", self.completes() || self.plans()),
                             (
@@ -2211,7 +2275,7 @@ impl Answer {
                 &[
                     (
                         "new_plan",
-                        186,
+                        187,
                         &[
                             (
                                 "kind == replan_required or task in [plan, replan]",
@@ -2242,10 +2306,10 @@ impl Stop {
             support::Explanation::new(
                 Ok(self.asked()),
                 &[
-                    ("in_words", 197, &[("has_question", self.has_question)]),
+                    ("in_words", 198, &[("has_question", self.has_question)]),
                     (
                         "unattended",
-                        198,
+                        199,
                         &[
                             (
                                 "kind == user_action_required",
@@ -2369,26 +2433,26 @@ impl Launch {
                     &[
                         (
                             "go",
-                            137,
+                            140,
                             &[("route == ready_for_host", route == Route::ReadyForHost)],
                         ),
                         (
                             "repair",
-                            138,
+                            141,
                             &[
                                 ("route == repair_required", route == Route::RepairRequired),
                             ],
                         ),
                         (
                             "replan",
-                            139,
+                            142,
                             &[
                                 ("route == replan_required", route == Route::ReplanRequired),
                             ],
                         ),
                         (
                             "ask",
-                            140,
+                            143,
                             &[
                                 (
                                     "route == user_action_required",
@@ -2398,7 +2462,7 @@ impl Launch {
                         ),
                         (
                             "capability",
-                            141,
+                            144,
                             &[
                                 (
                                     "route == capability_action_required",
@@ -2948,6 +3012,7 @@ impl Change {
                 ("repeats", self.repeats.to_string()),
                 ("outdated", self.outdated.to_string()),
                 ("has_validator", self.has_validator.to_string()),
+                ("refused", self.refused.to_string()),
             ]),
         ]
             .concat()
@@ -3052,7 +3117,7 @@ impl Change {
                     &[
                         (
                             "again",
-                            210,
+                            212,
                             &[
                                 (
                                     "status == done",
@@ -3069,7 +3134,7 @@ impl Change {
                         ),
                         (
                             "afterword",
-                            211,
+                            213,
                             &[
                                 (
                                     "status == done",
@@ -3080,7 +3145,7 @@ impl Change {
                         ),
                         (
                             "closed",
-                            212,
+                            214,
                             &[
                                 (
                                     "status == done",
@@ -3090,7 +3155,7 @@ impl Change {
                         ),
                         (
                             "taken",
-                            213,
+                            215,
                             &[
                                 (
                                     "not by_owner or event == claim",
@@ -3102,10 +3167,10 @@ impl Change {
                                 ),
                             ],
                         ),
-                        ("stale", 215, &[("outdated", self.outdated)]),
+                        ("stale", 217, &[("outdated", self.outdated)]),
                         (
                             "own_judge",
-                            216,
+                            218,
                             &[
                                 (
                                     "event == set_validator",
@@ -3116,8 +3181,24 @@ impl Change {
                             ],
                         ),
                         (
+                            "overruled",
+                            220,
+                            &[
+                                (
+                                    "event in [complete, reopen, defer, block]",
+                                    matches!(
+                                        self.event, TodoEvent::Complete | TodoEvent::Reopen |
+                                        TodoEvent::Defer | TodoEvent::Block
+                                    ),
+                                ),
+                                ("refused", self.refused),
+                                ("not by_owner", !self.by_owner),
+                                ("not unapproved", !self.todo_facts.unapproved),
+                            ],
+                        ),
+                        (
                             "no_gate",
-                            218,
+                            222,
                             &[
                                 ("event == complete", self.event == TodoEvent::Complete),
                                 ("gives_outcome", self.gives_outcome),
@@ -3129,7 +3210,7 @@ impl Change {
                         ),
                         (
                             "gated",
-                            220,
+                            224,
                             &[
                                 (
                                     "event in [complete, poll]",
@@ -3148,7 +3229,7 @@ impl Change {
                         ),
                         (
                             "finish",
-                            222,
+                            226,
                             &[
                                 (
                                     "event in [complete, supersede]",
@@ -3160,7 +3241,7 @@ impl Change {
                         ),
                         (
                             "no_condition",
-                            223,
+                            227,
                             &[
                                 ("event == defer", self.event == TodoEvent::Defer),
                                 ("not gives_condition", !self.gives_condition),
@@ -3168,22 +3249,22 @@ impl Change {
                         ),
                         (
                             "postpone",
-                            225,
+                            229,
                             &[("event == defer", self.event == TodoEvent::Defer)],
                         ),
                         (
                             "obstruct",
-                            226,
+                            230,
                             &[("event == block", self.event == TodoEvent::Block)],
                         ),
                         (
                             "resume",
-                            227,
+                            231,
                             &[("event == reopen", self.event == TodoEvent::Reopen)],
                         ),
                         (
                             "no_monitor",
-                            228,
+                            232,
                             &[
                                 ("event == poll", self.event == TodoEvent::Poll),
                                 (
@@ -3218,8 +3299,8 @@ impl Stranded {
             support::Explanation::new(
                 Ok(self.fate()),
                 &[
-                    ("heir", 250, &[("has_heir", self.has_heir)]),
-                    ("gate", 251, &[("is_gate", self.is_gate)]),
+                    ("heir", 254, &[("has_heir", self.has_heir)]),
+                    ("gate", 255, &[("is_gate", self.is_gate)]),
                 ],
             ),
         ])
@@ -3308,6 +3389,11 @@ impl Delivery {
                             &[
                                 ("polls", self.answer.polls()),
                                 ("observed", self.answer.observed),
+                                ("material_change", self.answer.material_change),
+                                (
+                                    "not (completes and has_check)",
+                                    !(self.answer.completes() && self.has_check),
+                                ),
                             ],
                         ),
                         ("check", 65, &[("has_check", self.has_check)]),
@@ -3343,6 +3429,7 @@ pub fn visit_fact_sets(visitor: &mut impl support::FactSetVisitor) {
     visitor.visit("Glance", Glance::facts, Glance::explain);
     visitor.visit("GateRequest", GateRequest::facts, GateRequest::explain);
     visitor.visit("Ending", Ending::facts, Ending::explain);
+    visitor.visit("Addition", Addition::facts, Addition::explain);
     visitor.visit("Goal", Goal::facts, Goal::explain);
     visitor.visit("PriorWork", PriorWork::facts, PriorWork::explain);
     visitor.visit("FixFindings", FixFindings::facts, FixFindings::explain);

@@ -19,7 +19,7 @@ pub struct Writeback {
     pub taken: bool,
     /// The turn was decided for another todo.
     pub other_todo: bool,
-    /// A gate stops the agent, and no turn was admitted before it opened.
+    /// A gate refused the todo, or stops the agent and opened before any turn was admitted.
     pub agent_stopped: bool,
     /// The todo is a monitor whose last poll found no change.
     pub quiet_monitor: bool,
@@ -248,6 +248,20 @@ impl Ending {
     }
 }
 
+/// A new todo or gate that keeps the goal from ending.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Addition {
+    pub role: Role,
+    pub declared: Declared,
+}
+
+impl Addition {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Goal {
     #[serde(flatten)]
@@ -449,7 +463,7 @@ pub struct Round {
     pub interrupted: bool,
     /// A bad key or a missing program.
     pub host_unusable: bool,
-    /// The goal has had a todo, or a plan that declared none.
+    /// The goal has had work for an agent, or a plan that declared none.
     pub had_plan: bool,
     /// The audit failed since the last turn.
     pub audit_failed: bool,
@@ -618,13 +632,21 @@ impl Reopening {
 /// An unsettled turn of an agent that asks for another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Arrears {
+    #[serde(flatten)]
+    pub quota: Quota,
     pub written: bool,
+    pub spent: bool,
     pub failed: bool,
 }
 
 impl Arrears {
+    pub fn can_pay(&self) -> bool {
+        self.quota.has_slot() && !self.quota.on_pause()
+    }
+
     /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
     pub fn check(&self) -> Result<(), support::Broken> {
+        self.quota.check()?;
         Ok(())
     }
 }
@@ -709,7 +731,7 @@ impl Answer {
     }
 
     pub fn polls(&self) -> bool {
-        self.task == Task::Poll || self.task == Task::Observe && self.observed
+        matches!(self.task, Task::Poll | Task::Observe)
     }
 
     /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
@@ -972,6 +994,8 @@ pub struct Change {
     /// The change names a turn that was decided for an older state of the todo.
     pub outdated: bool,
     pub has_validator: bool,
+    /// A gate's refusal blocked it.
+    pub refused: bool,
 }
 
 impl Change {

@@ -118,6 +118,15 @@ impl Diagnostics {
         Self { one_is_enough: true, ..Self::default() }
     }
 
+    /// An empty list that stops as this one does.
+    pub fn like(&self) -> Self {
+        Self { one_is_enough: self.one_is_enough, ..Self::default() }
+    }
+
+    pub fn stops_at_first(&self) -> bool {
+        self.one_is_enough
+    }
+
     pub fn push(&mut self, diagnostic: Diagnostic) {
         let is_error = diagnostic.severity == Severity::Error;
         let too_many_warnings = !is_error && self.found.len() - self.errors == MAX_DIAGNOSTICS;

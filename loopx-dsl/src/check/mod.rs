@@ -22,6 +22,9 @@ use crate::resolve::Broken;
 /// The rules or assumptions that one diagnostic points at.
 const MOST_BLAMED: usize = 12;
 
+/// The limits on nesting are set for the usual stack of a main thread.
+const MAIN_STACK_BYTES: usize = 8 << 20;
+
 pub(crate) struct Checker<'a, 'd> {
     pub spec: &'a Spec,
     pub logic: Logic,
@@ -34,9 +37,29 @@ pub(crate) struct Checker<'a, 'd> {
 /// Checks all that is not broken. Scenarios, and warnings about what is never used, need a spec that wholly resolved.
 pub(crate) fn check(spec: &Spec, broken: &Broken, diagnostics: &mut Diagnostics) {
     let resolved = diagnostics.errors() == 0;
-    let mut checker =
-        Checker { spec, logic: Logic::default(), frame: Frame::new(spec), diagnostics, unusable: HashSet::new() };
+    let mut checker = Checker::new(spec, HashSet::new(), diagnostics);
     checker.assumptions(broken);
+    let (unusable, mut of_scenarios) = (checker.unusable.clone(), checker.diagnostics.like());
+    let scenarios = || {
+        if resolved {
+            Checker::new(spec, unusable, &mut of_scenarios).scenarios();
+        }
+    };
+    if checker.diagnostics.stops_at_first() {
+        declarations(&mut checker, broken, resolved);
+        (!checker.diagnostics.is_full()).then(scenarios);
+    } else {
+        std::thread::scope(|scope| {
+            let beside = std::thread::Builder::new().stack_size(MAIN_STACK_BYTES).spawn_scoped(scope, scenarios);
+            beside.expect("a thread can be started");
+            declarations(&mut checker, broken, resolved);
+        });
+    }
+    of_scenarios.sorted().into_iter().for_each(|diagnostic| diagnostics.push(diagnostic));
+}
+
+fn declarations(checker: &mut Checker, broken: &Broken, resolved: bool) {
+    let spec = checker.spec;
     let decisions = (0..spec.decisions.len()).map(DecisionId);
     for decision in decisions.filter(|&decision| !broken.roots.contains(&Root::Decision(decision))) {
         if checker.turn_to(spec[decision].facts) {
@@ -57,13 +80,16 @@ pub(crate) fn check(spec: &Spec, broken: &Broken, diagnostics: &mut Diagnostics)
         }
     }
     if resolved {
-        checker.scenarios();
         checker.unreachable_variants();
         checker.unused_facts();
     }
 }
 
-impl Checker<'_, '_> {
+impl<'a, 'd> Checker<'a, 'd> {
+    fn new(spec: &'a Spec, unusable: HashSet<FactSetId>, diagnostics: &'d mut Diagnostics) -> Self {
+        Checker { spec, logic: Logic::default(), frame: Frame::new(spec), diagnostics, unusable }
+    }
+
     /// Starts on something over `set`, if that is worth checking.
     pub fn turn_to(&mut self, set: FactSetId) -> bool {
         self.logic.change_topic();

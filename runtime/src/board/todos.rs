@@ -119,7 +119,8 @@ impl Board<'_> {
         }
         if todo.standing.live() {
             let facts = Addition { role: todo.class.role(), declared: self.ending().declared };
-            (self.state.declared, self.state.closeout) = (self.state.declared.filter(|_| facts.keeps_declaration().value), None);
+            (self.state.declared, self.state.closeout) =
+                (self.state.declared.filter(|_| facts.keeps_declaration().value), None);
         }
         Ok(Added { todo, new: true })
     }
