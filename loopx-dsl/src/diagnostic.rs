@@ -118,9 +118,8 @@ impl Diagnostics {
         Self { one_is_enough: true, ..Self::default() }
     }
 
-    /// An empty list that stops as this one does.
-    pub fn like(&self) -> Self {
-        Self { one_is_enough: self.one_is_enough, ..Self::default() }
+    pub fn append(&mut self, other: Self) {
+        other.found.into_iter().for_each(|diagnostic| self.push(diagnostic));
     }
 
     pub fn stops_at_first(&self) -> bool {

@@ -12,6 +12,7 @@ mod query;
 mod resolve;
 mod scenarios;
 mod syntax;
+mod threads;
 mod words;
 mod yaml;
 

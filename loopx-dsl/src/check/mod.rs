@@ -18,12 +18,10 @@ use crate::diagnostic::Diagnostics;
 use crate::logic::{Frame, Logic};
 use crate::model::*;
 use crate::resolve::Broken;
+use crate::threads::{self, Jobs};
 
 /// The rules or assumptions that one diagnostic points at.
 const MOST_BLAMED: usize = 12;
-
-/// The limits on nesting are set for the usual stack of a main thread.
-const MAIN_STACK_BYTES: usize = 8 << 20;
 
 pub(crate) struct Checker<'a, 'd> {
     pub spec: &'a Spec,
@@ -36,26 +34,23 @@ pub(crate) struct Checker<'a, 'd> {
 
 /// Checks all that is not broken. Scenarios, and warnings about what is never used, need a spec that wholly resolved.
 pub(crate) fn check(spec: &Spec, broken: &Broken, diagnostics: &mut Diagnostics) {
-    let resolved = diagnostics.errors() == 0;
+    let (resolved, one_is_enough) = (diagnostics.errors() == 0, diagnostics.stops_at_first());
     let mut checker = Checker::new(spec, HashSet::new(), diagnostics);
     checker.assumptions(broken);
-    let (unusable, mut of_scenarios) = (checker.unusable.clone(), checker.diagnostics.like());
-    let scenarios = || {
-        if resolved {
-            Checker::new(spec, unusable, &mut of_scenarios).scenarios();
-        }
-    };
-    if checker.diagnostics.stops_at_first() {
+    let (unusable, files) = (checker.unusable.clone(), Jobs::new(if resolved { spec.files.len() } else { 0 }));
+    let mut here = || {
         declarations(&mut checker, broken, resolved);
-        (!checker.diagnostics.is_full()).then(scenarios);
-    } else {
-        std::thread::scope(|scope| {
-            let beside = std::thread::Builder::new().stack_size(MAIN_STACK_BYTES).spawn_scoped(scope, scenarios);
-            beside.expect("a thread can be started");
-            declarations(&mut checker, broken, resolved);
-        });
+        checker.scenarios(&files);
+    };
+    if one_is_enough {
+        return here();
     }
-    of_scenarios.sorted().into_iter().for_each(|diagnostic| diagnostics.push(diagnostic));
+    let ((), found_beside) = threads::both(here, || {
+        let mut found = Diagnostics::default();
+        Checker::new(spec, unusable, &mut found).scenarios(&files);
+        found
+    });
+    diagnostics.append(found_beside);
 }
 
 fn declarations(checker: &mut Checker, broken: &Broken, resolved: bool) {

@@ -71,8 +71,17 @@ struct Resolver<'a, 'd> {
 
 pub(crate) fn resolve(files: &[Source], diagnostics: &mut Diagnostics) -> Resolved {
     let (mut declarations, mut unparsed) = (Vec::new(), HashSet::new());
-    for (at, source) in files.iter().enumerate().filter(|(_, source)| source.is_spec()) {
-        let parsed = syntax::parse(FileId(at), source, diagnostics);
+    let jobs = crate::threads::Jobs::new(files.len());
+    let parse = |at: usize| {
+        let mut found = Diagnostics::default();
+        (at, syntax::parse(FileId(at), &files[at], &mut found), found)
+    };
+    let work = || jobs.take().filter(|&at| files[at].is_spec()).map(parse).collect::<Vec<_>>();
+    let (mut all, rest) = crate::threads::both(work, work);
+    all.extend(rest);
+    all.sort_by_key(|(at, ..)| *at);
+    for (_, parsed, found) in all {
+        diagnostics.append(found);
         declarations.extend(parsed.declarations);
         unparsed.extend(parsed.unparsed_names);
     }

@@ -35,8 +35,10 @@ impl Scenario<'_> {
 }
 
 impl<'a> Checker<'a, '_> {
-    pub(crate) fn scenarios(&mut self) {
-        for (at, source) in self.spec.files.iter().enumerate().filter(|(_, source)| source.is_scenarios()) {
+    pub(crate) fn scenarios(&mut self, files: &crate::threads::Jobs) {
+        for (at, source) in
+            files.take().map(|at| (at, &self.spec.files[at])).filter(|(_, source)| source.is_scenarios())
+        {
             if !self.diagnostics.is_full() {
                 let outcome =
                     Document::read(FileId(at), source).and_then(|document| self.scenario_file(document.root()));

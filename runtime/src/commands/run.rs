@@ -32,6 +32,8 @@ pub struct Stopped {
     stop_reason: StopReason,
     reason: String,
     turns: i64,
+    todos_completed: usize,
+    /// The latest of them.
     completed_todo_ids: Vec<String>,
     #[serde(skip)]
     completed: Vec<String>,
@@ -78,6 +80,7 @@ pub fn run_observed(globals: &Globals, args: Run, observer: Observer) -> Result<
     };
     let began = Instant::now();
     let Ended { stop, tally } = looping::run(&project, &seat.goal, &seat.agent, &lane, options, observer)?;
+    let todos_completed = tally.completed_earlier + tally.completed.len();
     let (completed_todo_ids, completed) = tally.completed.into_iter().unzip();
     let phrases = project.phrases().goal(&seat.goal).agent(&seat.agent).with("higher_caps", stop.higher_caps);
     let phrases = phrases.capabilities(options.capabilities);
@@ -88,6 +91,7 @@ pub fn run_observed(globals: &Globals, args: Run, observer: Observer) -> Result<
         stop_reason: stop.reason,
         reason: stop.why,
         turns: tally.turns,
+        todos_completed,
         completed_todo_ids,
         completed,
         seconds: began.elapsed().as_secs() as i64,
@@ -169,9 +173,13 @@ impl Reply for Stopped {
 
     fn markdown(&self) -> String {
         let mut text = format!("Stopped ({}): {}\n\n", self.stop_reason, crate::text::flat(&self.reason));
-        let earlier = self.completed.len().saturating_sub(DONE_SHOWN);
+        let earlier = self.todos_completed.saturating_sub(DONE_SHOWN);
         text.extend((earlier > 0).then(|| format!("- Done: {}\n", counted(earlier as i64, "earlier todo"))));
-        text.extend(self.completed[earlier..].iter().map(|todo| format!("- Done: {todo}\n")));
+        text.extend(
+            self.completed[self.completed.len().saturating_sub(DONE_SHOWN)..]
+                .iter()
+                .map(|todo| format!("- Done: {todo}\n")),
+        );
         let (turns, slots) = (counted(self.turns, "turn"), counted(self.slots_spent, "slot"));
         text += &format!("- This run: {turns}, {slots}, {:#}\n", jiff::SignedDuration::from_secs(self.seconds));
         text += &format!("- The goal so far: {}\n", self.usage);

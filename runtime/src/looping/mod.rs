@@ -37,6 +37,8 @@ pub struct Tally {
     pub slots: i64,
     /// Each todo's id and text.
     pub completed: Vec<(String, String)>,
+    /// Those done before them, which a long loop only counts.
+    pub completed_earlier: usize,
 }
 
 pub struct Ended {
@@ -253,6 +255,8 @@ impl Loop<'_> {
                 self.progress.settled(&journal, &work, effects.host_invoked);
                 self.tally.slots += i64::from(effects.quota_spent);
                 self.tally.completed.extend(journal.completion.as_ref().map(|done| (done.todo_id.clone(), work)));
+                let earlier = self.tally.completed.len().saturating_sub(DEFAULT_ROWS as usize);
+                self.tally.completed_earlier += self.tally.completed.drain(..earlier).count();
                 return Ok(Some(*journal));
             }
             // Another agent got there first, which the next round will see.
