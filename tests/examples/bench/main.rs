@@ -1,6 +1,6 @@
 //! Times whole release processes on small and large goals, and prints the tables of `docs/performance.md`.
 //!
-//! `cargo run -p loopx-tests --example bench -- [--size N] [--runs N] [--peer LAUNCHER]`
+//! `cargo run -p loopx-tests --example bench -- [--todos N] [--turns N] [--runs N] [--peer LAUNCHER]`
 
 mod goals;
 
@@ -14,9 +14,12 @@ use loopx_tests::{Project, Reply, repository};
 
 #[derive(Parser)]
 struct Options {
-    /// Open todos, and settled turns, in a large goal.
+    /// Open todos in a large goal.
     #[arg(long, default_value_t = 10_000)]
-    size: usize,
+    todos: usize,
+    /// Settled turns in a large goal.
+    #[arg(long, default_value_t = 10_000)]
+    turns: usize,
     /// Runs of each command, of which the median is shown.
     #[arg(long, default_value_t = 41)]
     runs: usize,
@@ -48,15 +51,15 @@ fn frequent_commands() -> [(&'static str, String); 6] {
 }
 
 fn main() {
-    let Options { size, runs, peer } = Options::parse();
+    let Options { todos, turns, runs, peer } = Options::parse();
     let build = loopx_tests::cargo().args(["build", "--release", "--workspace"]).status();
     assert!(build.unwrap().success());
     let release = loopx_tests::bin("loopx").parent().unwrap().with_file_name("release");
     let loopx = release.join("loopx");
 
     let small = goals::small(&loopx, false);
-    let history = goals::with_history(&loopx, size);
-    let large: Vec<_> = SHAPES.iter().map(|&(_, shape)| goals::large(&history, shape, size)).collect();
+    let history = goals::with_history(&loopx, turns);
+    let large: Vec<_> = SHAPES.iter().map(|&(_, shape)| goals::large(&history, shape, todos)).collect();
     let peer = peer.map(|peer| goals::small(&peer, true));
     let names: String = SHAPES.iter().map(|(name, _)| format!(" {name} |")).collect();
     println!("\n| ms | Small |{names} Peak MB | Peer | Ratio |");
