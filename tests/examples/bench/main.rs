@@ -2,6 +2,7 @@
 //!
 //! `cargo run -p loopx-tests --example bench -- [--todos N] [--turns N] [--runs N] [--peer LAUNCHER]`
 
+mod compiler;
 mod goals;
 
 use std::path::{Path, PathBuf};
@@ -10,7 +11,7 @@ use std::time::Instant;
 
 use clap::Parser;
 use goals::SHAPES;
-use loopx_tests::{Project, Reply, repository};
+use loopx_tests::{Project, Reply};
 
 #[derive(Parser)]
 struct Options {
@@ -101,12 +102,7 @@ fn main() {
         pair.map(|project| time(goals::empty(&loopx).command("import --execute").arg(project.outside("goal-0.jsonl"))));
     println!("| `import` | {:.1} | {:.1} |", imports[0], imports[1]);
 
-    println!("\n| `loopxc` | ms |");
-    for line in ["check", "build --check", "fmt --check", "graph --format html", "diff spec spec"] {
-        let mut command = Command::new(release.join("loopxc"));
-        command.args(line.split(' ')).current_dir(repository());
-        println!("| `{line}` | {:.1} |", median((0..runs).map(|_| time(&mut command)).collect()));
-    }
+    compiler::print_table(&release.join("loopxc"), runs);
 }
 
 /// The projects take turns, so that a busy moment of the machine falls on all alike.
