@@ -1,17 +1,22 @@
 //! What the built-in hosts share: one attempt, from the prompt to a result or a typed failure.
 
+mod lines;
+mod reading;
+
 use std::io;
 use std::ops::ControlFlow;
 use std::time::Instant;
 
 use jiff::Timestamp;
+use lines::Lines;
 use loopx_generated::*;
+pub use reading::Reading;
 use regex_lite::Regex;
 use serde_json::{Map, Value};
 
 use super::{Job, Mishap, Report, claude, codex, dsh, launch, prompt, result};
 use crate::process::{Ending, Finished, Input};
-use crate::state::{Consumption, Conversation};
+use crate::state::Conversation;
 
 /// What a program's events have said so far.
 #[derive(Default)]
@@ -24,18 +29,6 @@ pub struct Heard {
     pub error: Option<String>,
     pub retry_at: Option<Timestamp>,
     pub reading: Option<Reading>,
-}
-
-/// Tokens and cost, each as the program counts it.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub struct Reading {
-    /// Without cache reads.
-    pub input: i64,
-    pub output: i64,
-    /// The tokens are those of this attempt, and not of the whole conversation.
-    pub tokens_are_own: bool,
-    /// For the whole conversation.
-    pub usd: Option<f64>,
 }
 
 /// One program's way of talking.
@@ -111,56 +104,5 @@ fn mishap(cli: AgentCli, job: &Job, heard: &Heard, ending: Ending) -> Option<Mis
         }
         None => Mishap::of_ending(ending, job)
             .or_else(|| heard.error.as_ref().map(|_| Mishap::new(HostFailure::Unknown, "the host reported an error"))),
-    }
-}
-
-impl Reading {
-    /// What this attempt used, and the conversation's totals after it.
-    fn since(self, before: Option<&Usage>) -> (Usage, Usage) {
-        let count = |now: i64, before: Option<i64>, is_own: bool| match (now.max(0), before.unwrap_or(0)) {
-            (now, before) if is_own || now == 0 => (now, before.saturating_add(now)),
-            // A total that went down was begun again.
-            (now, before) if now < before => (now, now),
-            (now, before) => (now - before, now),
-        };
-        let input = count(self.input, before.and_then(|it| it.input_tokens), self.tokens_are_own);
-        let output = count(self.output, before.and_then(|it| it.output_tokens), self.tokens_are_own);
-        let paid = before.and_then(|it| it.cost_usd).map(Consumption::microdollars);
-        let cost = self.usd.map(|usd| count(Consumption::microdollars(usd), paid, false));
-        let usage = |part: fn((i64, i64)) -> i64| Usage {
-            input_tokens: Some(part(input)),
-            output_tokens: Some(part(output)),
-            cost_usd: cost.map(|cost| Consumption { tokens: 0, microdollars: part(cost) }.usd()),
-        };
-        let mut own = usage(|(own, _)| own);
-        // No tokens cost no money.
-        own.cost_usd = own.cost_usd.or((self == Reading::default()).then_some(0.0));
-        let totals = usage(|(_, total)| total);
-        (own, Usage { cost_usd: totals.cost_usd.or(before.and_then(|it| it.cost_usd)), ..totals })
-    }
-}
-
-/// Splits a stream into lines, holding at most one of bounded length.
-#[derive(Default)]
-struct Lines {
-    line: Vec<u8>,
-    too_long: bool,
-}
-
-impl Lines {
-    fn feed(&mut self, bytes: &[u8], mut hear: impl FnMut(&[u8]) -> ControlFlow<()>) -> ControlFlow<()> {
-        for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
-            self.too_long |= self.line.len() + piece.len() > EVENT_MAX_BYTES as usize;
-            if !self.too_long {
-                self.line.extend_from_slice(piece);
-            }
-            if piece.ends_with(b"\n") {
-                let Lines { line, too_long } = std::mem::take(self);
-                if !too_long {
-                    hear(&line)?;
-                }
-            }
-        }
-        ControlFlow::Continue(())
     }
 }
