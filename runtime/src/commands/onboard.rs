@@ -1,29 +1,21 @@
 //! `bootstrap-command-pack` and `agent-onboard`: how to join a project, without a goal to start.
 
-use std::path::PathBuf;
-
 use loopx_generated::cli::{AgentOnboard, BootstrapCommandPack, Globals};
 use loopx_generated::*;
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 
 use super::slash_commands::Catalogue;
-use super::start_goal::{self, SelectedRoute};
 use crate::output::{Reply, outline, table, to_value};
-use crate::start::{Activation, Connection, GoalGate, IdentityGate, Situation};
+use crate::start::{Activation, GoalGate, Heading, IdentityGate, SelectedRoute, Situation};
 use crate::{Error, Result};
 
 /// What both commands say of a project.
 #[skip_serializing_none]
 #[derive(Serialize)]
 pub struct Joining {
-    read_only: bool,
-    project: PathBuf,
-    #[serialize_always]
-    goal_id: Option<String>,
-    #[serialize_always]
-    agent_id: Option<String>,
-    project_connection: Connection,
+    #[serde(flatten)]
+    heading: Heading,
     goal_selection_gate: Option<GoalGate>,
     #[serialize_always]
     identity_selection_gate: Option<IdentityGate>,
@@ -40,13 +32,13 @@ struct JoiningCommands {
 }
 
 impl Joining {
-    fn of(situation: Situation, again: &str) -> Joining {
+    fn of(situation: &Situation, again: &str) -> Joining {
         let connecting = situation.phrases.clone().flag("objective", "--objective", ["<goal text>"]);
         let connect =
             (!situation.is_connected()).then(|| connecting.json_command(StartStep::ConnectIfNeeded.command()));
         Joining {
-            read_only: true,
-            project_connection: situation.connection(),
+            heading: situation.heading(),
+
             goal_selection_gate: situation.goal_gate(again),
             identity_selection_gate: situation.identity_gate(again),
             commands: JoiningCommands {
@@ -54,9 +46,6 @@ impl Joining {
                 quota_guard: situation.runnable(StartStep::QuotaGuard),
             },
             host_loop_activation: situation.activation(),
-            project: situation.project,
-            goal_id: situation.goal_id,
-            agent_id: situation.agent_id,
         }
     }
 }
@@ -82,11 +71,11 @@ struct Advice {
 
 pub fn command_pack(globals: &Globals, args: BootstrapCommandPack) -> Result<Pack> {
     const AGAIN: &str = "bootstrap-command-pack --project . {host} {goal} {agent} {capabilities} {route} {goal_text}";
-    let situation = start_goal::survey(globals, &args.arriving, &args.goal_intent)?;
+    let situation = Situation::with_intent(globals, &args.arriving, &args.goal_intent)?;
     let facts = Inspection { connected: situation.is_connected(), has_goal_text: args.goal_intent.goal_text.is_some() };
     let kind = facts.pack_advice().value;
     Ok(Pack {
-        selected_capability_route: args.goal_intent.capability_route.map(|route| SelectedRoute::of(&situation, route)),
+        selected_capability_route: args.goal_intent.capability_route.map(|route| situation.selected_route(route)),
         recommended_next_step: Advice {
             kind,
             summary: kind.summary(),
@@ -94,7 +83,7 @@ pub fn command_pack(globals: &Globals, args: BootstrapCommandPack) -> Result<Pac
             command: Some(kind.command()).filter(|it| !it.is_empty()).map(|it| situation.phrases.json_command(it)),
         },
         available_slash_commands: Catalogue::new(&situation.phrases),
-        joining: Joining::of(situation, AGAIN),
+        joining: Joining::of(&situation, AGAIN),
     })
 }
 
@@ -132,7 +121,7 @@ pub fn agent_onboard(globals: &Globals, args: AgentOnboard) -> Result<Onboarding
         let error = format!("`{typed}` does not name one agent type; choose from {}", names.join(", "));
         return Ok(Onboarding::Unclear { error, suggestions });
     };
-    Ok(Onboarding::Ready(Box::new(Joining::of(Situation::survey(globals, &args.arriving, Some(host))?, AGAIN))))
+    Ok(Onboarding::Ready(Box::new(Joining::of(&Situation::survey(globals, &args.arriving, Some(host))?, AGAIN))))
 }
 
 impl Reply for Onboarding {

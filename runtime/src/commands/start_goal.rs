@@ -1,29 +1,22 @@
 //! `start-goal`: the steps from a goal's text to its first decision.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
 use loopx_generated::cli::{Globals, GoalIntent, StartGoal};
 use loopx_generated::*;
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 
-use crate::error::refuse;
 use crate::output::Reply;
-use crate::start::{Activation, Connection, GoalGate, HostGate, IdentityGate, Situation};
+use crate::start::{Activation, GoalGate, Heading, HostGate, IdentityGate, SelectedRoute, Situation};
 use crate::{Error, Result};
 
 #[skip_serializing_none]
 #[derive(Serialize)]
 pub struct Packet {
-    read_only: bool,
-    project: PathBuf,
-    #[serialize_always]
-    goal_id: Option<String>,
-    #[serialize_always]
-    agent_id: Option<String>,
+    #[serde(flatten)]
+    heading: Heading,
     goal_text: String,
-    project_connection: Connection,
     host_surface_selection_gate: Option<HostGate>,
     goal_selection_gate: Option<GoalGate>,
     guided_transaction: Transaction,
@@ -76,24 +69,6 @@ struct PlanSize {
     max_items: Option<i64>,
 }
 
-#[derive(Serialize)]
-pub struct SelectedRoute {
-    capability_id: CapabilityRoute,
-    implementation_admission: ImplementationAdmission,
-}
-
-#[derive(Serialize)]
-struct ImplementationAdmission {
-    durable_execution_binding: BindingContract,
-}
-
-#[derive(Serialize)]
-struct BindingContract {
-    todo_binding_ref_field: &'static str,
-    bound_todo_fields: &'static [&'static str],
-    resolve_command_template: String,
-}
-
 pub fn start_goal(globals: &Globals, args: StartGoal) -> Result<Packet> {
     let intent = match (&args.slash_command_arguments, &args.goal_intent.goal_text) {
         (Some(raw), None) => typed_after_slash(raw, args.goal_intent)?,
@@ -102,19 +77,19 @@ pub fn start_goal(globals: &Globals, args: StartGoal) -> Result<Packet> {
             return Err(Error::Usage("give the goal once, as in: loopx start-goal --goal-text 'Fix the tests'".into()));
         }
     };
-    let situation = survey(globals, &args.arriving, &intent)?;
+    let situation = Situation::with_intent(globals, &args.arriving, &intent)?;
     let route = intent.capability_route;
     let transaction = Transaction {
         command_cwd_source: "#/project",
         blocked_by: Some(situation.arrival().start_gate().value).filter(|&gate| gate != StartGate::Nothing),
         identity_selection_gate: situation.identity_gate(START_AGAIN),
-        selected_capability_route: route.map(|route| SelectedRoute::of(&situation, route)),
+        selected_capability_route: route.map(|route| situation.selected_route(route)),
         ordered_steps: StartStep::ALL.iter().filter_map(|&id| Step::of(&situation, id, route)).collect(),
     };
     Ok(Packet {
-        read_only: true,
+        heading: situation.heading(),
         goal_text: intent.goal_text.unwrap_or_default().trim().to_owned(),
-        project_connection: situation.connection(),
+
         host_surface_selection_gate: situation.host_gate(START_AGAIN),
         goal_selection_gate: situation.goal_gate(START_AGAIN),
         guided_transaction: transaction,
@@ -123,27 +98,7 @@ pub fn start_goal(globals: &Globals, args: StartGoal) -> Result<Packet> {
             host_loop_activation: situation.activation(),
             slash_commands_help: situation.phrases.fill("{loopx} slash-commands"),
         },
-        project: situation.project,
-        goal_id: situation.goal_id,
-        agent_id: situation.agent_id,
     })
-}
-
-/// The situation, with phrases for what the user wants.
-pub fn survey(globals: &Globals, arriving: &cli::Arriving, intent: &GoalIntent) -> Result<Situation> {
-    let text = intent.goal_text.as_deref().map(str::trim);
-    if text.is_some_and(str::is_empty) {
-        refuse!("the goal's text is blank; say what is to be done, or just look with `loopx bootstrap-command-pack`");
-    }
-    let mut situation = Situation::survey(globals, arriving, intent.host_surface)?;
-    let objective = text.filter(|_| !situation.is_connected());
-    situation.phrases = situation
-        .phrases
-        .flag("goal_text", "--goal-text", text)
-        .flag("objective", "--objective", objective)
-        .flag("claim", "--claimed-by", [situation.agent_id.as_deref().unwrap_or(AGENT_PLACEHOLDER)])
-        .flag("route", "--capability-route", intent.capability_route.map(CapabilityRoute::as_str));
-    Ok(situation)
 }
 
 /// Only a switch at the very start is one. All that follows it is the goal's text.
@@ -184,17 +139,6 @@ impl Planner {
             required_fields: PLAN_FIELDS,
             rules: PLAN_RULES,
         }
-    }
-}
-
-impl SelectedRoute {
-    pub fn of(situation: &Situation, capability_id: CapabilityRoute) -> SelectedRoute {
-        let durable_execution_binding = BindingContract {
-            todo_binding_ref_field: "capability_binding_ref",
-            bound_todo_fields: BOUND_TODO_FIELDS,
-            resolve_command_template: situation.phrases.json_command("issue-fix binding {goal} --todo-id '<todo id>'"),
-        };
-        SelectedRoute { capability_id, implementation_admission: ImplementationAdmission { durable_execution_binding } }
     }
 }
 

@@ -2,12 +2,14 @@
 
 mod gates;
 mod hosts;
+mod intent;
 pub mod skills;
 
 use std::path::PathBuf;
 
 pub use gates::{GoalGate, HostGate, IdentityGate};
 pub use hosts::{Activation, task_body};
+pub use intent::SelectedRoute;
 use loopx_generated::cli::{Arriving, Globals};
 use loopx_generated::*;
 use serde::Serialize;
@@ -21,20 +23,30 @@ use crate::project::registry::{self, Registry};
 
 /// What a caller has named, beside what the project has.
 pub struct Situation {
-    pub project: PathBuf,
-    pub host: Option<AgentType>,
+    project: PathBuf,
+    host: Option<AgentType>,
     /// None if the project has several and the call names none.
-    pub goal_id: Option<String>,
+    goal_id: Option<String>,
     /// The agent that the call names, if the goal has registered it.
-    pub agent_id: Option<String>,
-    pub agent_has_work: bool,
+    agent_id: Option<String>,
+    agent_has_work: bool,
     registry: Registry,
     /// They hold each flag of the call, so that a gate can print it again with one of them changed.
     pub phrases: Phrases,
 }
 
+/// How every packet begins.
 #[derive(Serialize)]
-pub struct Connection {
+pub struct Heading {
+    read_only: bool,
+    project: PathBuf,
+    goal_id: Option<String>,
+    agent_id: Option<String>,
+    project_connection: Connection,
+}
+
+#[derive(Serialize)]
+struct Connection {
     connection_state: ConnectionState,
 }
 
@@ -94,10 +106,14 @@ impl Situation {
         self.goal_id.is_none() || self.goal().is_some()
     }
 
-    pub fn connection(&self) -> Connection {
-        let connected = self.is_connected();
-        Connection {
-            connection_state: if connected { ConnectionState::Connected } else { ConnectionState::NotConnected },
+    pub fn heading(&self) -> Heading {
+        let state = if self.is_connected() { ConnectionState::Connected } else { ConnectionState::NotConnected };
+        Heading {
+            read_only: true,
+            project: self.project.clone(),
+            goal_id: self.goal_id.clone(),
+            agent_id: self.agent_id.clone(),
+            project_connection: Connection { connection_state: state },
         }
     }
 
