@@ -25,4 +25,4 @@ fn main() -> std::io::Result<()> {
 
 const SPEC: &str = "../spec";
 const COMMAND: &str = "cargo run -p loopxc -- build";
-const FINGERPRINT: &str = "3ce0a5894159c357";
+const FINGERPRINT: &str = "76d10f5d4e08ef6d";

@@ -253,6 +253,13 @@ pub const ISSUE_BRANCH: &'static str = "loopx/issue-{number}";
 
 pub const BOUND_TODO_FIELDS: &'static [&'static str] = &["action_kind", "target_key"];
 
+/// While the projected todo has one of these, feasibility offers no second one.
+pub const STATUSES_OF_A_PENDING_FIX: &'static [TodoStatus] = &[
+    TodoStatus::Open,
+    TodoStatus::Deferred,
+    TodoStatus::Blocked,
+];
+
 pub const COMMENT_READ_SCOPE: &'static str = "private_read:goal:comments-of-{issue}";
 
 pub const RESOLVE_AND_RERUN: &'static str = "Write the successors. As you finish them, fill in resolution_template, add your earlier rows, and run this command again with it as --candidate-resolution-json.";

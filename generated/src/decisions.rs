@@ -665,27 +665,27 @@ impl PriorWork {
             line,
         };
         if !self.has_evidence {
-            return rule("unknown", 85).gives(Candidacy::NoEvidence);
+            return rule("unknown", 87).gives(Candidacy::NoEvidence);
         }
         if self.issue_closed || self.resolved_skip {
-            return rule("declined", 86).gives(Candidacy::ClosedOrDeclined);
+            return rule("declined", 88).gives(Candidacy::ClosedOrDeclined);
         }
         if self.resolved_comment_only {
-            return rule("comment", 87).gives(Candidacy::CommentWanted);
+            return rule("comment", 89).gives(Candidacy::CommentWanted);
         }
         if self.implementation_merged {
-            return rule("merged", 88).gives(Candidacy::AlreadyFixed);
+            return rule("merged", 90).gives(Candidacy::AlreadyFixed);
         }
         if self.comment_unresolved {
-            return rule("unread", 89).gives(Candidacy::CommentUnread);
+            return rule("unread", 91).gives(Candidacy::CommentUnread);
         }
         if self.implementation_open {
-            return rule("reuse", 90).gives(Candidacy::FixUnderWay);
+            return rule("reuse", 92).gives(Candidacy::FixUnderWay);
         }
         if self.mention_unresolved || self.closed_unresolved {
-            return rule("unverified", 91).gives(Candidacy::PullsUnverified);
+            return rule("unverified", 93).gives(Candidacy::PullsUnverified);
         }
-        rule("free", 92).gives(Candidacy::Unclaimed)
+        rule("free", 94).gives(Candidacy::Unclaimed)
     }
 }
 
@@ -699,22 +699,22 @@ impl FixFindings {
         };
         if self.for_goal && self.receipt.route() != CandidateRoute::Proceed {
             return Err(
-                rule("not_admitted", 158)
+                rule("not_admitted", 160)
                     .refuses(
                         "only an issue admitted to proceed has a feasibility, and {issue} stands at {standing}; see `{loopx} issue-fix workflow-plan {goal} {url} --fetch-candidate-evidence`",
                     ),
             );
         }
         if self.fixable() && self.reproduction == Reproduction::Confirmed {
-            return Ok(rule("reproduced", 161).gives(FixPlan::Fix));
+            return Ok(rule("reproduced", 163).gives(FixPlan::Fix));
         }
         if self.fixable() && self.reproduction == Reproduction::Planned {
-            return Ok(rule("to_reproduce", 162).gives(FixPlan::ReproduceFirst));
+            return Ok(rule("to_reproduce", 164).gives(FixPlan::ReproduceFirst));
         }
         if self.comment_value != CommentValue::None {
-            return Ok(rule("worth_a_comment", 163).gives(FixPlan::Comment));
+            return Ok(rule("worth_a_comment", 165).gives(FixPlan::Comment));
         }
-        Ok(rule("leave", 164).gives(FixPlan::Triage))
+        Ok(rule("leave", 166).gives(FixPlan::Triage))
     }
 }
 
@@ -730,7 +730,7 @@ impl TodoBinding {
         };
         if self.has_ref && !self.ref_issued {
             return Err(
-                rule("invented", 199)
+                rule("invented", 201)
                     .refuses(
                         "this goal has no such binding ref; use the one that `issue-fix feasibility --goal-id` prints",
                     ),
@@ -738,7 +738,7 @@ impl TodoBinding {
         }
         if self.has_ref && !self.ref_fits {
             return Err(
-                rule("borrowed", 201)
+                rule("borrowed", 203)
                     .refuses(
                         "the binding ref is for another action or target; give --action-kind and --target-key as they were projected",
                     ),
@@ -746,7 +746,7 @@ impl TodoBinding {
         }
         if !self.projected_now {
             return Err(
-                rule("outdated", 203)
+                rule("outdated", 205)
                     .refuses(
                         "the current feasibility projects no todo with exactly this action and target; run `issue-fix feasibility` again",
                     ),
@@ -754,16 +754,16 @@ impl TodoBinding {
         }
         if self.receipt.route() != CandidateRoute::Proceed {
             return Err(
-                rule("withdrawn", 205)
+                rule("withdrawn", 207)
                     .refuses(
                         "the issue is no longer admitted to proceed; run `issue-fix workflow-plan` again",
                     ),
             );
         }
         if self.has_ref {
-            return Ok(rule("bound", 207).gives(BindingMatch::BindingRef));
+            return Ok(rule("bound", 209).gives(BindingMatch::BindingRef));
         }
-        Ok(rule("unbound", 208).gives(BindingMatch::ExactActionAndTarget))
+        Ok(rule("unbound", 210).gives(BindingMatch::ExactActionAndTarget))
     }
 }
 
@@ -776,9 +776,9 @@ impl SourceFacts {
             line,
         };
         if self.freshness == Freshness::Current && self.trust != SourceTrust::Advisory {
-            return rule("solid", 221).gives(true);
+            return rule("solid", 223).gives(true);
         }
-        rule("hearsay", 222).gives(false)
+        rule("hearsay", 224).gives(false)
     }
 }
 
@@ -791,15 +791,15 @@ impl ContextFacts {
             line,
         };
         if !self.provided {
-            return rule("absent", 231).gives(ContextStatus::NotProvided);
+            return rule("absent", 233).gives(ContextStatus::NotProvided);
         }
         if self.all_grounded {
-            return rule("all", 232).gives(ContextStatus::Grounded);
+            return rule("all", 234).gives(ContextStatus::Grounded);
         }
         if self.some_grounded {
-            return rule("some", 233).gives(ContextStatus::Partial);
+            return rule("some", 235).gives(ContextStatus::Partial);
         }
-        rule("none", 234).gives(ContextStatus::Ungrounded)
+        rule("none", 236).gives(ContextStatus::Ungrounded)
     }
 }
 
@@ -814,16 +814,16 @@ impl ReviewFacts {
         if self.blocker == ReviewBlocker::CandidateNotAdmitted
             && self.receipt.state() == AdmissionState::Admitted
         {
-            return rule("admitted", 249).gives(false);
+            return rule("admitted", 251).gives(false);
         }
         if self.blocker == ReviewBlocker::ApprovedRepoContextMissing && self.has_checkout
         {
-            return rule("checkout", 250).gives(false);
+            return rule("checkout", 252).gives(false);
         }
         if self.blocker == ReviewBlocker::ValidationLabelMissing && self.has_validation {
-            return rule("label", 251).gives(false);
+            return rule("label", 253).gives(false);
         }
-        rule("stands", 252).gives(true)
+        rule("stands", 254).gives(true)
     }
 }
 
@@ -1499,6 +1499,35 @@ impl Turn {
             return rule("closeout", 17).gives(true);
         }
         rule("other", 18).gives(false)
+    }
+}
+
+impl Installing {
+    pub fn file_status(&self) -> support::Decided<FileStatus> {
+        let rule = |name, line| support::Rule {
+            decision: "file_status",
+            name,
+            file: "skills.loopx",
+            line,
+        };
+        if self.found == FoundFile::TheUsers {
+            return rule("theirs", 76).gives(FileStatus::SkippedUserFile);
+        }
+        if self.found == FoundFile::Nothing
+            && (self.uninstalling || self.unasked_bridge || self.beside_users_file)
+        {
+            return rule("unwanted", 77).gives(FileStatus::Absent);
+        }
+        if self.uninstalling {
+            return rule("remove", 78).gives(FileStatus::Removed);
+        }
+        if self.found == FoundFile::Nothing {
+            return rule("create", 79).gives(FileStatus::Created);
+        }
+        if self.found == FoundFile::Outdated {
+            return rule("renew", 80).gives(FileStatus::Updated);
+        }
+        rule("keep", 81).gives(FileStatus::Unchanged)
     }
 }
 

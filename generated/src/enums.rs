@@ -4027,6 +4027,72 @@ impl SkillSurface {
     }
 }
 
+/// What is at the path of a skill's file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum FoundFile {
+    Nothing,
+    Current,
+    Outdated,
+    TheUsers,
+}
+
+support::named!(FoundFile);
+
+impl FoundFile {
+    pub const ALL: &[Self] = &[
+        Self::Nothing,
+        Self::Current,
+        Self::Outdated,
+        Self::TheUsers,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Nothing => "nothing",
+            Self::Current => "current",
+            Self::Outdated => "outdated",
+            Self::TheUsers => "the_users",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum FileStatus {
+    Created,
+    Updated,
+    Unchanged,
+    Removed,
+    SkippedUserFile,
+    /// It is not there and stays so. No reply lists it.
+    Absent,
+}
+
+support::named!(FileStatus);
+
+impl FileStatus {
+    pub const ALL: &[Self] = &[
+        Self::Created,
+        Self::Updated,
+        Self::Unchanged,
+        Self::Removed,
+        Self::SkippedUserFile,
+        Self::Absent,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Created => "created",
+            Self::Updated => "updated",
+            Self::Unchanged => "unchanged",
+            Self::Removed => "removed",
+            Self::SkippedUserFile => "skipped_user_file",
+            Self::Absent => "absent",
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum ActivationMethod {
     CreateOrUpdateCodexAppAutomation,

@@ -1106,10 +1106,10 @@ impl PriorWork {
             support::Explanation::new(
                 Ok(self.candidacy()),
                 &[
-                    ("unknown", 85, &[("not has_evidence", !self.has_evidence)]),
+                    ("unknown", 87, &[("not has_evidence", !self.has_evidence)]),
                     (
                         "declined",
-                        86,
+                        88,
                         &[
                             (
                                 "issue_closed or resolved_skip",
@@ -1119,19 +1119,19 @@ impl PriorWork {
                     ),
                     (
                         "comment",
-                        87,
+                        89,
                         &[("resolved_comment_only", self.resolved_comment_only)],
                     ),
                     (
                         "merged",
-                        88,
+                        90,
                         &[("implementation_merged", self.implementation_merged)],
                     ),
-                    ("unread", 89, &[("comment_unresolved", self.comment_unresolved)]),
-                    ("reuse", 90, &[("implementation_open", self.implementation_open)]),
+                    ("unread", 91, &[("comment_unresolved", self.comment_unresolved)]),
+                    ("reuse", 92, &[("implementation_open", self.implementation_open)]),
                     (
                         "unverified",
-                        91,
+                        93,
                         &[
                             (
                                 "mention_unresolved or closed_unresolved",
@@ -1167,7 +1167,7 @@ impl FixFindings {
                 &[
                     (
                         "not_admitted",
-                        158,
+                        160,
                         &[
                             ("for_goal", self.for_goal),
                             (
@@ -1178,7 +1178,7 @@ impl FixFindings {
                     ),
                     (
                         "reproduced",
-                        161,
+                        163,
                         &[
                             ("fixable", self.fixable()),
                             (
@@ -1189,7 +1189,7 @@ impl FixFindings {
                     ),
                     (
                         "to_reproduce",
-                        162,
+                        164,
                         &[
                             ("fixable", self.fixable()),
                             (
@@ -1200,7 +1200,7 @@ impl FixFindings {
                     ),
                     (
                         "worth_a_comment",
-                        163,
+                        165,
                         &[
                             (
                                 "comment_value != none",
@@ -1246,7 +1246,7 @@ impl TodoBinding {
                 &[
                     (
                         "invented",
-                        199,
+                        201,
                         &[
                             ("has_ref", self.has_ref),
                             ("not ref_issued", !self.ref_issued),
@@ -1254,13 +1254,13 @@ impl TodoBinding {
                     ),
                     (
                         "borrowed",
-                        201,
+                        203,
                         &[("has_ref", self.has_ref), ("not ref_fits", !self.ref_fits)],
                     ),
-                    ("outdated", 203, &[("not projected_now", !self.projected_now)]),
+                    ("outdated", 205, &[("not projected_now", !self.projected_now)]),
                     (
                         "withdrawn",
-                        205,
+                        207,
                         &[
                             (
                                 "receipt.route != proceed",
@@ -1268,7 +1268,7 @@ impl TodoBinding {
                             ),
                         ],
                     ),
-                    ("bound", 207, &[("has_ref", self.has_ref)]),
+                    ("bound", 209, &[("has_ref", self.has_ref)]),
                 ],
             ),
         ])
@@ -1292,7 +1292,7 @@ impl SourceFacts {
                 &[
                     (
                         "solid",
-                        221,
+                        223,
                         &[
                             (
                                 "freshness == current",
@@ -1323,9 +1323,9 @@ impl ContextFacts {
             support::Explanation::new(
                 Ok(self.context_status()),
                 &[
-                    ("absent", 231, &[("not provided", !self.provided)]),
-                    ("all", 232, &[("all_grounded", self.all_grounded)]),
-                    ("some", 233, &[("some_grounded", self.some_grounded)]),
+                    ("absent", 233, &[("not provided", !self.provided)]),
+                    ("all", 234, &[("all_grounded", self.all_grounded)]),
+                    ("some", 235, &[("some_grounded", self.some_grounded)]),
                 ],
             ),
         ])
@@ -1351,7 +1351,7 @@ impl ReviewFacts {
                 &[
                     (
                         "admitted",
-                        249,
+                        251,
                         &[
                             (
                                 "blocker == candidate_not_admitted",
@@ -1365,7 +1365,7 @@ impl ReviewFacts {
                     ),
                     (
                         "checkout",
-                        250,
+                        252,
                         &[
                             (
                                 "blocker == approved_repo_context_missing",
@@ -1376,7 +1376,7 @@ impl ReviewFacts {
                     ),
                     (
                         "label",
-                        251,
+                        253,
                         &[
                             (
                                 "blocker == validation_label_missing",
@@ -2549,6 +2549,57 @@ impl Turn {
     }
 }
 
+impl Installing {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("found", self.found.to_string()),
+            ("uninstalling", self.uninstalling.to_string()),
+            ("unasked_bridge", self.unasked_bridge.to_string()),
+            ("beside_users_file", self.beside_users_file.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.file_status()),
+                &[
+                    (
+                        "theirs",
+                        76,
+                        &[("found == the_users", self.found == FoundFile::TheUsers)],
+                    ),
+                    (
+                        "unwanted",
+                        77,
+                        &[
+                            ("found == nothing", self.found == FoundFile::Nothing),
+                            (
+                                "uninstalling or unasked_bridge or beside_users_file",
+                                self.uninstalling || self.unasked_bridge
+                                    || self.beside_users_file,
+                            ),
+                        ],
+                    ),
+                    ("remove", 78, &[("uninstalling", self.uninstalling)]),
+                    (
+                        "create",
+                        79,
+                        &[("found == nothing", self.found == FoundFile::Nothing)],
+                    ),
+                    (
+                        "renew",
+                        80,
+                        &[("found == outdated", self.found == FoundFile::Outdated)],
+                    ),
+                ],
+            ),
+        ])
+    }
+}
+
 impl Hosting {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
@@ -3452,6 +3503,7 @@ pub fn visit_fact_sets(visitor: &mut impl support::FactSetVisitor) {
     visitor.visit("Stop", Stop::facts, Stop::explain);
     visitor.visit("Launch", Launch::facts, Launch::explain);
     visitor.visit("Turn", Turn::facts, Turn::explain);
+    visitor.visit("Installing", Installing::facts, Installing::explain);
     visitor.visit("Hosting", Hosting::facts, Hosting::explain);
     visitor.visit("Arrival", Arrival::facts, Arrival::explain);
     visitor.visit("Starting", Starting::facts, Starting::explain);

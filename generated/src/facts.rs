@@ -817,6 +817,23 @@ impl Turn {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Installing {
+    pub found: FoundFile,
+    pub uninstalling: bool,
+    /// It is a bridge, and --with-goal-bridge was not given.
+    pub unasked_bridge: bool,
+    /// It would join a skill that is the user's, and change how that behaves.
+    pub beside_users_file: bool,
+}
+
+impl Installing {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Hosting {
     pub agent_type: AgentType,
 }

@@ -44,4 +44,4 @@ pub use records::*;
 pub use settings::*;
 
 /// A hash of the spec that this crate was generated from.
-pub const FINGERPRINT: &str = "3ce0a5894159c357";
+pub const FINGERPRINT: &str = "76d10f5d4e08ef6d";

@@ -37,7 +37,7 @@ struct RouteTaken {
 struct Transition {
     #[serialize_always]
     projected_todo: Option<ProjectedTodo>,
-    /// An open todo that already has the projected action and target.
+    /// An unfinished todo that already has the projected action and target.
     existing_todo_id: Option<String>,
     todo_command: Option<String>,
     no_followup: bool,
@@ -140,8 +140,7 @@ impl Transition {
         let Some(projection) = projection else { return Ok(transition) };
         let text = phrases.fill(plan.text());
         if let Some(board) = board {
-            let unfinished = [TodoStatus::Open, TodoStatus::Deferred, TodoStatus::Blocked];
-            let (todos, _) = board.list(&[Role::Agent], &unfinished, 0, i64::MAX)?;
+            let (todos, _) = board.list(&[Role::Agent], STATUSES_OF_A_PENDING_FIX, 0, i64::MAX)?;
             transition.existing_todo_id = todos.into_iter().find(|todo| projection.fits(todo)).map(|todo| todo.id);
             let adding = phrases
                 .flag("text", "--text", [&*text])

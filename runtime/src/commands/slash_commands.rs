@@ -4,7 +4,7 @@ use loopx_generated::cli::{Globals, SlashCommands};
 use loopx_generated::{SkillSurface, SlashCommand};
 use serde::Serialize;
 
-use crate::output::{Reply, table, to_value};
+use crate::output::{Reply, table};
 use crate::phrases::Phrases;
 use crate::project::Place;
 use crate::start::skills::{self, Operation, Touched};
@@ -78,9 +78,7 @@ impl Reply for Outcome {
             }
             Outcome::Uninstalled { uninstalled, .. } if uninstalled.is_empty() => "Nothing is installed.".to_owned(),
             Outcome::Installed { dry_run, installed: files } | Outcome::Uninstalled { dry_run, uninstalled: files } => {
-                let row = |file: &Touched| {
-                    [to_value(&file.status).as_str().unwrap_or_default().to_owned(), file.path.display().to_string()]
-                };
+                let row = |file: &Touched| [file.status.to_string(), file.path.display().to_string()];
                 let note = if *dry_run { "\nThis was a dry run; nothing changed." } else { "" };
                 table(["Status", "File"], files.iter().map(row)) + note
             }

@@ -1,10 +1,10 @@
 //! The installed slash commands, as a dry run of their installation sees them.
 
-use loopx_generated::SkillSurface;
+use loopx_generated::{FileStatus, SkillSurface};
 
 use super::{Check, Diagnosis};
 use crate::Error;
-use crate::start::skills::{self, FileStatus, Operation};
+use crate::start::skills::{self, Operation};
 
 impl Diagnosis {
     pub(super) fn examine_skills(&mut self, surface: SkillSurface) {

@@ -29,12 +29,12 @@ struct Connection {
 const CLOSING: Connection = Connection {
     field: "closedByPullRequestsReferences",
     filter: ",includeClosedPrs:true",
-    selection: "url number state headRefOid",
+    selection: "url state headRefOid",
 };
 const MENTIONS: Connection = Connection {
     field: "timelineItems",
     filter: ",itemTypes:[CROSS_REFERENCED_EVENT]",
-    selection: "... on CrossReferencedEvent{source{__typename ... on PullRequest{url number state headRefOid}}}",
+    selection: "... on CrossReferencedEvent{source{__typename ... on PullRequest{url state headRefOid}}}",
 };
 const COMMENTS: Connection = Connection { field: "comments", filter: "", selection: "url updatedAt authorAssociation" };
 

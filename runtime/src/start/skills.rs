@@ -24,22 +24,6 @@ pub struct Touched {
     pub status: FileStatus,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum FileStatus {
-    Created,
-    Updated,
-    Unchanged,
-    Removed,
-    SkippedUserFile,
-}
-
-enum Found {
-    Nothing,
-    Ours(Vec<u8>),
-    TheUsers,
-}
-
 struct Wanted {
     path: PathBuf,
     content: String,
@@ -51,24 +35,19 @@ struct Wanted {
 pub fn apply(surface: SkillSurface, operation: Operation, dry_run: bool) -> Result<Vec<Touched>> {
     let (mut touched, mut users_folders) = (Vec::new(), Vec::new());
     for Wanted { path, content, own_folder, is_bridge } in wanted(surface)? {
-        let status = match (look_at(&path)?, operation) {
-            (Found::TheUsers, _) => {
-                users_folders.extend(own_folder.clone());
-                FileStatus::SkippedUserFile
-            }
-            (Found::Ours(_), Operation::Uninstall) => FileStatus::Removed,
-            (Found::Ours(old), _) if old == content.as_bytes() => FileStatus::Unchanged,
-            (Found::Ours(_), _) => FileStatus::Updated,
-            (Found::Nothing, Operation::Uninstall) => continue,
-            (Found::Nothing, Operation::Install { with_bridge: false }) if is_bridge => continue,
-            // A file of ours beside the user's own skill would change how that skill behaves.
-            (Found::Nothing, _) if own_folder.as_ref().is_some_and(|folder| users_folders.contains(folder)) => continue,
-            (Found::Nothing, _) => FileStatus::Created,
+        let facts = Installing {
+            found: look_at(&path, &content)?,
+            uninstalling: operation == Operation::Uninstall,
+            unasked_bridge: is_bridge && operation != Operation::Install { with_bridge: true },
+            beside_users_file: own_folder.as_ref().is_some_and(|folder| users_folders.contains(folder)),
         };
+        let status = facts.file_status().value;
         match status {
+            FileStatus::Absent => continue,
+            FileStatus::SkippedUserFile => users_folders.extend(own_folder),
             FileStatus::Created | FileStatus::Updated if !dry_run => files::replace(&path, &content)?,
             FileStatus::Removed if !dry_run => remove(&path, own_folder.as_deref())?,
-            _ => {}
+            FileStatus::Created | FileStatus::Updated | FileStatus::Removed | FileStatus::Unchanged => {}
         }
         touched.push(Touched { path, status });
     }
@@ -133,17 +112,17 @@ fn root(surface: SkillSurface) -> Result<PathBuf> {
     refuse!("the folder of {surface} is unknown; set {}", variables.join(" or "))
 }
 
-fn look_at(path: &Path) -> Result<Found> {
+fn look_at(path: &Path, wanted: &str) -> Result<FoundFile> {
     match fs::symlink_metadata(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(Found::Nothing),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(FoundFile::Nothing),
         Err(error) => Err(error).cannot("read", path),
         // LoopX makes no links and no folders of such a name.
-        Ok(metadata) if !metadata.is_file() => Ok(Found::TheUsers),
-        Ok(_) => {
-            let bytes = fs::read(path).cannot("read", path)?;
-            let is_ours = String::from_utf8_lossy(&bytes).contains(OWNERSHIP_COMMENT);
-            Ok(if is_ours { Found::Ours(bytes) } else { Found::TheUsers })
-        }
+        Ok(metadata) if !metadata.is_file() => Ok(FoundFile::TheUsers),
+        Ok(_) => Ok(match String::from_utf8_lossy(&fs::read(path).cannot("read", path)?) {
+            text if text == wanted => FoundFile::Current,
+            text if text.contains(OWNERSHIP_COMMENT) => FoundFile::Outdated,
+            _ => FoundFile::TheUsers,
+        }),
     }
 }
 
