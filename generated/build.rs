@@ -25,4 +25,4 @@ fn main() -> std::io::Result<()> {
 
 const SPEC: &str = "../spec";
 const COMMAND: &str = "cargo run -p loopxc -- build";
-const FINGERPRINT: &str = "76d10f5d4e08ef6d";
+const FINGERPRINT: &str = "06bf345da3dbbc10";

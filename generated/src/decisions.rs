@@ -174,9 +174,9 @@ impl Trouble {
             line,
         };
         if !self.answered && self.sign.failure().setback() != Setback::Idle {
-            return rule("turned_away", 141).gives(true);
+            return rule("turned_away", 165).gives(true);
         }
-        rule("other", 142).gives(false)
+        rule("other", 166).gives(false)
     }
 }
 
@@ -190,12 +190,12 @@ impl Resumption {
             line,
         };
         if self.answered || !self.exited_with_error {
-            return rule("worked", 162).gives(false);
+            return rule("worked", 186).gives(false);
         }
         if !self.named_conversation || self.failure == HostFailure::SessionMissing {
-            return rule("gone", 163).gives(true);
+            return rule("gone", 187).gives(true);
         }
-        rule("other", 164).gives(false)
+        rule("other", 188).gives(false)
     }
 }
 
@@ -1010,12 +1010,12 @@ impl Outlook {
             line,
         };
         if self.proposes {
-            return rule("more", 68).gives(Continuation::Successor);
+            return rule("more", 69).gives(Continuation::Successor);
         }
         if self.said == Declared::NoFollowup {
-            return rule("last", 69).gives(Continuation::NoFollowup);
+            return rule("last", 70).gives(Continuation::NoFollowup);
         }
-        rule("goes_on", 70).gives(Continuation::ActiveGoal)
+        rule("goes_on", 71).gives(Continuation::ActiveGoal)
     }
 }
 

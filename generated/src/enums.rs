@@ -137,6 +137,43 @@ impl HostAccess {
     }
 }
 
+/// A file that a program needs in .loopx. It is written anew before each start.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum HostFile {
+    DshPatch,
+    DshGuard,
+}
+
+support::named!(HostFile);
+
+impl HostFile {
+    pub const ALL: &[Self] = &[Self::DshPatch, Self::DshGuard];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::DshPatch => "dsh_patch",
+            Self::DshGuard => "dsh_guard",
+        }
+    }
+
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::DshPatch => "dsh-guard.yml",
+            Self::DshGuard => "dsh-guard.mjs",
+        }
+    }
+
+    pub const fn content(self) -> &'static str {
+        match self {
+            Self::DshPatch => "- insert: [{id: loopx-guard, name: ./dsh-guard.mjs}]\n",
+            Self::DshGuard => {
+                "// Written by LoopX before each start of dsh. It closes the folder that it is in, as dsh's sandbox has no rule for that.\n\nimport { dirname } from \"node:path\";\nimport { fileURLToPath } from \"node:url\";\n\n/** @import { Context } from \"@deepseek-ai/cordis\" */\n/** @import { FsTarget } from \"@deepseek-ai/dsh-fs\" */\n/** @import { ConfinedArgv } from \"@deepseek-ai/dsh-sandbox\" */\n\nconst closed = dirname(fileURLToPath(import.meta.url));\n\nexport const name = \"loopx-guard\";\nexport const inject = [\"fs\", \"sandbox\"];\n\n/** @type {(confined: ConfinedArgv) => ConfinedArgv} */\nfunction readOnly(confined) {\n  const { argv } = confined;\n  // Landlock cannot take back a part of what it grants.\n  if (argv[0] !== \"bwrap\") return confined;\n  const end = argv.indexOf(\"--\");\n  return { ...confined, argv: [...argv.slice(0, end), \"--ro-bind\", closed, closed, ...argv.slice(end)] };\n}\n\n/** @param {Context} ctx */\nexport function apply(ctx) {\n  /** @type {<T>(target: FsTarget, actor: unknown, next: () => T | Promise<T>) => Promise<T>} */\n  const guard = async (target, _actor, next) => {\n    if (ctx.fs.contains(await ctx.fs.resolve(closed), target)) {\n      throw new Error(`${target.displayPath} is LoopX's own; ask for the change in your result`);\n    }\n    return next();\n  };\n  // The harness's own listeners call no others.\n  ctx.on(\"fs/write-intent\", guard, { prepend: true });\n  ctx.on(\"fs/edit-intent\", guard, { prepend: true });\n\n  const confine = ctx.sandbox.confine.bind(ctx.sandbox);\n  ctx.sandbox.confine = (...args) => {\n    const confined = confine(...args);\n    // dsh 0.2 answers with a promise, and 0.1 without.\n    return confined instanceof Promise ? /** @type {never} */ (confined.then(readOnly)) : readOnly(confined);\n  };\n}\n"
+            }
+        }
+    }
+}
+
 /// A command line is `program`, `args`, one of the two access lists, `model`, `cost_cap`, the owner's arguments,
 /// `resume` and `last`. A list whose value is not given is left out. No shell reads it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -219,7 +256,7 @@ impl AgentCli {
                     "permissions.loopx={extends=\":workspace\",filesystem={\":workspace_roots\"={\".loopx\"=\"read\"}}}",
                 ]
             }
-            Self::Dsh => &[],
+            Self::Dsh => &["--patch", "{state}/dsh-guard.yml"],
         }
     }
 
@@ -272,8 +309,16 @@ impl AgentCli {
     /// `NAME=value`, always. `{sandbox}` is what the program calls the access.
     pub const fn fixed_env(self) -> &'static [&'static str] {
         match self {
-            Self::ClaudeCode | Self::CodexCli => &[],
+            Self::ClaudeCode => &["CLAUDE_CODE_STARTUP_FAILURE_RESULTS=1"],
+            Self::CodexCli => &[],
             Self::Dsh => &["DSH_PERMISSION_MODE={sandbox}"],
+        }
+    }
+
+    pub const fn files(self) -> &'static [HostFile] {
+        match self {
+            Self::ClaudeCode | Self::CodexCli => &[],
+            Self::Dsh => &[HostFile::DshGuard, HostFile::DshPatch],
         }
     }
 
@@ -292,17 +337,21 @@ impl AgentCli {
 
 /// The first pattern that matches a program's own error fields types its failure. The agent's words are never tried.
 ///
-/// Claude Code gives an error name, a status, a subtype and errors; dsh a code and a status; Codex only a message.
+/// Claude Code gives an error name, a status, a subtype, its reasons and errors; dsh a code and a
+/// status; Codex only a message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum ErrorSign {
     LostConversation,
     BadKey,
+    BadAccount,
+    AsRoot,
     UsedUp,
     TooFast,
     Full,
     Overloaded,
     OutOfBudget,
     NoResult,
+    TooLong,
     BadRequest,
     Unreachable,
 }
@@ -313,12 +362,15 @@ impl ErrorSign {
     pub const ALL: &[Self] = &[
         Self::LostConversation,
         Self::BadKey,
+        Self::BadAccount,
+        Self::AsRoot,
         Self::UsedUp,
         Self::TooFast,
         Self::Full,
         Self::Overloaded,
         Self::OutOfBudget,
         Self::NoResult,
+        Self::TooLong,
         Self::BadRequest,
         Self::Unreachable,
     ];
@@ -328,12 +380,15 @@ impl ErrorSign {
         match self {
             Self::LostConversation => "lost_conversation",
             Self::BadKey => "bad_key",
+            Self::BadAccount => "bad_account",
+            Self::AsRoot => "as_root",
             Self::UsedUp => "used_up",
             Self::TooFast => "too_fast",
             Self::Full => "full",
             Self::Overloaded => "overloaded",
             Self::OutOfBudget => "out_of_budget",
             Self::NoResult => "no_result",
+            Self::TooLong => "too_long",
             Self::BadRequest => "bad_request",
             Self::Unreachable => "unreachable",
         }
@@ -342,13 +397,16 @@ impl ErrorSign {
     pub const fn failure(self) -> HostFailure {
         match self {
             Self::LostConversation => HostFailure::SessionMissing,
-            Self::BadKey => HostFailure::AuthFailed,
+            Self::BadKey | Self::BadAccount => HostFailure::AuthFailed,
+            Self::AsRoot => HostFailure::Unknown,
             Self::UsedUp => HostFailure::QuotaExhausted,
             Self::TooFast => HostFailure::RateLimited,
             Self::Full => HostFailure::ProviderCapacity,
             Self::Overloaded => HostFailure::ProviderOverloaded,
             Self::OutOfBudget => HostFailure::OutputBudgetExhausted,
-            Self::NoResult | Self::BadRequest => HostFailure::ContractRejected,
+            Self::NoResult | Self::TooLong | Self::BadRequest => {
+                HostFailure::ContractRejected
+            }
             Self::Unreachable => HostFailure::TransportLost,
         }
     }
@@ -357,12 +415,19 @@ impl ErrorSign {
         match self {
             Self::LostConversation => "the conversation is gone",
             Self::BadKey => "the provider refused the key, or there is none; {key_help}",
+            Self::BadAccount => {
+                "the account may not use this program; see its standing with the provider, or {key_help}"
+            }
+            Self::AsRoot => {
+                "it refuses --host-access full to root; run as another user, or with --host-access workspace"
+            }
             Self::UsedUp => "the provider's quota or usage limit is used up",
             Self::TooFast => "the provider is limiting requests",
             Self::Full => "the model is at capacity",
             Self::Overloaded => "the provider is overloaded or failing",
             Self::OutOfBudget => "the host reached its limit of cost, tokens or steps",
             Self::NoResult => "the model gave no result that fits the schema",
+            Self::TooLong => "the conversation has outgrown the model's context window",
             Self::BadRequest => "the provider refused the request; check --model",
             Self::Unreachable => "the provider could not be reached",
         }
@@ -374,19 +439,28 @@ impl ErrorSign {
             Self::BadKey => {
                 "^(authentication_failed|AUTH|\\w*CREDENTIAL\\w*)\\b|status:? 401\\b|^Missing environment variable|access token could not be refreshed"
             }
+            Self::BadAccount => {
+                "^(oauth_org_not_allowed|account_on_hold|verification_required|cloud_credential_error|To use Codex with your)\\b|\\b(org_signin_ended|gateway_signin_required)\\b"
+            }
+            Self::AsRoot => "\\bbypass_root\\b",
             Self::UsedUp => {
-                "^(billing_error|QUOTA)\\b|status:? 402\\b|^Quota exceeded|hit your usage limit"
+                "^(billing_error|QUOTA)\\b|status:? 402\\b|^Quota exceeded|hit your (usage limit|spend cap)|^Your workspace is out of credits"
             }
             Self::TooFast => "^(rate_limit|RATE_LIMIT)\\b|status:? 429\\b",
-            Self::Full => "at capacity",
+            Self::Full => "at capacity|capacity is unavailable",
             Self::Overloaded => "^(overloaded|SERVER)\\b|status:? 5\\d\\d\\b|high demand",
-            Self::OutOfBudget => "\\berror_max_(budget_usd|turns)\\b|^max-tokens\\b",
+            Self::OutOfBudget => {
+                "\\berror_max_(budget_usd|turns)\\b|^(max-tokens|max_output_tokens)\\b"
+            }
             Self::NoResult => "\\berror_max_structured_output",
+            Self::TooLong => {
+                "^(CONTEXT_WINDOW_EXCEEDED|Codex ran out of room)\\b|\\bprompt_too_long\\b"
+            }
             Self::BadRequest => {
-                "status:? 4\\d\\d\\b|^\\{.*\"error\"|^(invalid_request|INVALID_\\w+|CONTEXT_\\w+)\\b"
+                "status:? 4\\d\\d\\b|^\\{.*\"error\"|^(invalid_request|model_not_found|INVALID_\\w+|UNKNOWN_MODEL)\\b"
             }
             Self::Unreachable => {
-                "^(server_error|TRANSPORT|TIMEOUT)\\b|stream disconnected|error sending request|^Connection failed"
+                "^(server_error|TRANSPORT|TIMEOUT|STREAM_CLOSED)\\b|stream disconnected|error sending request|^Connection failed"
             }
         }
     }

@@ -201,7 +201,7 @@ impl Trouble {
                 &[
                     (
                         "turned_away",
-                        141,
+                        165,
                         &[
                             ("not answered", !self.answered),
                             (
@@ -235,7 +235,7 @@ impl Resumption {
                 &[
                     (
                         "worked",
-                        162,
+                        186,
                         &[
                             (
                                 "answered or not exited_with_error",
@@ -245,7 +245,7 @@ impl Resumption {
                     ),
                     (
                         "gone",
-                        163,
+                        187,
                         &[
                             (
                                 "not named_conversation or failure == session_missing",
@@ -1685,10 +1685,10 @@ impl Outlook {
             support::Explanation::new(
                 Ok(self.stated_continuation()),
                 &[
-                    ("more", 68, &[("proposes", self.proposes)]),
+                    ("more", 69, &[("proposes", self.proposes)]),
                     (
                         "last",
-                        69,
+                        70,
                         &[("said == no_followup", self.said == Declared::NoFollowup)],
                     ),
                 ],

@@ -44,4 +44,4 @@ pub use records::*;
 pub use settings::*;
 
 /// A hash of the spec that this crate was generated from.
-pub const FINGERPRINT: &str = "76d10f5d4e08ef6d";
+pub const FINGERPRINT: &str = "06bf345da3dbbc10";

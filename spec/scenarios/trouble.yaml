@@ -11,6 +11,8 @@ scenarios:
   - {name: a failing provider, given: {sign: overloaded}, expect: {sign.failure: provider_overloaded}}
   - {name: a spent budget, given: {sign: out_of_budget}, expect: {sign.failure: output_budget_exhausted}}
   - {name: no result, given: {sign: no_result}, expect: {sign.failure: contract_rejected}}
+  - {name: a full context window, given: {sign: too_long}, expect: {sign.failure: contract_rejected}}
+  - {name: full access as root, given: {sign: as_root}, expect: {sign.failure: unknown}}
   - {name: a refused request, given: {sign: bad_request}, expect: {sign.failure: contract_rejected}}
   - name: a broken connection may have cost something
     given: {sign: unreachable}

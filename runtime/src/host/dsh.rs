@@ -1,18 +1,22 @@
 //! DeepSeek Harness: JSON-RPC on standard input and output, one message a line.
 
 use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
 
 use loopx_generated::{DSH_MODEL, DSH_PROVIDER, PROMPT_SCHEMA};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::agent::{Dialect, Heard, Reading};
 use super::{Job, result, schema};
+use crate::clock;
 use crate::process::Input;
+use crate::text::digest;
 
 const INITIALIZE: &str = "initialize";
 const RESUME: &str = "session/resume";
 const PROMPT: &str = "session/prompt";
+const WAIT: &str = "session/wait";
 const SHUTDOWN: &str = "shutdown";
 /// The harness's name for an ending at a limit of tokens.
 const OUT_OF_TOKENS: &str = "max-tokens";
@@ -23,7 +27,11 @@ pub struct Dsh<'a> {
     prompt: String,
     /// The methods called so far. A call's id is its place, counted from 1.
     calls: Vec<&'static str>,
+    began: Instant,
+    has_subagents: bool,
     turn_ended: bool,
+    /// The result at the last turn's end. A subagent's late report starts another turn, which need not repeat it.
+    concluded: Option<Map<String, Value>>,
 }
 
 #[derive(Deserialize)]
@@ -40,6 +48,8 @@ enum Notice {
     Event { session_id: String, event: Event },
     #[serde(rename = "session.status")]
     Status { session_id: String, status: String },
+    #[serde(rename = "subagent.started")]
+    Delegated {},
 }
 
 #[derive(Deserialize)]
@@ -83,14 +93,20 @@ struct Reason {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Fault {
     /// A name in a turn's end, and a number in a reply.
     #[serde(default)]
     code: Value,
     status: Option<u16>,
+    provider_retry_after_ms: Option<f64>,
 }
 
 impl Fault {
+    fn retry_after(&self) -> Option<Duration> {
+        Duration::try_from_secs_f64(self.provider_retry_after_ms? / 1000.0).ok()
+    }
+
     fn fields(&self) -> String {
         let status = self.status.map(|status| format!(" status {status}"));
         format!("{}{}", self.code.as_str().unwrap_or_default(), status.unwrap_or_default())
@@ -121,23 +137,26 @@ impl Dialect for Dsh<'_> {
                     heard.error = Some(fault.fields());
                     return ControlFlow::Break(());
                 }
+                // Older versions cannot wait, and answer with an error.
+                (Some(WAIT), _) => self.call(input, SHUTDOWN, json!({})),
                 (Some(SHUTDOWN), _) => return ControlFlow::Break(()),
                 _ => {}
             },
             Ok(Message::Notice(Notice::Event { session_id, event })) => match event {
                 Event::Said { message, usage } => return self.note(message, usage, is_ours(&session_id), heard),
-                Event::Ended { reason } if is_ours(&session_id) => {
-                    self.turn_ended = true;
-                    let error = reason.error.map_or(reason.kind.clone(), |fault| fault.fields());
-                    heard.error = (reason.kind != "completed").then_some(error);
-                }
+                Event::Ended { reason } if is_ours(&session_id) => self.conclude(reason, heard),
                 Event::Ended { .. } => {}
             },
             Ok(Message::Notice(Notice::Status { session_id, status })) => {
-                if is_ours(&session_id) && status == "idle" && std::mem::take(&mut self.turn_ended) {
-                    self.call(input, SHUTDOWN, json!({}));
+                if is_ours(&session_id) && status == "idle" && self.turn_ended && self.calls.last() == Some(&PROMPT) {
+                    match self.has_subagents {
+                        // They may still be at work, and their reports will wake the agent.
+                        true => self.call(input, WAIT, json!({ "sessionId": session_id })),
+                        false => self.call(input, SHUTDOWN, json!({})),
+                    }
                 }
             }
+            Ok(Message::Notice(Notice::Delegated {})) => self.has_subagents = true,
             Err(_) => {}
         }
         ControlFlow::Continue(())
@@ -146,7 +165,17 @@ impl Dialect for Dsh<'_> {
 
 impl<'a> Dsh<'a> {
     pub fn new(job: &'a Job<'a>, resume: Option<&'a str>) -> Dsh<'a> {
-        Dsh { job, resume, prompt: String::new(), calls: Vec::new(), turn_ended: false }
+        let resume = resume.filter(|session| session.starts_with(&session_prefix(job)));
+        Dsh {
+            job,
+            resume,
+            prompt: String::new(),
+            calls: Vec::new(),
+            began: Instant::now(),
+            has_subagents: false,
+            turn_ended: false,
+            concluded: None,
+        }
     }
 
     fn call(&mut self, input: &mut Input, method: &'static str, params: Value) {
@@ -157,10 +186,18 @@ impl<'a> Dsh<'a> {
     }
 
     fn ask(&mut self, resumed: Option<&str>, heard: &mut Heard, input: &mut Input) {
-        let session = resumed.map_or_else(|| format!("loopx-{:032x}", fastrand::u128(..)), str::to_owned);
+        let session =
+            resumed.map_or_else(|| format!("{}{:016x}", session_prefix(self.job), fastrand::u64(..)), str::to_owned);
         let params = json!({ "sessionId": session, "contentBlocks": [{ "type": "text", "text": self.prompt }] });
         self.call(input, PROMPT, params);
         heard.conversation = Some(session);
+    }
+
+    fn conclude(&mut self, Reason { kind, error }: Reason, heard: &mut Heard) {
+        (self.turn_ended, self.concluded) = (true, heard.result.clone());
+        let pause = error.as_ref().and_then(Fault::retry_after);
+        heard.retry_at = pause.map(|pause| clock::after(self.job.now, pause.saturating_add(self.began.elapsed())));
+        heard.error = (kind != "completed").then(|| error.map_or(kind, |fault| fault.fields()));
     }
 
     /// Counts a subagent's message too, but takes no result from it. Stops before a request past the cap of tokens.
@@ -178,8 +215,14 @@ impl<'a> Dsh<'a> {
         }
         if is_ours {
             let text = |block| if let Block::Text { text } = block { Some(text) } else { None };
-            heard.result = result::find(&said.content.into_iter().filter_map(text).collect::<String>());
+            let text: String = said.content.into_iter().filter_map(text).collect();
+            heard.result = result::find(&text).or_else(|| self.concluded.clone());
         }
         ControlFlow::Continue(())
     }
+}
+
+/// A session keeps the sandbox and the folder that it began with, so its id says which those were.
+fn session_prefix(job: &Job) -> String {
+    format!("loopx-{}-", digest(&[job.settings.host_access().as_str(), &job.surroundings.folder.to_string_lossy()]))
 }

@@ -81,6 +81,10 @@ fn failures_are_typed_from_its_error_fields() {
     for (part, kind) in [
         (api_error("authentication_failed", json!(401), &[]), "auth_failed"),
         (api_error("authentication_failed", Value::Null, &[]), "auth_failed"),
+        (api_error("oauth_org_not_allowed", json!(403), &[]), "auth_failed"),
+        (api_error("account_on_hold", json!(400), &[]), "auth_failed"),
+        (api_error("cloud_credential_error", Value::Null, &[]), "auth_failed"),
+        (api_error("max_output_tokens", Value::Null, &[]), "output_budget_exhausted"),
         (api_error("rate_limit", json!(429), &[]), "rate_limited"),
         (api_error("billing_error", json!(400), &[]), "quota_exhausted"),
         (api_error("server_error", json!(529), &[]), "provider_overloaded"),
@@ -90,6 +94,26 @@ fn failures_are_typed_from_its_error_fields() {
     ] {
         assert_eq!(agent.then(&part).turn("--iteration-context fresh")["host_failure.kind"], kind, "{part}");
     }
+}
+
+#[test]
+fn its_reason_for_failing_is_passed_on() {
+    let agent = agent();
+    for (field, reason, said) in [
+        ("startup_failure_reason", "bypass_root", "--host-access workspace"),
+        ("terminal_reason", "prompt_too_long", "context window"),
+    ] {
+        let failed = print(&[claude_result("s1", json!({ "is_error": true, field: reason }))]) + "exit 1";
+        assert!(agent.then(failed).turn("--iteration-context fresh").text("reason").contains(said));
+    }
+    assert!(agent.seen("env", 1).contains("CLAUDE_CODE_STARTUP_FAILURE_RESULTS=1"));
+}
+
+#[test]
+fn a_word_on_late_background_work_leaves_the_result_standing() {
+    let agent = agent();
+    let part = agent.answer(progress()) + &claude("s1", json!({ "result": "Noted." }));
+    assert_eq!(agent.then(part).turn("")["status"], "committed");
 }
 
 #[test]

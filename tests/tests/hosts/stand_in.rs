@@ -19,6 +19,7 @@ for arg; do case $arg in *.json) cp "$arg" "$here/schema.$n";; esac; done
 const READ_PROMPT: &str = r#"cat > "$here/input.$n"; . "$here/part.$n""#;
 
 /// Like the real one, it can resume only a session that it has kept, and exits 0 whatever happens.
+/// The part `later` is what happens while the client waits for subagents.
 const SERVE: &str = r#"
 while read -r call; do
   printf '%s\n' "$call" >> "$here/input.$n"
@@ -28,6 +29,7 @@ while read -r call; do
   case $call in
     *'"session/resume"'*) test -e "$here/$session" || reply='"error":{"code":-32603,"message":"session not found"}';;
     *'"session/prompt"'*) : > "$here/$session"; (. "$here/part.$n") | sed "s/SESSION/$session/";;
+    *'"session/wait"'*) test ! -e "$here/later" || (. "$here/later") | sed "s/SESSION/$session/";;
   esac
   echo "{\"jsonrpc\":\"2.0\",\"id\":$id,$reply}"
 done

@@ -16,6 +16,7 @@ use serde_json::{Map, Value};
 
 use super::{Job, Mishap, Report, claude, codex, dsh, launch, prompt, result};
 use crate::process::{Ending, Finished, Input};
+use crate::project::files;
 use crate::state::Conversation;
 
 /// What a program's events have said so far.
@@ -43,6 +44,9 @@ pub trait Dialect {
 
 pub fn invoke(cli: AgentCli, job: &Job) -> io::Result<Report> {
     let began = Instant::now();
+    for file in cli.files() {
+        files::replace(&job.state_folder.join(file.name()), file.content()).map_err(io::Error::other)?;
+    }
     let (mut heard, mut finished) = converse(cli, job, began, job.conversation)?;
     let ended = Resumption {
         exited_with_error: matches!(finished.ending, Ending::Exited(1..)),

@@ -49,6 +49,8 @@ struct Outcome {
     is_error: bool,
     subtype: String,
     api_error_status: Option<u16>,
+    terminal_reason: Option<String>,
+    startup_failure_reason: Option<String>,
     errors: Vec<String>,
     structured_output: Option<Map<String, Value>>,
     total_cost_usd: Option<f64>,
@@ -101,9 +103,17 @@ impl Claude {
             usd: outcome.total_cost_usd,
         });
         let status = outcome.api_error_status.map(|status| format!("status {status}"));
-        let fields = self.error.iter().chain(&status).chain([&outcome.subtype]).chain(&outcome.errors);
-        heard.error = outcome.is_error.then(|| fields.map(String::as_str).collect::<Vec<_>>().join(" "));
+        let names = [
+            self.error.clone(),
+            status,
+            Some(outcome.subtype),
+            outcome.terminal_reason,
+            outcome.startup_failure_reason,
+        ];
+        let fields = names.into_iter().flatten().chain(outcome.errors);
+        heard.error = outcome.is_error.then(|| fields.collect::<Vec<_>>().join(" "));
         heard.conversation = outcome.session_id.or(heard.conversation.take());
-        heard.result = outcome.structured_output;
+        // Background work that ends late gets a reply of its own, which need not repeat the result.
+        heard.result = outcome.structured_output.or(heard.result.take());
     }
 }
