@@ -362,6 +362,9 @@ pub const OWNERSHIP_COMMENT: &'static str = "Installed by `loopx slash-commands`
 
 pub const TYPED_ARGUMENTS: &'static str = "The arguments are between these tags:\n\n<arguments>$ARGUMENTS</arguments>";
 
+/// OpenCode, for one, loads Claude Code's skills too.
+pub const ONE_HOST_RULE: &'static str = "If you are not {title}, replace `{host}` below with your own type from `loopx agent-onboard --list-agent-types`.";
+
 pub const SEVERAL_HOSTS_RULE: &'static str = "For <host>, put the one that you run in, and ask the user if you are not sure: {hosts}.";
 
 /// The longest text that a native Goal takes. A longer body is refused, never cut.

@@ -1511,23 +1511,23 @@ impl Installing {
             line,
         };
         if self.found == FoundFile::TheUsers {
-            return rule("theirs", 76).gives(FileStatus::SkippedUserFile);
+            return rule("theirs", 79).gives(FileStatus::SkippedUserFile);
         }
         if self.found == FoundFile::Nothing
             && (self.uninstalling || self.unasked_bridge || self.beside_users_file)
         {
-            return rule("unwanted", 77).gives(FileStatus::Absent);
+            return rule("unwanted", 80).gives(FileStatus::Absent);
         }
         if self.uninstalling {
-            return rule("remove", 78).gives(FileStatus::Removed);
+            return rule("remove", 81).gives(FileStatus::Removed);
         }
         if self.found == FoundFile::Nothing {
-            return rule("create", 79).gives(FileStatus::Created);
+            return rule("create", 82).gives(FileStatus::Created);
         }
         if self.found == FoundFile::Outdated {
-            return rule("renew", 80).gives(FileStatus::Updated);
+            return rule("renew", 83).gives(FileStatus::Updated);
         }
-        rule("keep", 81).gives(FileStatus::Unchanged)
+        rule("keep", 84).gives(FileStatus::Unchanged)
     }
 }
 

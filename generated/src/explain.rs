@@ -2568,12 +2568,12 @@ impl Installing {
                 &[
                     (
                         "theirs",
-                        76,
+                        79,
                         &[("found == the_users", self.found == FoundFile::TheUsers)],
                     ),
                     (
                         "unwanted",
-                        77,
+                        80,
                         &[
                             ("found == nothing", self.found == FoundFile::Nothing),
                             (
@@ -2583,15 +2583,15 @@ impl Installing {
                             ),
                         ],
                     ),
-                    ("remove", 78, &[("uninstalling", self.uninstalling)]),
+                    ("remove", 81, &[("uninstalling", self.uninstalling)]),
                     (
                         "create",
-                        79,
+                        82,
                         &[("found == nothing", self.found == FoundFile::Nothing)],
                     ),
                     (
                         "renew",
-                        80,
+                        83,
                         &[("found == outdated", self.found == FoundFile::Outdated)],
                     ),
                 ],

@@ -44,4 +44,4 @@ pub use records::*;
 pub use settings::*;
 
 /// A hash of the spec that this crate was generated from.
-pub const FINGERPRINT: &str = "06bf345da3dbbc10";
+pub const FINGERPRINT: &str = "f15d12f0109ee3ee";

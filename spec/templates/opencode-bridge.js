@@ -113,8 +113,11 @@ export const LoopxGoal = async ({ client }) => {
           const project = typeof args.project === "string" ? args.project : context.directory;
           const prompt = await loopx(project, ["heartbeat-prompt", "--agent-type=opencode", ...flags]);
           const [body, recheckMs] = [prompt.task_body, prompt.recheck_seconds * 1000];
-          standDown(goals.get(context.sessionID));
-          goals.set(context.sessionID, { project, flags, body, recheckMs, idle: false, interrupted: false });
+          const before = goals.get(context.sessionID);
+          standDown(before);
+          // A model that only activates again has changed nothing.
+          const seen = before?.seen;
+          goals.set(context.sessionID, { project, flags, body, recheckMs, seen, idle: false, interrupted: false });
           return "Activated. This session continues whenever it is idle and LoopX allows a turn.";
         },
       },

@@ -80,7 +80,9 @@ fn skill_phrases(common: Phrases, surface: SkillSurface, command: SlashCommand) 
     // A JSON string is a YAML one too.
     let yaml = |text: &str| serde_json::Value::from(text).to_string();
     let (host, host_rule) = match surface.hosts() {
-        [only] => (only.as_str(), String::new()),
+        [only] => {
+            (only.as_str(), common.clone().with("title", only.title()).with("host", only.as_str()).fill(ONE_HOST_RULE))
+        }
         several => {
             let hosts: Vec<_> = several.iter().map(|host| format!("`{host}` ({})", host.title())).collect();
             ("<host>", common.clone().with("hosts", hosts.join(", ")).fill(SEVERAL_HOSTS_RULE))

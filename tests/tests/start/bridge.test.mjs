@@ -59,6 +59,8 @@ test("a turn that changed nothing waits for the timer", async (t) => {
   await it.activate("a");
   await it.turnEnds();
   await it.turnEnds();
+  await it.activate("a");
+  await it.turnEnds();
   assert.equal(it.prompts.length, 1);
   await it.timerFires();
   assert.equal(it.prompts.length, 2);

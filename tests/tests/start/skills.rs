@@ -22,6 +22,7 @@ fn installing_twice_changes_nothing_and_uninstalling_leaves_no_file() {
         let start = skill.lines().find(|line| line.contains(" start-goal ")).unwrap();
         assert_eq!(project.shell(start)["command_pack.host_loop_activation.agent_type"], host);
         assert!(skill.starts_with("---\nname: loopx\n") && !skill.contains('{'), "{skill}");
+        assert!(skill.contains(&format!("replace `{host}` below with your own type")), "{skill}");
     }
     project.ok("slash-commands --uninstall");
     assert_eq!(project.shell("find ~ -type f -o -name 'loopx*'").stdout, "");
@@ -52,6 +53,8 @@ fn the_users_own_files_are_left_alone() {
 fn a_variable_moves_a_surface() {
     let mut project = Project::empty();
     project.env.push(("CLAUDE_CONFIG_DIR".into(), project.outside("elsewhere").display().to_string()));
+    // Claude Code itself does not read this one.
+    project.env.push(("CLAUDE_HOME".into(), project.outside("unread").display().to_string()));
     project.ok("slash-commands --install --surface claude-code");
     assert!(project.outside("elsewhere/skills/loopx/SKILL.md").exists() && !project.home.join(".claude").exists());
     project.refused("slash-commands --install --surface codex --with-goal-bridge", "--surface opencode");
@@ -59,7 +62,7 @@ fn a_variable_moves_a_surface() {
 }
 
 #[test]
-#[ignore = "needs Node; .ci/bridge runs it"]
+#[ignore = "needs Node; .ci/plugins runs it"]
 fn the_installed_bridge_obeys_the_decision() {
     let project = Project::empty();
     project.ok("slash-commands --install --surface opencode --with-goal-bridge");
