@@ -39,14 +39,10 @@ pub enum Subject<'a> {
 
 /// One example for each pair of an old outcome and a different new one that can occur, up to `most` of them.
 pub fn differences(old: Subject, new: Subject, most: usize) -> Vec<Difference> {
-    let logic = &mut Logic::default();
-    let (mut old_frame, mut new_frame) = (Frame::new(old.spec()), Frame::new(new.spec()));
-    share_facts(logic, (&mut old_frame, old.facts()), (&mut new_frame, new.facts()));
-    let (old, new) = (old.encode(logic, &mut old_frame), new.encode(logic, &mut new_frame));
-    let (given, mut found) = (logic.and([old.given, new.given]), Vec::new());
+    let (logic, mut found) = (&mut Logic::default(), Vec::new());
+    let (given, old, new) = encode_both(logic, old, new);
     for (old_outcome, &was) in &old.outcomes {
-        let changed = !new.outcomes.get(old_outcome).copied().unwrap_or(FALSE);
-        if !logic.possible(&[given, was, changed]) {
+        if !logic.possible(&[given, was, !new.gives(old_outcome)]) {
             continue;
         }
         for (new_outcome, &is) in new.outcomes.iter().filter(|(outcome, _)| *outcome != old_outcome) {
@@ -63,10 +59,32 @@ pub fn differences(old: Subject, new: Subject, most: usize) -> Vec<Difference> {
     found
 }
 
+/// Every old outcome that some facts now exchange for another.
+pub fn lost_outcomes(old: Subject, new: Subject) -> Vec<String> {
+    let logic = &mut Logic::default();
+    let (given, old, new) = encode_both(logic, old, new);
+    let lost = old.outcomes.into_iter().filter(|(outcome, was)| logic.possible(&[given, *was, !new.gives(outcome)]));
+    lost.filter_map(|(outcome, _)| outcome).collect()
+}
+
+/// The cases that both versions can be in, and each version over the same facts.
+fn encode_both(logic: &mut Logic, old: Subject, new: Subject) -> (Lit, Encoded, Encoded) {
+    let (mut old_frame, mut new_frame) = (Frame::new(old.spec()), Frame::new(new.spec()));
+    share_facts(logic, (&mut old_frame, old.facts()), (&mut new_frame, new.facts()));
+    let (old, new) = (old.encode(logic, &mut old_frame), new.encode(logic, &mut new_frame));
+    (logic.and([old.given, new.given]), old, new)
+}
+
 struct Encoded {
     given: Lit,
     outcomes: BTreeMap<Option<String>, Lit>,
     fired: Vec<Lit>,
+}
+
+impl Encoded {
+    fn gives(&self, outcome: &Option<String>) -> Lit {
+        self.outcomes.get(outcome).copied().unwrap_or(FALSE)
+    }
 }
 
 impl<'a> Subject<'a> {

@@ -75,7 +75,7 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
-    pub(crate) fn new(code: Code, span: Span, message: impl Into<String>) -> Self {
+    pub fn new(code: Code, span: Span, message: impl Into<String>) -> Self {
         let (severity, message) = (code.severity(), message.into());
         Self { severity, code, span, message, label: String::new(), related: Vec::new(), notes: Vec::new(), help: None }
     }
@@ -94,7 +94,7 @@ impl Diagnostic {
         self
     }
 
-    pub(crate) fn help(self, help: impl Into<String>) -> Self {
+    pub fn help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
     }
 
@@ -120,10 +120,6 @@ impl Diagnostics {
 
     pub fn append(&mut self, other: Self) {
         other.found.into_iter().for_each(|diagnostic| self.push(diagnostic));
-    }
-
-    pub fn stops_at_first(&self) -> bool {
-        self.one_is_enough
     }
 
     pub fn push(&mut self, diagnostic: Diagnostic) {

@@ -33,7 +33,7 @@ impl<'a> Evaluation<'a> {
     /// Works out `roots`, the only things that may be asked about afterwards. Fails with the facts that are missing.
     pub fn new(spec: &'a Spec, facts: &Facts, roots: impl IntoIterator<Item = Root>) -> Result<Self, Vec<FactId>> {
         let is_given = |root| matches!(root, Root::Fact(fact) if facts.contains_key(&fact));
-        let needed = crate::query::inner_first(roots, |root| if is_given(root) { vec![] } else { spec.reads(root) });
+        let needed = crate::graph::inner_first(roots, |root| if is_given(root) { vec![] } else { spec.reads(root) });
         let unknown = needed.into_iter().filter(|&root| !is_given(root)).collect::<Vec<_>>();
         let input = |root: &Root| match *root {
             Root::Fact(fact) if matches!(spec[fact].kind, FactKind::Input(_)) => Some(fact),
@@ -94,7 +94,7 @@ impl<'a> Evaluation<'a> {
     }
 
     /// Why a condition has the truth that it has: the values of the terms that settle it, as `term = value`.
-    pub fn reasons(&self, condition: &Condition) -> Vec<String> {
+    fn reasons(&self, condition: &Condition) -> Vec<String> {
         let truth = self.holds(condition);
         let mut reasons = match condition {
             Condition::Always(_) => Vec::new(),

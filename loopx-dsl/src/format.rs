@@ -22,7 +22,8 @@ pub fn format(file: FileId, source: &Source) -> Result<String, Vec<Diagnostic>> 
     let body = printer.text.trim_end_matches(['\r', '\n']);
     let text = [bom, body, if body.is_empty() { "" } else { printer.newline }].concat();
     let formatted = Source { name: source.name.clone(), text };
-    if parse(file, &formatted).is_ok_and(|again| content(&formatted, &again) == content(source, &declarations)) {
+    let says_the_same = |again: Vec<Node>| content(&formatted, &again) == content(source, &declarations);
+    if formatted.text == source.text || parse(file, &formatted).is_ok_and(says_the_same) {
         return Ok(formatted.text);
     }
     let message = "laying this file out would change what it says, so it is left as it is";

@@ -5,6 +5,7 @@ pub mod compare;
 mod diagnostic;
 pub mod eval;
 mod format;
+mod graph;
 pub mod limits;
 mod logic;
 pub mod model;
@@ -12,7 +13,6 @@ mod query;
 mod resolve;
 mod scenarios;
 mod syntax;
-mod threads;
 mod words;
 mod yaml;
 
@@ -22,7 +22,7 @@ pub use resolve::{Definition, Index};
 
 use diagnostic::Diagnostics;
 use model::{Source, Spec};
-use resolve::{Broken, Resolved};
+use resolve::Resolved;
 
 pub struct Compiled {
     pub files: Vec<Source>,
@@ -35,36 +35,45 @@ pub struct Compiled {
 }
 
 impl Compiled {
+    fn new(files: Vec<Source>, Resolved { spec, index, is_whole, .. }: Resolved, diagnostics: Diagnostics) -> Self {
+        Self { files, spec: is_whole.then_some(spec), diagnostics: diagnostics.sorted(), index }
+    }
+
     pub fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
     }
 }
 
 /// Parses the `.loopx` files and resolves their names.
-pub fn resolve(files: Vec<Source>) -> Compiled {
-    run(files, |_, _, _| {})
+pub fn resolve(mut files: Vec<Source>) -> Compiled {
+    files.iter_mut().for_each(mend_line_ends);
+    let mut diagnostics = Diagnostics::default();
+    let parsed = syntax::parse_all(&files, &mut diagnostics);
+    let resolved = resolve::resolve(&files, parsed, &mut diagnostics);
+    Compiled::new(files, resolved, diagnostics)
 }
 
 /// Resolves, then runs every check and scenario.
-pub fn compile(files: Vec<Source>) -> Compiled {
-    run(files, check::check)
+pub fn compile(mut files: Vec<Source>) -> Compiled {
+    files.iter_mut().for_each(mend_line_ends);
+    let mut diagnostics = Diagnostics::default();
+    let parsed = syntax::parse_all(&files, &mut diagnostics);
+    let (resolved, scenarios) =
+        rayon::join(|| resolve::resolve(&files, parsed, &mut diagnostics), || scenarios::read(&files).collect());
+    check::check(&resolved, scenarios, &mut diagnostics);
+    Compiled::new(files, resolved, diagnostics)
 }
 
 /// Runs the checks and scenarios on a model, which may have been changed since it was resolved, up to the first error.
 pub fn first_error(spec: &Spec) -> Option<Diagnostic> {
     let mut diagnostics = Diagnostics::up_to_first_error();
-    check::check(spec, &Broken::default(), &mut diagnostics);
+    check::one_by_one(spec, &mut diagnostics);
     diagnostics.sorted().into_iter().find(|diagnostic| diagnostic.severity == Severity::Error)
 }
 
-fn run(mut files: Vec<Source>, check: fn(&Spec, &Broken, &mut Diagnostics)) -> Compiled {
-    // A lone CR ends a line too. Swapping it for LF moves no offset.
-    for file in files.iter_mut().filter(|file| file.text.contains('\r')) {
+/// A lone CR ends a line too. Swapping it for LF moves no offset.
+fn mend_line_ends(file: &mut Source) {
+    if file.text.contains('\r') {
         file.text = file.text.split("\r\n").map(|part| part.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n");
     }
-    let mut diagnostics = Diagnostics::default();
-    let Resolved { spec, broken, index } = resolve::resolve(&files, &mut diagnostics);
-    let resolved = diagnostics.errors() == 0;
-    check(&spec, &broken, &mut diagnostics);
-    Compiled { files, spec: resolved.then_some(spec), diagnostics: diagnostics.sorted(), index }
 }

@@ -12,6 +12,9 @@ pub const MAX_COPIED_BYTES: usize = 64 << 20;
 /// Brackets, `not`s and `implies` inside one another. Flat `and` and `or` chains do not count.
 pub const MAX_NESTING: usize = 128;
 
+/// The rules of one decision, and the arrows of one state. Each is checked against all before it.
+pub const MAX_RULES: usize = 1_000;
+
 /// The states of one machine.
 pub const MAX_STATES: usize = 2_000;
 

@@ -1,43 +1,7 @@
 //! Questions about a [`Spec`] that the checker and the generators both ask.
 
-use std::collections::HashSet;
-use std::hash::Hash;
-
+use crate::graph::inner_first;
 use crate::model::*;
-
-/// All that `starts` lead to, each once and after its inner ones. It keeps its own stack, since chains may be long.
-pub(crate) fn inner_first<T: Copy + Eq + Hash>(
-    starts: impl IntoIterator<Item = T>,
-    inner: impl Fn(T) -> Vec<T>,
-) -> Vec<T> {
-    let (mut found, mut seen) = (Vec::new(), HashSet::new());
-    let mut pending: Vec<_> = starts.into_iter().map(|start| (start, false)).collect();
-    pending.reverse();
-    while let Some((item, expanded)) = pending.pop() {
-        if expanded {
-            found.push(item);
-        } else if seen.insert(item) {
-            pending.push((item, true));
-            pending.extend(inner(item).into_iter().rev().map(|next| (next, false)));
-        }
-    }
-    found
-}
-
-/// The strongly connected parts of a graph over `0..count`, each after those that it leads to.
-pub(crate) fn components(count: usize, next: impl Fn(usize) -> Vec<usize>) -> Vec<Vec<usize>> {
-    let mut graph = petgraph::Graph::<(), ()>::new();
-    let nodes: Vec<_> = (0..count).map(|_| graph.add_node(())).collect();
-    for from in 0..count {
-        graph.extend_with_edges(next(from).into_iter().map(|to| (nodes[from], nodes[to])));
-    }
-    let sorted = |part: Vec<petgraph::graph::NodeIndex>| {
-        let mut members: Vec<_> = part.into_iter().map(|node| node.index()).collect();
-        members.sort_unstable();
-        members
-    };
-    petgraph::algo::kosaraju_scc(&graph).into_iter().map(sorted).collect()
-}
 
 impl Source {
     /// The line and column of a byte offset, both from 1. Columns count characters.
@@ -106,7 +70,7 @@ impl Spec {
         facts.filter(|&fact| !matches!(self[fact].kind, FactKind::Defined(_) | FactKind::Input(Type::Int))).collect()
     }
 
-    pub fn root_name(&self, root: Root) -> &Name {
+    pub(crate) fn root_name(&self, root: Root) -> &Name {
         match root {
             Root::Fact(fact) => &self[fact].name,
             Root::Decision(decision) => &self[decision].name,
@@ -121,7 +85,7 @@ impl Spec {
         }
     }
 
-    pub fn term_type(&self, term: &Term) -> &Type {
+    pub(crate) fn term_type(&self, term: &Term) -> &Type {
         match (term.columns.last(), term.root) {
             (Some(&(of, column)), _) => &self[of].columns[column.0].ty,
             (None, Root::Fact(fact)) => self.fact_type(fact),
@@ -129,9 +93,7 @@ impl Spec {
             (None, Root::Const(constant)) => &self[constant].ty,
         }
     }
-}
 
-impl Spec {
     /// Every value of `bool` or an enum, in order. Other types have none that could be listed.
     pub fn domain(&self, ty: &Type) -> Vec<Value> {
         match *ty {
@@ -142,11 +104,34 @@ impl Spec {
     }
 
     /// What a term's columns make of its root's value.
-    pub fn through_columns<'a>(&'a self, root: &'a Value, columns: &[(EnumId, ColumnId)]) -> &'a Value {
+    pub(crate) fn through_columns<'a>(&'a self, root: &'a Value, columns: &[(EnumId, ColumnId)]) -> &'a Value {
         columns.iter().fold(root, |value, &(of, column)| match value {
             Value::Variant(_, variant) => &self.variant(of, *variant).values[column.0],
             other => other,
         })
+    }
+}
+
+impl Value {
+    /// Where a `bool` or a variant stands in the [domain](Spec::domain) of its type.
+    pub(crate) fn position(&self) -> Option<usize> {
+        match *self {
+            Value::Bool(value) => Some(usize::from(value)),
+            Value::Variant(_, variant) => Some(variant.0),
+            _ => None,
+        }
+    }
+
+    /// What `min` and `max` measure.
+    pub fn size(&self) -> f64 {
+        match self {
+            Value::Int(size) => *size as f64,
+            Value::Decimal(size) => *size,
+            Value::Duration { millis } => *millis as f64,
+            Value::Text(text) => text.trim().chars().count() as f64,
+            Value::List(items) => items.len() as f64,
+            Value::Bool(_) | Value::Variant(..) => 0.0,
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use crate::model::*;
 
 impl Spec {
-    pub fn term_text(&self, term: &Term) -> String {
+    pub(crate) fn term_text(&self, term: &Term) -> String {
         let root = self.root_name(term.root);
         let columns = term.columns.iter().map(|&(of, column)| &self[of].columns[column.0].name);
         std::iter::once(root).chain(columns).map(|name| name.text.as_str()).collect::<Vec<_>>().join(".")

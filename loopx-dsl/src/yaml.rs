@@ -8,7 +8,7 @@ use serde_yaml::Value as Yaml;
 
 use crate::diagnostic::{Code, Diagnostic, suggestion};
 use crate::limits::MAX_NESTING;
-use crate::model::{FileId, Source, Span};
+use crate::model::{FileId, Source, Span, Spec, Type, Value};
 use crate::syntax::too_deep;
 
 pub type Fallible<T> = Result<T, Box<Diagnostic>>;
@@ -111,6 +111,19 @@ impl<'a> Item<'a> {
             Yaml::Number(number) => Ok(number.to_string()),
             Yaml::Null => Ok("null".to_owned()),
             _ => self.error(Code::TypeMismatch, "expected a single value"),
+        }
+    }
+
+    /// As a value of a type that is no list.
+    pub fn single_value(&self, spec: &Spec, ty: &Type) -> Fallible<Value> {
+        let text = self.text()?;
+        match (spec.parse_value(&text, ty), ty) {
+            (Some(value), _) => Ok(value),
+            (None, &Type::Enum(of)) => {
+                let variants = spec[of].variants.iter().map(|variant| variant.name.text.as_str());
+                self.unknown(&text, &format!("a variant of `{}`", spec[of].name.text), variants)
+            }
+            (None, _) => self.error(Code::TypeMismatch, format!("expected `{}`, found `{text}`", spec.type_text(ty))),
         }
     }
 

@@ -2,9 +2,9 @@
 
 use super::{Checker, MOST_BLAMED};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::graph::inner_first;
 use crate::logic::Lit;
 use crate::model::*;
-use crate::query::inner_first;
 use crate::resolve::Broken;
 
 impl Checker<'_, '_> {

@@ -11,14 +11,16 @@ mod unused;
 
 use std::collections::HashSet;
 
+use rayon::prelude::*;
+
 pub(crate) use endings::after_failure;
 pub(crate) use machines::Subject;
 
 use crate::diagnostic::Diagnostics;
 use crate::logic::{Frame, Logic};
 use crate::model::*;
-use crate::resolve::Broken;
-use crate::threads::{self, Jobs};
+use crate::resolve::{Broken, Resolved};
+use crate::yaml::{Document, Fallible};
 
 /// The rules or assumptions that one diagnostic points at.
 const MOST_BLAMED: usize = 12;
@@ -29,31 +31,48 @@ pub(crate) struct Checker<'a, 'd> {
     pub frame: Frame<'a>,
     pub diagnostics: &'d mut Diagnostics,
     /// Sets whose assumptions are broken or contradictory: nothing can be said about their facts.
-    pub unusable: HashSet<FactSetId>,
+    unusable: HashSet<FactSetId>,
+    /// The variants that a rule names and is known to give, for which no further search is needed.
+    yielded: HashSet<(EnumId, VariantId)>,
 }
 
 /// Checks all that is not broken. Scenarios, and warnings about what is never used, need a spec that wholly resolved.
-pub(crate) fn check(spec: &Spec, broken: &Broken, diagnostics: &mut Diagnostics) {
-    let (resolved, one_is_enough) = (diagnostics.errors() == 0, diagnostics.stops_at_first());
-    let mut checker = Checker::new(spec, HashSet::new(), diagnostics);
-    checker.assumptions(broken);
-    let (unusable, files) = (checker.unusable.clone(), Jobs::new(if resolved { spec.files.len() } else { 0 }));
-    let mut here = || {
-        declarations(&mut checker, broken, resolved);
-        checker.scenarios(&files);
-    };
-    if one_is_enough {
-        return here();
+pub(crate) fn check(resolved: &Resolved, mut scenarios: Vec<Fallible<Document>>, diagnostics: &mut Diagnostics) {
+    let Resolved { spec, broken, is_whole, .. } = resolved;
+    if !is_whole {
+        scenarios.clear();
     }
-    let ((), found_beside) = threads::both(here, || {
+    let mut checker = Checker::new(spec, diagnostics);
+    checker.assumptions(broken);
+    let unusable = checker.unusable.clone();
+    // Each file has a solver of its own, so that its counterexamples do not depend on which thread took it.
+    let run_file = |file| {
         let mut found = Diagnostics::default();
-        Checker::new(spec, unusable, &mut found).scenarios(&files);
+        Checker { unusable: unusable.clone(), ..Checker::new(spec, &mut found) }.scenarios(file);
         found
+    };
+    let mut of_files = Vec::new();
+    rayon::in_place_scope(|scope| {
+        scope.spawn(|_| scenarios.into_par_iter().with_max_len(1).map(run_file).collect_into_vec(&mut of_files));
+        declarations(&mut checker, broken, *is_whole);
     });
-    diagnostics.append(found_beside);
+    of_files.into_iter().for_each(|found| diagnostics.append(found));
 }
 
-fn declarations(checker: &mut Checker, broken: &Broken, resolved: bool) {
+/// The same checks on one thread, which stops as soon as `diagnostics` is full.
+pub(crate) fn one_by_one(spec: &Spec, diagnostics: &mut Diagnostics) {
+    let mut checker = Checker::new(spec, diagnostics);
+    checker.assumptions(&Broken::default());
+    declarations(&mut checker, &Broken::default(), true);
+    let mut files = crate::scenarios::read(&spec.files);
+    while !checker.diagnostics.is_full()
+        && let Some(file) = files.next()
+    {
+        checker.scenarios(file);
+    }
+}
+
+fn declarations(checker: &mut Checker, broken: &Broken, is_whole: bool) {
     let spec = checker.spec;
     let decisions = (0..spec.decisions.len()).map(DecisionId);
     for decision in decisions.filter(|&decision| !broken.roots.contains(&Root::Decision(decision))) {
@@ -74,15 +93,22 @@ fn declarations(checker: &mut Checker, broken: &Broken, resolved: bool) {
             checker.machine(machine);
         }
     }
-    if resolved {
+    if is_whole {
         checker.unreachable_variants();
         checker.unused_facts();
     }
 }
 
 impl<'a, 'd> Checker<'a, 'd> {
-    fn new(spec: &'a Spec, unusable: HashSet<FactSetId>, diagnostics: &'d mut Diagnostics) -> Self {
-        Checker { spec, logic: Logic::default(), frame: Frame::new(spec), diagnostics, unusable }
+    fn new(spec: &'a Spec, diagnostics: &'d mut Diagnostics) -> Self {
+        Checker {
+            spec,
+            logic: Logic::default(),
+            frame: Frame::new(spec),
+            diagnostics,
+            unusable: HashSet::new(),
+            yielded: HashSet::new(),
+        }
     }
 
     /// Starts on something over `set`, if that is worth checking.

@@ -6,9 +6,9 @@
 
 use std::collections::BTreeMap;
 
+use crate::graph::components;
 use crate::logic::{FALSE, Frame, Lit, Logic, TRUE};
 use crate::model::*;
-use crate::query::components;
 
 pub const START: StateId = StateId(0);
 

@@ -24,7 +24,12 @@ impl Checker<'_, '_> {
             condition: table.conditions[at],
             fired: table.fired[at],
         });
-        self.dead_rows(&rows.collect::<Vec<_>>(), "rule", decision.facts);
+        let dead = self.dead_rows(&rows.collect::<Vec<_>>(), "rule", decision.facts);
+        for (_, rule) in decision.rules.iter().enumerate().filter(|(at, _)| !dead.contains(at)) {
+            if let (&Type::Enum(of), &Outcome::Variant(variant)) = (&decision.result, &rule.outcome) {
+                self.yielded.insert((of, variant));
+            }
+        }
         let given = self.logic.and([assumed, table.grounded]);
         if let Some(witness) = self.logic.witness(given, table.gap) {
             let notes = witness.notes(&mut self.logic, &mut self.frame, self.spec.reads(Root::Decision(id)));
@@ -40,8 +45,9 @@ impl Checker<'_, '_> {
         }
     }
 
-    pub(super) fn dead_rows(&mut self, rows: &[Row], what: &str, set: FactSetId) {
-        let assumed = self.frame.assumed(&mut self.logic, set);
+    /// Reports each row that is never the first match, and gives their positions.
+    pub(super) fn dead_rows(&mut self, rows: &[Row], what: &str, set: FactSetId) -> Vec<usize> {
+        let (assumed, mut dead) = (self.frame.assumed(&mut self.logic, set), Vec::new());
         for (at, row) in rows.iter().enumerate() {
             if self.diagnostics.is_full() || self.logic.possible(&[assumed, row.fired]) {
                 continue;
@@ -69,7 +75,9 @@ impl Checker<'_, '_> {
                 error.notes([note]).help(format!("remove the {what}, or move it up"))
             };
             self.diagnostics.push(error);
+            dead.push(at);
         }
+        dead
     }
 
     fn lifecycle(&mut self, id: DecisionId, lifecycle: Lifecycle, assumed: Lit) {

@@ -17,6 +17,7 @@ impl Checker<'_, '_> {
                 left.clear();
                 continue;
             }
+            left.retain(|&variant| !self.yielded.contains(&(of, VariantId(variant))));
             let (logic, id) = (&mut self.logic, DecisionId(at));
             let (assumed, gap) = (self.frame.assumed(logic, decision.facts), self.frame.table(logic, id).gap);
             let values = self.frame.term(logic, &Term::of(Root::Decision(id)));

@@ -5,12 +5,12 @@
 //! does not grow with the rest of the spec. Each gate also carries its value for 128 fixed pseudo-random inputs:
 //! if one of those makes a formula true, it is satisfiable and the solver is not asked.
 
-use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Not;
 use std::rc::Rc;
 
 use batsat::{BasicSolver, SolverInterface, lbool};
+use foldhash::{HashMap, HashSet};
 
 /// A gate or an input, or its negation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -60,7 +60,7 @@ pub struct Circuit {
 impl Default for Circuit {
     fn default() -> Self {
         let constant = Node { parts: Rc::from([]), samples: u128::MAX, in_solver: None };
-        Self { nodes: vec![constant], gates: HashMap::new(), solver: None, loaded: Vec::new() }
+        Self { nodes: vec![constant], gates: HashMap::default(), solver: None, loaded: Vec::new() }
     }
 }
 
@@ -166,7 +166,7 @@ impl Circuit {
     /// The inputs that `lit` is made of.
     pub fn inputs(&self, lit: Lit) -> Vec<Lit> {
         let cone =
-            crate::query::inner_first([lit.node()], |at| self.nodes[at].parts.iter().map(|part| part.node()).collect());
+            crate::graph::inner_first([lit.node()], |at| self.nodes[at].parts.iter().map(|part| part.node()).collect());
         cone.into_iter().filter(|&at| at > 0 && self.nodes[at].parts.is_empty()).map(|at| Lit(at as u32 * 2)).collect()
     }
 
@@ -176,9 +176,15 @@ impl Circuit {
         self.loaded.drain(..).for_each(|at| self.nodes[at].in_solver = None);
     }
 
+    /// What the next new input or gate will be. Later ones are greater.
+    pub fn next_lit(&self) -> Lit {
+        Lit(self.nodes.len() as u32 * 2)
+    }
+
     fn push(&mut self, parts: Rc<[Lit]>, samples: u128) -> Lit {
+        let lit = self.next_lit();
         self.nodes.push(Node { parts, samples, in_solver: None });
-        Lit((self.nodes.len() as u32 - 1) * 2)
+        lit
     }
 
     fn samples(&self, parts: &[Lit]) -> u128 {

@@ -1,11 +1,12 @@
 //! A spec's facts, decisions and conditions as formulas.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
+use foldhash::HashMap;
+
 use super::{FALSE, Lit, Logic};
+use crate::graph::inner_first;
 use crate::model::*;
-use crate::query::inner_first;
 
 /// One value for every fact, and all that follows from it. Things are encoded when first asked for.
 pub struct Frame<'a> {
@@ -29,7 +30,7 @@ pub struct Table {
 
 impl<'a> Frame<'a> {
     pub fn new(spec: &'a Spec) -> Self {
-        Self { spec, terms: HashMap::new(), tables: HashMap::new(), assumed: HashMap::new() }
+        Self { spec, terms: HashMap::default(), tables: HashMap::default(), assumed: HashMap::default() }
     }
 
     /// Sets the value of a free fact, before anything that reads it is encoded.
@@ -58,7 +59,7 @@ impl<'a> Frame<'a> {
         }
         let mut cases = vec![Vec::new(); self.spec.domain(self.spec.term_type(term)).len()];
         for (value, lit) in self.cases(logic, term) {
-            cases[position(&value)].push(lit);
+            cases[value.position().expect("a condition tests only `bool` and enums")].push(lit);
         }
         let values: Rc<[Lit]> = cases.into_iter().map(|lits| logic.or(lits)).collect();
         self.terms.insert(term.clone(), values.clone());
@@ -186,13 +187,5 @@ impl<'a> Frame<'a> {
         let grounded = self.decided(logic, self.spec.reads(Root::Decision(id)));
         self.tables.insert(id, Rc::new(Table { conditions, fired, gap, refused: logic.or(refusals), grounded }));
         cases.into_iter().map(|lits| logic.or(lits)).collect()
-    }
-}
-
-/// Where a `bool` or a variant stands in the domain of its type.
-fn position(value: &Value) -> usize {
-    match value {
-        Value::Variant(_, variant) => variant.0,
-        other => usize::from(*other == Value::Bool(true)),
     }
 }

@@ -4,7 +4,6 @@ mod circuit;
 mod frame;
 mod witness;
 
-use std::collections::HashMap;
 use std::ops::{Deref, DerefMut};
 
 pub use circuit::{Circuit, FALSE, Lit, TRUE};
@@ -15,7 +14,6 @@ pub use frame::Frame;
 pub struct Logic {
     circuit: Circuit,
     variables: Vec<Variable>,
-    owners: HashMap<Lit, usize>,
 }
 
 struct Variable {
@@ -25,6 +23,8 @@ struct Variable {
     rank: usize,
     values: Vec<String>,
     lits: Vec<Lit>,
+    /// Its inputs are those made from here up to the next variable.
+    first_input: Lit,
 }
 
 impl Deref for Logic {
@@ -44,11 +44,13 @@ impl DerefMut for Logic {
 impl Logic {
     /// Something free to take any one of `values`; returns, for each, that it does.
     pub fn variable(&mut self, name: Option<String>, rank: usize, values: Vec<String>) -> Vec<Lit> {
-        let lits = self.one_of(values.len());
-        for input in lits.iter().flat_map(|&lit| self.circuit.inputs(lit)) {
-            self.owners.insert(input, self.variables.len());
-        }
-        self.variables.push(Variable { name, rank, values, lits: lits.clone() });
+        let (first_input, lits) = (self.next_lit(), self.one_of(values.len()));
+        self.variables.push(Variable { name, rank, values, lits: lits.clone(), first_input });
         lits
+    }
+
+    /// The position of the variable that an input is part of.
+    fn owner(&self, input: Lit) -> usize {
+        self.variables.partition_point(|variable| variable.first_input <= input) - 1
     }
 }

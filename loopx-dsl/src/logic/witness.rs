@@ -29,7 +29,7 @@ impl Logic {
         if !self.possible(&[given, goal]) {
             return None;
         }
-        let mut variables: Vec<_> = self.inputs(goal).iter().map(|input| self.owners[input]).collect();
+        let mut variables: Vec<_> = self.inputs(goal).into_iter().map(|input| self.owner(input)).collect();
         variables.sort_by_key(|&at| (self.variables[at].rank, at));
         variables.dedup();
         let model = self.model(&[given, goal], &variables)?;

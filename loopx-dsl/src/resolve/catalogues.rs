@@ -151,23 +151,7 @@ impl<'a> Resolver<'a, '_> {
                 [None] => item.error(Code::TypeMismatch, "expected text, or `{file: NAME}`"),
             },
             (Type::Text, _) => words(item).map(Value::Text),
-            _ => {
-                let text = item.text()?;
-                match (self.spec.parse_value(&text, ty), ty) {
-                    (Some(value), _) => Ok(value),
-                    (None, &Type::Enum(of)) => {
-                        let Enum { name, variants, .. } = &self.spec[of];
-                        item.unknown(
-                            &text,
-                            &format!("a variant of `{}`", name.text),
-                            variants.iter().map(|it| &*it.wire),
-                        )
-                    }
-                    (None, _) => {
-                        item.error(Code::TypeMismatch, format!("expected {}, found `{text}`", self.describe(ty)))
-                    }
-                }
-            }
+            _ => item.single_value(&self.spec, ty),
         }
     }
 

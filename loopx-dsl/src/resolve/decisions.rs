@@ -2,6 +2,8 @@
 
 use super::conditions::Scope;
 use super::{Names, Resolver, every};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::limits::MAX_RULES;
 use crate::model::*;
 use crate::syntax::{Kind, Node};
 
@@ -38,7 +40,7 @@ impl<'a> Resolver<'a, '_> {
                 rules: vec![],
                 lifecycle,
             });
-            if facts.is_none() || self.broken.untyped.contains(&Root::Decision(id)) {
+            if self.broken.untyped.contains(&Root::Decision(id)) {
                 self.broken.roots.insert(Root::Decision(id));
             }
         }
@@ -65,8 +67,13 @@ impl<'a> Resolver<'a, '_> {
             if self.broken.roots.contains(&Root::Decision(id)) {
                 continue;
             }
+            let rules = || node.all(Kind::decision_rule).chain(node.all(Kind::transition));
+            if self.within_rule_limit(rules().map(|rule| rule.span), "rules").is_none() {
+                self.broken.roots.insert(Root::Decision(id));
+                continue;
+            }
             let mut names = Names::new();
-            for rule in node.all(Kind::decision_rule).chain(node.all(Kind::transition)) {
+            for rule in rules() {
                 self.report.declare(&mut names, rule.get(Kind::name), (), "rule");
                 match self.rule(rule, id) {
                     Some(rule) => self.spec.decisions[at].rules.push(rule),
@@ -75,6 +82,13 @@ impl<'a> Resolver<'a, '_> {
             }
             self.report.distinct_in_rust(&names);
         }
+    }
+
+    pub(super) fn within_rule_limit(&mut self, mut rows: impl Iterator<Item = Span>, what: &str) -> Option<()> {
+        let Some(extra) = rows.nth(MAX_RULES) else { return Some(()) };
+        let error = Diagnostic::new(Code::TooLarge, extra, format!("more than the limit of {MAX_RULES} {what}"));
+        self.report.diagnostics.push(error.help("let another decision settle a part of the cases"));
+        None
     }
 
     fn rule(&mut self, node: &Node, decision: DecisionId) -> Option<Rule> {

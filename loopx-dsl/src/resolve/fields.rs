@@ -207,7 +207,7 @@ impl<'a> Resolver<'a, '_> {
 
     fn check_limits(&mut self, field: &Field, node: &Node) {
         for limits in [&field.limits, &field.item_limits] {
-            if limits.min.iter().zip(&limits.max).any(|(min, max)| size(min) > size(max)) {
+            if limits.min.iter().zip(&limits.max).any(|(min, max)| min.size() > max.size()) {
                 self.report.error(Code::Contradiction, field.name.span, "its `min` is above its `max`");
             }
         }
@@ -226,18 +226,6 @@ impl<'a> Resolver<'a, '_> {
     }
 }
 
-/// What `min` and `max` measure.
-fn size(value: &Value) -> f64 {
-    match value {
-        Value::Int(size) => *size as f64,
-        Value::Decimal(size) => *size,
-        Value::Duration { millis } => *millis as f64,
-        Value::Text(text) => text.trim().chars().count() as f64,
-        Value::List(items) => items.len() as f64,
-        Value::Bool(_) | Value::Variant(..) => 0.0,
-    }
-}
-
 fn passes(value: &Value, limits: &Limits) -> bool {
     let matches = |pattern: &String, text| {
         regex_lite::Regex::new(&format!("^(?:{pattern})$")).is_ok_and(|whole| whole.is_match(text))
@@ -250,6 +238,6 @@ fn passes(value: &Value, limits: &Limits) -> bool {
         _ => true,
     };
     allowed
-        && limits.min.iter().all(|min| size(min) <= size(value))
-        && limits.max.iter().all(|max| size(value) <= size(max))
+        && limits.min.iter().all(|min| min.size() <= value.size())
+        && limits.max.iter().all(|max| value.size() <= max.size())
 }

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use super::conditions::Scope;
 use super::{Names, Resolver, every};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::graph::components;
 use crate::limits::{MAX_STATES, MAX_TANGLED_STATES};
 use crate::model::*;
-use crate::query::components;
 use crate::syntax::{Kind, Node};
 
 /// The machine that is being resolved.
@@ -65,6 +65,7 @@ impl<'a> Resolver<'a, '_> {
     }
 
     fn state(&mut self, node: &Node<'a>, id: StateId, draft: &mut Draft<'a>) -> Option<State> {
+        self.within_rule_limit(node.all(Kind::arrow).map(|arrow| arrow.span), "arrows")?;
         let name = self.report.name(node);
         let role = match node.children[0].kind {
             Kind::kw_phase => StateRole::Phase,

@@ -25,10 +25,12 @@ use names::{Names, Report};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::limits::MAX_DECLARATIONS;
 use crate::model::*;
-use crate::syntax::{self, Kind, Node};
+use crate::syntax::{Kind, Node, Parsed};
 
 pub(crate) struct Resolved {
     pub spec: Spec,
+    /// Whether all of the text parsed and resolved.
+    pub is_whole: bool,
     pub broken: Broken,
     pub index: Index,
 }
@@ -69,22 +71,8 @@ struct Resolver<'a, 'd> {
     copied_bytes: usize,
 }
 
-pub(crate) fn resolve(files: &[Source], diagnostics: &mut Diagnostics) -> Resolved {
-    let (mut declarations, mut unparsed) = (Vec::new(), HashSet::new());
-    let jobs = crate::threads::Jobs::new(files.len());
-    let parse = |at: usize| {
-        let mut found = Diagnostics::default();
-        (at, syntax::parse(FileId(at), &files[at], &mut found), found)
-    };
-    let work = || jobs.take().filter(|&at| files[at].is_spec()).map(parse).collect::<Vec<_>>();
-    let (mut all, rest) = crate::threads::both(work, work);
-    all.extend(rest);
-    all.sort_by_key(|(at, ..)| *at);
-    for (_, parsed, found) in all {
-        diagnostics.append(found);
-        declarations.extend(parsed.declarations);
-        unparsed.extend(parsed.unparsed_names);
-    }
+pub(crate) fn resolve(files: &[Source], parsed: Parsed, diagnostics: &mut Diagnostics) -> Resolved {
+    let (mut declarations, unparsed) = (parsed.declarations, HashSet::from_iter(parsed.unparsed_names));
     if let Some(extra) = declarations.get(MAX_DECLARATIONS) {
         let message = format!("the spec has more than the limit of {MAX_DECLARATIONS} declarations");
         diagnostics.push(Diagnostic::new(Code::TooLarge, extra.children[0].span, message));
@@ -125,7 +113,8 @@ pub(crate) fn resolve(files: &[Source], diagnostics: &mut Diagnostics) -> Resolv
     resolver.settings(&of(&[Kind::setting]));
     resolver.machines(&of(&[Kind::machine]));
     resolver.commands(&of(&[Kind::flag_set]), &of(&[Kind::program]), &of(&[Kind::command]));
-    Resolved { spec: resolver.spec, broken: resolver.broken, index: resolver.report.index }
+    let is_whole = resolver.report.diagnostics.errors() == 0;
+    Resolved { spec: resolver.spec, is_whole, broken: resolver.broken, index: resolver.report.index }
 }
 
 impl<'a> Resolver<'a, '_> {

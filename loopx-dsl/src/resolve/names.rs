@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, HashSet};
 use heck::ToUpperCamelCase;
 
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, listed, suggestion};
+use crate::graph::components;
 use crate::model::{Name, Span};
-use crate::query::components;
 use crate::syntax::{Kind, Node};
 
 /// One namespace: what each name means and where it was declared.

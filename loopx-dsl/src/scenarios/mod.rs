@@ -19,6 +19,12 @@ impl Source {
     }
 }
 
+/// The YAML of each scenario file among `files`.
+pub(crate) fn read(files: &[Source]) -> impl Iterator<Item = Fallible<Document<'_>>> {
+    let scenarios = files.iter().enumerate().filter(|(_, source)| source.is_scenarios());
+    scenarios.map(|(at, source)| Document::read(FileId(at), source))
+}
+
 struct Scenario<'y> {
     name: String,
     /// The assumptions and the given facts.
@@ -35,16 +41,9 @@ impl Scenario<'_> {
 }
 
 impl<'a> Checker<'a, '_> {
-    pub(crate) fn scenarios(&mut self, files: &crate::threads::Jobs) {
-        for (at, source) in
-            files.take().map(|at| (at, &self.spec.files[at])).filter(|(_, source)| source.is_scenarios())
-        {
-            if !self.diagnostics.is_full() {
-                let outcome =
-                    Document::read(FileId(at), source).and_then(|document| self.scenario_file(document.root()));
-                self.keep(outcome);
-            }
-        }
+    pub(crate) fn scenarios(&mut self, file: Fallible<Document>) {
+        let outcome = file.and_then(|document| self.scenario_file(document.root()));
+        self.keep(outcome);
     }
 
     fn keep<T>(&mut self, outcome: Fallible<T>) -> Option<T> {
@@ -85,12 +84,13 @@ impl<'a> Checker<'a, '_> {
         }
         let subject = machine.map(|machine| self.subject(machine));
         for scenario in &read {
-            if !self.diagnostics.is_full() {
-                let outcome = match &subject {
-                    Some(subject) => self.run_machine(subject, &words, scenario),
-                    None => self.run_decisions(&words, scenario),
-                };
-                self.keep(outcome);
+            match &subject {
+                _ if self.diagnostics.is_full() => break,
+                None => self.run_decisions(&words, scenario),
+                Some(subject) => {
+                    let outcome = self.run_machine(subject, &words, scenario);
+                    self.keep(outcome);
+                }
             }
         }
         Ok(())
@@ -144,22 +144,28 @@ impl<'a> Checker<'a, '_> {
         let mut parts = Vec::new();
         for (fact, value) in facts.into_iter().chain(computed) {
             let values = self.frame.fact(&mut self.logic, fact);
-            parts.extend(
-                spec.domain(spec.fact_type(fact)).iter().position(|known| *known == value).map(|at| values[at]),
-            );
+            parts.extend(value.position().map(|at| values[at]));
         }
         self.logic.and(parts)
     }
 
-    fn run_decisions(&mut self, words: &Vocabulary, scenario: &Scenario) -> Fallible<()> {
+    fn run_decisions(&mut self, words: &Vocabulary, scenario: &Scenario) {
+        let mut expectations = Vec::new();
         for (key, value) in &scenario.expect {
-            let outcome = words.expectation(key, value).and_then(|expected| {
-                let decided = self.frame.decided(&mut self.logic, [expected.root()]);
-                let given = self.logic.and([scenario.given, decided]);
-                expected.check(&mut self.logic, &mut self.frame, given, |what| scenario.failed(key, what))
-            });
+            let Some(expected) = self.keep(words.expectation(key, value)) else { continue };
+            let decided = self.frame.decided(&mut self.logic, [expected.root()]);
+            let wrong = expected.wrong(&mut self.logic, &mut self.frame);
+            expectations.push((key, expected, decided, self.logic.and([decided, wrong])));
+        }
+        // One search settles a scenario that holds.
+        let any_wrong = self.logic.or(expectations.iter().map(|&(.., wrong)| wrong));
+        if !self.logic.possible(&[scenario.given, any_wrong]) {
+            return;
+        }
+        for (key, expected, decided, _) in expectations {
+            let given = self.logic.and([scenario.given, decided]);
+            let outcome = expected.check(&mut self.logic, &mut self.frame, given, |what| scenario.failed(key, what));
             self.keep(outcome);
         }
-        Ok(())
     }
 }

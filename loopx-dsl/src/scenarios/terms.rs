@@ -55,17 +55,7 @@ impl<'a> Vocabulary<'a> {
         if let Type::List(inner) = ty {
             return item.list()?.iter().map(|item| self.value(item, inner)).collect::<Fallible<_>>().map(Value::List);
         }
-        let text = item.text()?;
-        match (self.spec.parse_value(&text, ty), ty) {
-            (Some(value), _) => Ok(value),
-            (None, &Type::Enum(of)) => {
-                let variants = self.spec[of].variants.iter().map(|variant| variant.name.text.as_str());
-                item.unknown(&text, &format!("a variant of `{}`", self.spec[of].name.text), variants)
-            }
-            (None, _) => {
-                item.error(Code::TypeMismatch, format!("expected `{}`, found `{text}`", self.spec.type_text(ty)))
-            }
-        }
+        item.single_value(self.spec, ty)
     }
 
     pub fn expectation(&self, key: &Item, value: &Item) -> Fallible<Expectation> {
@@ -98,6 +88,22 @@ impl Expectation {
         self.term.root
     }
 
+    /// Each value that the term must not have, and that it has it.
+    fn wrong_cases(&self, logic: &mut Logic, frame: &mut Frame) -> Vec<(Option<Value>, Lit)> {
+        let mut cases: Vec<_> =
+            frame.cases(logic, &self.term).into_iter().map(|(value, lit)| (Some(value), lit)).collect();
+        if let Root::Decision(decision) = self.term.root {
+            cases.push((None, frame.table(logic, decision).refused));
+        }
+        cases.retain(|(value, _)| (*value == self.value) != self.agrees);
+        cases
+    }
+
+    pub fn wrong(&self, logic: &mut Logic, frame: &mut Frame) -> Lit {
+        let cases = self.wrong_cases(logic, frame);
+        logic.or(cases.iter().map(|case| case.1))
+    }
+
     /// Fails with what the term is instead, and for which of the facts that were left out.
     pub fn check(
         &self,
@@ -106,17 +112,11 @@ impl Expectation {
         given: Lit,
         failed: impl Fn(String) -> Diagnostic,
     ) -> Fallible<()> {
-        let mut cases: Vec<_> =
-            frame.cases(logic, &self.term).into_iter().map(|(value, lit)| (Some(value), lit)).collect();
-        if let Root::Decision(decision) = self.term.root {
-            cases.push((None, frame.table(logic, decision).refused));
-        }
-        cases.retain(|(value, _)| (*value == self.value) != self.agrees);
-        let wrong = logic.or(cases.iter().map(|case| case.1));
+        let wrong = self.wrong(logic, frame);
         if !logic.possible(&[given, wrong]) {
             return Ok(());
         }
-        let spec = frame.spec;
+        let (spec, cases) = (frame.spec, self.wrong_cases(logic, frame));
         let text = |value: &Option<Value>| value.as_ref().map_or(REFUSED.to_owned(), |value| spec.value_text(value));
         let Some((found, witness)) = cases.iter().find_map(|(value, lit)| Some((value, logic.witness(given, *lit)?)))
         else {

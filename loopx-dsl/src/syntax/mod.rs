@@ -5,6 +5,7 @@ mod scan;
 
 use pest::Parser;
 use pest::iterators::Pair;
+use rayon::prelude::*;
 
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::limits::{MAX_FILE_BYTES, MAX_NESTING};
@@ -77,6 +78,22 @@ impl Source {
         let message = format!("the file is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20);
         Err(Diagnostic::new(Code::TooLarge, Span { file, start: 0, end: 0 }, message).help("split it").into())
     }
+}
+
+/// Every `.loopx` file among `files`.
+pub(crate) fn parse_all<'a>(files: &'a [Source], diagnostics: &mut Diagnostics) -> Parsed<'a> {
+    let specs = files.par_iter().with_max_len(1).enumerate().filter(|(_, source)| source.is_spec());
+    let each = specs.map(|(at, source)| {
+        let mut found = Diagnostics::default();
+        (parse(FileId(at), source, &mut found), found)
+    });
+    let mut all = Parsed::default();
+    for (parsed, found) in each.collect::<Vec<_>>() {
+        diagnostics.append(found);
+        all.declarations.extend(parsed.declarations);
+        all.unparsed_names.extend(parsed.unparsed_names);
+    }
+    all
 }
 
 pub(crate) fn parse<'a>(file: FileId, source: &'a Source, diagnostics: &mut Diagnostics) -> Parsed<'a> {

@@ -45,6 +45,17 @@ fn size_has_limits() {
 }
 
 #[test]
+fn a_table_has_a_limit() {
+    let rules = |count| {
+        format!("facts F {{}} decide d(F) -> bool {{ {} }}", lines(count, |at| format!("r{at}: true => true,")))
+    };
+    assert_eq!(codes(&rules(MAX_RULES))[0], "dead-rule");
+    assert_eq!(codes(&rules(MAX_RULES + 1)), ["too-large"]);
+    let arrows = "-> end ".repeat(MAX_RULES + 1);
+    assert_eq!(codes(&format!("facts F {{}} machine M(F) {{ step s {{ {arrows} }} final end }}")), ["too-large"]);
+}
+
+#[test]
 fn flat_chains_are_not_nesting() {
     let (facts, chain) = (lines(3_000, |at| format!("f{at}: bool,")), lines(3_000, |at| format!("f{at} and ")));
     let text =

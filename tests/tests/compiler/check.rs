@@ -102,3 +102,14 @@ fn unsound_settlements_are_refused_with_a_counterexample() {
         assert!(report["diagnostics"].as_array().unwrap().iter().any(shows), "{new}: {report:#}");
     }
 }
+
+#[test]
+fn counterexamples_do_not_depend_on_the_other_scenario_files() {
+    const WRONG: &str = "facts: Goal\nscenarios: [{name: wrong, expect: {mode: deliver, free: true}}]";
+    let project = Project::with(&[("a.loopx", crate::GOAL), ("scenarios/z.yaml", WRONG)]);
+    let last =
+        || project.run("check --format json").json()["diagnostics"].as_array().unwrap().last_chunk::<2>().cloned();
+    let alone = last().expect("both expectations fail");
+    (0..20).for_each(|at| project.write(&format!("scenarios/{at}.yaml"), WRONG));
+    assert_eq!(last(), Some(alone));
+}
