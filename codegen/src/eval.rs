@@ -8,7 +8,8 @@ use loopx_dsl::model::*;
 use loopx_dsl::suggestion;
 use serde::Serialize;
 
-use crate::check::{Format, inert, say, sound};
+use crate::diagnostics::sound;
+use crate::terminal::{Format, Usage, inert, say};
 
 #[derive(clap::Args)]
 pub struct Eval {
@@ -24,18 +25,6 @@ pub struct Eval {
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
-
-/// A mistake on the command line that only the spec can show.
-#[derive(Debug)]
-pub struct Usage(pub(crate) String);
-
-impl std::fmt::Display for Usage {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.write_str(&inert(&self.0))
-    }
-}
-
-impl std::error::Error for Usage {}
 
 #[derive(Serialize)]
 struct Answer<'a> {

@@ -1,12 +1,14 @@
 //! `loopxc fmt`.
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use loopx_dsl::model::FileId;
+use rayon::prelude::*;
 
-use crate::check::{inert, say, show, shown};
+use crate::diagnostics::{show, shown};
+use crate::output::replace;
+use crate::terminal::{inert, say};
 
 #[derive(clap::Args)]
 pub struct Fmt {
@@ -23,9 +25,11 @@ impl Fmt {
     pub fn run(self) -> Result<bool> {
         let files = crate::sources::read(&self.dir)?;
         let (mut errors, mut stale) = (Vec::new(), false);
-        for (at, source) in files.iter().enumerate().filter(|(_, source)| source.is_spec()) {
+        let specs = files.par_iter().enumerate().filter(|(_, source)| source.is_spec());
+        let formatted: Vec<_> = specs.map(|(at, source)| (source, loopx_dsl::format(FileId(at), source))).collect();
+        for (source, outcome) in formatted {
             let name = inert(&shown(&self.dir, source));
-            match loopx_dsl::format(FileId(at), source) {
+            match outcome {
                 Err(diagnostics) => errors.extend(diagnostics),
                 Ok(text) if text == source.text => {}
                 Ok(_) if self.check => {
@@ -33,7 +37,9 @@ impl Fmt {
                     say(&format!("{name} is not formatted"))?;
                 }
                 Ok(text) => {
-                    replace(&self.dir.join(&source.name), &text).with_context(|| format!("cannot write `{name}`"))?;
+                    // A link stays a link.
+                    let written = self.dir.join(&source.name).canonicalize().and_then(|path| replace(&path, &text));
+                    written.with_context(|| format!("cannot write `{name}`"))?;
                     say(&format!("formatted {name}"))?;
                 }
             }
@@ -44,14 +50,4 @@ impl Fmt {
         }
         Ok(errors.is_empty() && !stale)
     }
-}
-
-/// Replaces a file in one step, so that an interruption leaves the old text or the new. A link stays a link.
-fn replace(path: &Path, text: &str) -> std::io::Result<()> {
-    let path = path.canonicalize()?;
-    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-    file.write_all(text.as_bytes())?;
-    file.as_file().set_permissions(path.metadata()?.permissions())?;
-    file.as_file().sync_all()?;
-    Ok(file.persist(&path).map(drop)?)
 }

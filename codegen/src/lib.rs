@@ -1,17 +1,22 @@
 //! A checked spec in; Rust, diagrams and docs out.
 
-pub mod build;
-pub mod check;
-pub mod diff;
+mod build;
+mod check;
+mod cli;
+mod diagnostics;
+mod diff;
 mod docs;
-pub mod eval;
-pub mod fmt;
-pub mod graph;
+mod eval;
+mod fmt;
+mod graph;
 mod help;
-pub mod lsp;
+mod lsp;
 mod output;
-pub mod rust;
+mod rust;
 mod schema;
 pub mod sources;
+mod terminal;
 mod text;
 mod walk;
+
+pub use cli::run;

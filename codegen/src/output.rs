@@ -1,5 +1,6 @@
 //! Keeps the generated files beside a spec's folder up to date, and touches no others.
 
+use std::collections::HashSet;
 use std::fs;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -83,8 +84,9 @@ pub fn plan<'a>(origin: &Origin, files: &'a [File]) -> Result<Vec<Change<'a>>> {
     let mut present: Vec<_> =
         FOLDERS.iter().flat_map(|folder| origin.parent.join(folder).read_dir()).flatten().flatten().collect();
     present.sort_by_key(fs::DirEntry::path);
+    let wanted: HashSet<_> = files.iter().map(|file| origin.parent.join(&file.path)).collect();
     for path in present.iter().map(fs::DirEntry::path).filter(|path| path.is_file()) {
-        if files.iter().all(|file| origin.parent.join(&file.path) != path) && is_generated(&read(&path)?) {
+        if !wanted.contains(&path) && is_generated(&read(&path)?) {
             changes.push(Change::Remove(path));
         }
     }
@@ -121,12 +123,17 @@ impl Change<'_> {
     }
 }
 
-/// A reader sees the old text or the new, never a part.
-fn replace(path: &Path, text: &str) -> std::io::Result<()> {
+/// Writes a file in one step, so that a reader or an interruption finds the old text or the new.
+/// The file keeps its permissions.
+pub fn replace(path: &Path, text: &str) -> std::io::Result<()> {
     let folder = path.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
     let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+    if let Ok(old) = path.metadata() {
+        file.as_file().set_permissions(old.permissions())?;
+    }
     file.write_all(text.as_bytes())?;
+    file.as_file().sync_all()?;
     file.persist(path)?;
     Ok(())
 }

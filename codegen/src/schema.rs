@@ -2,28 +2,34 @@
 //!
 //! Conditions between fields are told in descriptions. Model APIs refuse a schema that has `allOf` at its top.
 
+use std::collections::HashMap;
+
 use heck::ToSnakeCase;
 use loopx_dsl::model::*;
 use serde_json::{Map, Value as Json, json};
 
 use crate::output::{File, Origin};
 
-/// Relative to the generated crate.
-pub fn file_name(spec: &Spec, record: RecordId) -> String {
-    let stem = |record: &Record| record.name.text.to_snake_case();
-    let namesakes = spec.records[..record.0].iter().filter(|other| stem(other) == stem(&spec[record])).count();
-    format!("schemas/{}{}.json", stem(&spec[record]), "_".repeat(namesakes))
+/// For each record, relative to the generated crate.
+pub fn file_names(spec: &Spec) -> Vec<String> {
+    let mut namesakes = HashMap::new();
+    let name = |record: &Record| {
+        let stem = record.name.text.to_snake_case();
+        let earlier = *namesakes.entry(stem.clone()).and_modify(|count| *count += 1).or_insert(0);
+        format!("schemas/{stem}{}.json", "_".repeat(earlier))
+    };
+    spec.records.iter().map(name).collect()
 }
 
 pub fn generate(spec: &Spec, origin: &Origin) -> Vec<File> {
-    let file = |id: RecordId| {
+    let file = |(of, name): (&Record, String)| {
         let mut schema = Map::new();
         schema.insert("$comment".into(), origin.notice().into());
-        schema.insert("title".into(), spec[id].name.text.clone().into());
-        schema.extend(record(spec, &spec[id]));
-        File::new(format!("generated/{}", file_name(spec, id)), format!("{:#}\n", Json::Object(schema)))
+        schema.insert("title".into(), of.name.text.clone().into());
+        schema.extend(record(spec, of));
+        File::new(format!("generated/{name}"), format!("{:#}\n", Json::Object(schema)))
     };
-    (0..spec.records.len()).map(RecordId).map(file).collect()
+    spec.records.iter().zip(file_names(spec)).map(file).collect()
 }
 
 fn object<const N: usize>(entries: [(&str, Option<Json>); N]) -> Map<String, Json> {

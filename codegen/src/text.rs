@@ -29,3 +29,7 @@ pub fn wrap(text: &str, max_columns: usize) -> Vec<String> {
     let lines: Vec<_> = text.lines().map(glued).collect();
     lines.iter().flat_map(|line| textwrap::wrap(line, &options)).map(|line| line.replace(GLUE, " ")).collect()
 }
+
+pub fn counted(count: usize, what: &str) -> String {
+    format!("{count} {what}{}", if count == 1 { "" } else { "s" })
+}

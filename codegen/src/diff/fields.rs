@@ -26,15 +26,6 @@ fn is_same_type(old_spec: &Spec, old: &Type, new_spec: &Spec, new: &Type) -> boo
     }
 }
 
-fn size(value: &Value) -> f64 {
-    match *value {
-        Value::Int(size) => size as f64,
-        Value::Decimal(size) => size,
-        Value::Duration { millis } => millis as f64,
-        _ => 0.0,
-    }
-}
-
 /// The variants that a `where` keeps out.
 fn excluded<'a>(spec: &'a Spec, limits: &Limits, ty: &Type) -> Vec<&'a str> {
     let (Type::Enum(of), Some(allowed)) = (ty, &limits.variants) else { return Vec::new() };
@@ -186,7 +177,7 @@ impl Comparison<'_> {
         breaks: Breaks,
     ) {
         let is_tighter =
-            new.as_ref().is_some_and(|new| old.as_ref().is_none_or(|old| was_looser(&size(old), &size(new))));
+            new.as_ref().is_some_and(|new| old.as_ref().is_none_or(|old| was_looser(&old.size(), &new.size())));
         let [was, is] = [old, new].map(|bound| bound.map(|value| self.new.value_text(&value)).unwrap_or_default());
         if let Some(change) = self.differs(what, &was, &is) {
             change.breaks_if(is_tighter, breaks);

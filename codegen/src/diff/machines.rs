@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use loopx_dsl::compare::Subject;
+use loopx_dsl::compare::{Subject, lost_outcomes};
 use loopx_dsl::model::*;
 
 use super::change::{Breaks, Comparison, Pair, is_reordered, pairs};
@@ -148,8 +148,7 @@ impl Comparison<'_> {
             // A run that went on to a final is over, so no open journal has taken that arrow.
             let is_open =
                 |to: &String| old.machine.states.iter().any(|it| it.name.text == *to && it.role != StateRole::Final);
-            let strands = change.examples.iter().any(|example| example.old.as_ref().is_some_and(is_open));
-            change.breaks_if(strands, Breaks::OpenJournals);
+            change.breaks_if(lost_outcomes(before, after).iter().any(is_open), Breaks::OpenJournals);
         }
     }
 

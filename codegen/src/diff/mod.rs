@@ -15,7 +15,9 @@ use anyhow::{Context, Result};
 use change::Comparison;
 use loopx_dsl::model::Source;
 
-use crate::{check, sources};
+use crate::diagnostics::sound;
+use crate::sources;
+use crate::terminal::say;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
@@ -44,10 +46,10 @@ pub struct Diff {
 impl Diff {
     /// Returns whether both specs could be read, and no change was denied.
     pub fn run(self) -> Result<bool> {
-        let old = loopx_dsl::resolve(read(&self.old, &self.new)?);
-        let new = loopx_dsl::resolve(read(&self.new, &self.old)?);
-        let (Some(old), Some(new)) = (check::sound(&old, self.old.as_ref()), check::sound(&new, self.new.as_ref()))
-        else {
+        let side = |side, other| read(side, other).map(loopx_dsl::resolve);
+        let (old, new) = rayon::join(|| side(&self.old, &self.new), || side(&self.new, &self.old));
+        let (old, new) = (old?, new?);
+        let (Some(old), Some(new)) = (sound(&old, self.old.as_ref()), sound(&new, self.new.as_ref())) else {
             return Ok(false);
         };
         let mut comparison = Comparison::new(old, new);
@@ -67,7 +69,7 @@ impl Diff {
             Format::Markdown => comparison.markdown(),
             Format::Html => comparison.html(),
         };
-        check::say(text.trim_end())?;
+        say(text.trim_end())?;
         Ok(!(self.deny_breaking && comparison.is_breaking()))
     }
 }

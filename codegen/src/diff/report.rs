@@ -1,10 +1,9 @@
 //! The changes as text, JSON, Markdown or HTML.
 
 use super::change::{Change, Comparison, Example};
-use crate::check::counted;
 use crate::docs::{self, Block, Document, Inline, Line, code, joined, prose, table};
 use crate::graph::mermaid;
-use crate::text::plain;
+use crate::text::{counted, plain};
 
 fn facts_text(example: &Example) -> String {
     let facts = example.facts.iter().map(|(name, value)| format!("{name}={}", value.as_str().unwrap_or_default()));

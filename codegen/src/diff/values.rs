@@ -96,8 +96,7 @@ impl Comparison<'_> {
 
     /// What they mean is up to whoever reads them, so they are compared as text.
     pub fn other_files(&mut self) {
-        let [old, new] =
-            [self.old, self.new].map(|spec| spec.files.iter().filter(|file| !file.name.ends_with(".loopx")));
+        let [old, new] = [self.old, self.new].map(|spec| spec.files.iter().filter(|file| !file.is_spec()));
         for (name, pair) in pairs(old, new, |it| &it.name) {
             let fingerprint = |file| crate::sources::fingerprint(std::slice::from_ref(file));
             self.about("file", name);

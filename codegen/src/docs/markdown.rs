@@ -106,7 +106,7 @@ fn changed_rules(picture: &Picture) -> String {
 }
 
 /// One backtick more than the longest run of them in the text.
-fn ticks(text: &str, at_least: usize) -> String {
+pub fn ticks(text: &str, at_least: usize) -> String {
     "`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).fold(at_least, usize::max))
 }
 

@@ -1,12 +1,12 @@
 //! `loopxc graph`: a spec as pictures.
 
-pub(crate) mod decision;
+pub mod decision;
 mod dot;
-pub(crate) mod machine;
-pub(crate) mod mermaid;
-pub(crate) mod overview;
-pub(crate) mod picture;
-pub(crate) mod svg;
+pub mod machine;
+pub mod mermaid;
+pub mod overview;
+pub mod picture;
+pub mod svg;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -15,8 +15,8 @@ use anyhow::Result;
 use loopx_dsl::model::Spec;
 use picture::Picture;
 
-use crate::eval::Usage;
-use crate::{check, docs, sources};
+use crate::terminal::{Usage, note, say};
+use crate::{diagnostics, docs, sources};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
@@ -43,33 +43,39 @@ impl Graph {
     pub fn run(self) -> Result<bool> {
         let compiled = loopx_dsl::compile(sources::read(&self.dir)?);
         let Some(spec) = &compiled.spec else {
-            check::show(&compiled.diagnostics, &compiled.files, &self.dir);
+            diagnostics::show(&compiled.diagnostics, &compiled.files, &self.dir);
             return Ok(false);
         };
         let is_sound = !compiled.has_errors();
         if !is_sound {
-            crate::check::note("warning: the spec fails its checks, so nothing that is drawn is proved");
+            note("warning: the spec fails its checks, so nothing that is drawn is proved");
         }
-        let mut pictures: Vec<_> = spec.machines.iter().map(|it| machine::picture(spec, it)).collect();
-        pictures.extend(spec.decisions.iter().map(|it| decision::picture(spec, it)));
-        match &self.name {
-            Some(name) => pictures = vec![named(spec, pictures, name)?],
-            None => pictures.insert(spec.machines.len(), overview::overview(spec).picture),
-        }
-        let text = match (self.format, self.name) {
-            (Format::Dot, _) => dot::render(&pictures),
-            (Format::Mermaid, _) => mermaid::render(&pictures),
-            (Format::Svg, _) => svg::file(&pictures, None),
-            (Format::Html, None) => docs::html::render(&docs::protocol::document(spec, None, is_sound)),
-            (Format::Html, Some(_)) => docs::html::render(&docs::Document::of_picture(pictures.remove(0))),
+        let pictures = || match &self.name {
+            Some(name) => named(spec, name).map(|picture| vec![picture]),
+            None => Ok(all(spec)),
         };
-        check::say(text.trim_end())?;
+        let text = match (self.format, &self.name) {
+            (Format::Dot, _) => dot::render(&pictures()?),
+            (Format::Mermaid, _) => mermaid::render(&pictures()?),
+            (Format::Svg, _) => svg::file(&pictures()?, None),
+            (Format::Html, None) => docs::html::render(&docs::protocol::document(spec, None, is_sound)),
+            (Format::Html, Some(name)) => docs::html::render(&docs::Document::of_picture(named(spec, name)?)),
+        };
+        say(text.trim_end())?;
         Ok(true)
     }
 }
 
-fn named(spec: &Spec, mut pictures: Vec<Picture>, name: &str) -> Result<Picture, Usage> {
-    pictures.push(overview::overview(spec).picture);
+fn all(spec: &Spec) -> Vec<Picture> {
+    let machines = spec.machines.iter().map(|it| machine::picture(spec, it));
+    let decisions = spec.decisions.iter().map(|it| decision::picture(spec, it));
+    machines.chain([overview::overview(spec).picture]).chain(decisions).collect()
+}
+
+fn named(spec: &Spec, name: &str) -> Result<Picture, Usage> {
+    let mut pictures = all(spec);
+    // A decision that is called `overview` goes before the overview.
+    pictures[spec.machines.len()..].rotate_left(1);
     let exact = pictures.iter().position(|picture| picture.name == name);
     let Some(at) =
         exact.or_else(|| pictures.iter().position(|it| it.name.eq_ignore_ascii_case(&name.replace('-', "_"))))

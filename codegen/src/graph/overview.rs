@@ -10,7 +10,7 @@ use petgraph::unionfind::UnionFind;
 use petgraph::visit::{EdgeRef, IntoEdgeReferences};
 
 use super::picture::{Edge, Node, Picture, Shape, Style};
-use crate::check::counted;
+use crate::text::counted;
 use crate::walk;
 
 const MOST_LISTED: usize = 8;

@@ -11,6 +11,7 @@ use lsp_types::{
 };
 
 use super::places;
+use crate::docs::markdown::ticks;
 
 const MOST_HOVER_LINES: usize = 30;
 
@@ -78,8 +79,7 @@ impl Folder {
             *extra = "  …".to_owned();
         }
         let code = lines.join("\n");
-        // A fence longer than any run of backticks in the code keeps it code.
-        let fence = "`".repeat(code.split(|it| it != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
+        let fence = ticks(&code, 3);
         let value = format!("{fence}loopx\n{code}\n{fence}\n\n{}", name.doc).trim_end().to_owned();
         Some(Hover {
             contents: HoverContents::Markup(MarkupContent { kind: MarkupKind::Markdown, value }),

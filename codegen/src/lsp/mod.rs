@@ -56,7 +56,7 @@ impl Server {
                 }
                 Message::Notification(notice) => match self.take_notice(notice) {
                     Ok(changed) => changed.into_iter().try_for_each(|dir| self.check(dir))?,
-                    Err(error) => crate::check::note(&format!("ignored a malformed notification: {error}")),
+                    Err(error) => crate::terminal::note(&format!("ignored a malformed notification: {error}")),
                 },
                 Message::Response(_) => {}
             }
@@ -93,7 +93,9 @@ impl Server {
         let mut changed = BTreeSet::new();
         for (uri, text) in changes {
             let Some(path) = places::path(&uri) else { continue };
-            changed.extend(folder::of(&path).map(Path::to_path_buf));
+            // A catalogue or a quoted text may lie anywhere below its spec's folder.
+            let above = || path.ancestors().find(|&dir| self.folders.contains_key(dir));
+            changed.extend(folder::of(&path).or_else(above).map(Path::to_path_buf));
             self.open.extend(text.map(|text| (path, (uri, text))));
         }
         Ok(changed)

@@ -1,12 +1,12 @@
 //! The command tree: a struct for each command, the clap definition, and the trait of handlers.
 
 use loopx_dsl::model::*;
-use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use proc_macro2::TokenStream;
+use quote::quote;
 
 use super::Context;
 use super::flags::{Holder, Included};
-use super::names::Scope;
+use super::names::{Ident, Scope};
 use super::print::doc;
 use crate::{help, walk};
 
@@ -152,7 +152,7 @@ impl Tree<'_> {
 
     fn structs(&self, program: &Command) -> TokenStream {
         let about = "The flags that are accepted before or after any command.";
-        let mut items = self.one_struct(&format_ident!("Globals"), about, &program.flags);
+        let mut items = self.one_struct(&Ident::fixed("Globals"), about, &program.flags);
         for (set, name) in self.cx.spec.flag_sets.iter().zip(&self.sets) {
             items.extend(self.one_struct(name, &set.name.doc, &set.flags));
         }

@@ -1,11 +1,11 @@
 //! Conditions and terms as Rust expressions.
 
 use loopx_dsl::model::*;
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::Context;
-use super::names::Scope;
+use super::names::{Ident, Scope};
 
 /// Writes expressions over one value of a fact set, and remembers the decisions that they use.
 pub struct Reader<'a> {
@@ -129,16 +129,30 @@ impl<'a> Reader<'a> {
             }
             Condition::And(parts) => {
                 let parts: Vec<_> = parts.iter().map(|part| self.operand(part, true, Binding::And)).collect();
-                (quote!(#(#parts)&&*), Binding::And)
+                (chain(&parts, &quote!(&&)), Binding::And)
             }
             Condition::Or(parts) => {
                 let parts: Vec<_> = parts.iter().map(|part| self.condition(part)).collect();
-                (quote!(#(#parts)||*), Binding::Or)
+                (chain(&parts, &quote!(||)), Binding::Or)
             }
             Condition::Implies(premise, conclusion) => {
                 let (unless, conclusion) = (self.operand(premise, false, Binding::Or), self.condition(conclusion));
                 (quote!(#unless || #conclusion), Binding::Or)
             }
+        }
+    }
+}
+
+/// Rust's parsers and printers go one call deeper for each operator, so a longer chain is bracketed in groups.
+pub const LONGEST_CHAIN: usize = 64;
+
+pub fn chain(parts: &[TokenStream], operator: &TokenStream) -> TokenStream {
+    match parts {
+        [first, rest @ ..] if parts.len() <= LONGEST_CHAIN => quote!(#first #(#operator #rest)*),
+        [] => quote!(),
+        _ => {
+            let groups = parts.chunks(LONGEST_CHAIN).map(|group| chain(group, operator));
+            chain(&groups.map(|group| quote!((#group))).collect::<Vec<_>>(), operator)
         }
     }
 }

@@ -1,11 +1,11 @@
 //! The trait of a machine's effects, and the calls that its states make to it.
 
 use loopx_dsl::model::*;
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::machine::Table;
-use super::names::{Scope, each};
+use super::names::{Ident, Scope, each};
 use super::print::doc;
 
 struct Signature<'a> {

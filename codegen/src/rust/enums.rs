@@ -1,10 +1,11 @@
 //! Enums with their wire names and columns, and constants.
 
 use loopx_dsl::model::*;
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::Context;
+use super::names::Ident;
 use super::print::doc;
 use super::values::{Storage, innermost};
 

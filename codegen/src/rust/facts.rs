@@ -1,18 +1,19 @@
 //! A struct for each set of facts, with its computed facts and its assumptions.
 
 use loopx_dsl::model::*;
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::Context;
-use super::conditions::Reader;
+use super::conditions::{LONGEST_CHAIN, Reader, chain};
+use super::names::Ident;
 use super::print::doc;
 use super::values::{Storage, integer};
 use crate::walk;
 
 /// Keeps the spec's name on the wire where Rust's differs.
 pub fn rename(ident: &Ident, name: &str) -> Option<TokenStream> {
-    (ident.to_string().trim_start_matches("r#") != name).then(|| quote!(#[serde(rename = #name)]))
+    (ident.bare() != name).then(|| quote!(#[serde(rename = #name)]))
 }
 
 impl Context<'_> {
@@ -94,6 +95,10 @@ impl Context<'_> {
 
     /// Sums are made `wide`, so that they cannot overflow.
     fn sum(&self, addends: &[Addend], wide: bool, reader: &Reader) -> TokenStream {
+        if addends.len() > LONGEST_CHAIN {
+            let groups = addends.chunks(LONGEST_CHAIN).map(|group| self.sum(group, wide, reader));
+            return chain(&groups.map(|group| quote!((#group))).collect::<Vec<_>>(), &quote!(+));
+        }
         let terms = addends.iter().enumerate().map(|(index, addend)| {
             let number = match addend.number {
                 Number::Fact(fact) => reader.fact(fact),

@@ -1,10 +1,11 @@
 //! How a struct's flags are declared to clap and taken from its matches.
 
 use loopx_dsl::model::*;
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::Context;
+use super::names::Ident;
 use super::values::Storage;
 use crate::help;
 

@@ -1,13 +1,13 @@
 //! A machine's states, with its transition and recovery tables.
 
 use loopx_dsl::model::*;
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 use super::Context;
 use super::conditions::Reader;
 use super::enums::{Member, match_self, named_enum};
-use super::names::{Scope, each};
+use super::names::{Ident, Scope, each};
 use super::print::comment;
 use super::values::Storage;
 use crate::walk;
@@ -96,7 +96,7 @@ impl Table<'_> {
             #[doc = " Everywhere that its arrows lead."]
             pub const fn successors(self) -> &'static [Self] { #successors }
         };
-        named_enum(&format_ident!("State"), &machine.name.doc, &members, methods)
+        named_enum(&Ident::fixed("State"), &machine.name.doc, &members, methods)
     }
 
     fn next(&self, state: &State) -> TokenStream {

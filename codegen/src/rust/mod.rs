@@ -18,13 +18,14 @@ mod refusals;
 mod support;
 mod values;
 
-use loopx_dsl::model::Spec;
-use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use loopx_dsl::model::{Command, Spec};
+use proc_macro2::TokenStream;
+use quote::quote;
+use rayon::prelude::*;
 pub use refusals::refusals;
 
 use crate::output::{File, Origin};
-use names::Names;
+use names::{Ident, Names};
 
 macro_rules! support_files {
     ($($name:literal),*) => {
@@ -49,40 +50,70 @@ impl Context<'_> {
     }
 }
 
-/// Every file of the crate but its manifest and schemas, for a spec that has no [`refusals`].
-pub(crate) fn generate(spec: &Spec, origin: &Origin) -> Vec<File> {
-    let names = Names::new(spec);
-    let (flat, nested) =
-        (Context { spec, names: &names, qualifies: false }, Context { spec, names: &names, qualifies: true });
-    let private = [
-        ("constants", "The spec's constants.", flat.constants()),
-        ("decisions", "The spec's decisions. In each, the first rule that matches wins.", flat.decisions()),
-        ("enums", "The spec's enums.", flat.enums()),
-        ("explain", "Why each decision came out as it did.", flat.explanations()),
-        ("facts", "What the runtime must find out before the spec can decide.", flat.fact_sets()),
-        ("records", "The spec's wire records.", flat.records()),
-        ("settings", "The spec's settings.", flat.settings()),
-    ];
-    let mut public = Vec::new();
-    public.extend(
-        spec.program.iter().map(|program| (format_ident!("cli"), "The command line.".into(), nested.cli(program))),
-    );
-    for (machine, module) in spec.machines.iter().zip(&names.machines) {
-        public.push((module.clone(), format!("The machine `{}`.", machine.name.text), nested.machine(machine)));
+#[derive(Clone, Copy)]
+enum Module<'a> {
+    /// Its name, what it holds, and its items, which the crate's root shows as its own.
+    Private(&'static str, &'static str, fn(&Context) -> TokenStream),
+    Cli(&'a Command),
+    /// By its position in the spec.
+    Machine(usize),
+}
+
+const PRIVATE: [Module; 7] = [
+    Module::Private("constants", "The spec's constants.", |cx| cx.constants()),
+    Module::Private("decisions", "The spec's decisions. In each, the first rule that matches wins.", |cx| {
+        cx.decisions()
+    }),
+    Module::Private("enums", "The spec's enums.", |cx| cx.enums()),
+    Module::Private("explain", "Why each decision came out as it did.", |cx| cx.explanations()),
+    Module::Private("facts", "What the runtime must find out before the spec can decide.", |cx| cx.fact_sets()),
+    Module::Private("records", "The spec's wire records.", |cx| cx.records()),
+    Module::Private("settings", "The spec's settings.", |cx| cx.settings()),
+];
+
+impl Module<'_> {
+    fn is_public(self) -> bool {
+        !matches!(self, Self::Private(..))
     }
 
-    let mut sources = Vec::new();
-    let (mut modules, mut exports) = (TokenStream::new(), TokenStream::new());
-    for (name, about, items) in private.into_iter().filter(|(.., items)| !items.is_empty()) {
-        sources.push((format!("src/{name}.rs"), print::module(about, quote!(use crate::*; #items))));
-        let module = format_ident!("{name}");
-        modules.extend(quote!(mod #module;));
-        exports.extend((name != "decisions").then(|| quote!(pub use #module::*;)));
+    /// Its name and its text. None if it would be empty.
+    fn print(self, spec: &Spec, names: &Names) -> Option<(Ident, String)> {
+        let cx = Context { spec, names, qualifies: self.is_public() };
+        let (name, about, items) = match self {
+            Self::Private(name, about, items) => (Ident::fixed(name), about.into(), items(&cx)),
+            Self::Cli(program) => (Ident::fixed("cli"), "The command line.".into(), cx.cli(program)),
+            Self::Machine(at) => {
+                let machine = &spec.machines[at];
+                (names.machines[at].clone(), format!("The machine `{}`.", machine.name.text), cx.machine(machine))
+            }
+        };
+        let imports = if self.is_public() {
+            quote!(
+                use crate::support;
+            )
+        } else {
+            quote!(
+                use crate::*;
+            )
+        };
+        (!items.is_empty()).then(|| (name, print::module(&about, quote!(#imports #items))))
     }
-    for (module, about, items) in public {
-        let path = format!("src/{}.rs", module.to_string().trim_start_matches("r#"));
-        sources.push((path, print::module(&about, quote!(use crate::support; #items))));
-        modules.extend(quote!(pub mod #module;));
+}
+
+/// Every file of the crate but its manifest and schemas, for a spec that has no [`refusals`].
+pub fn generate(spec: &Spec, origin: &Origin) -> Vec<File> {
+    let public = spec.program.iter().map(Module::Cli).chain((0..spec.machines.len()).map(Module::Machine));
+    let all: Vec<_> = PRIVATE.into_iter().chain(public).collect();
+    let names = Names::new(spec);
+    let printed: Vec<_> = all.par_iter().with_max_len(1).map(|module| module.print(spec, &names)).collect();
+
+    let (mut sources, mut modules, mut exports) = (Vec::new(), TokenStream::new(), TokenStream::new());
+    for (module, printed) in all.into_iter().zip(printed) {
+        let Some((name, text)) = printed else { continue };
+        modules.extend(if module.is_public() { quote!(pub mod #name;) } else { quote!(mod #name;) });
+        // The module of decisions holds only methods.
+        exports.extend((!module.is_public() && name.bare() != "decisions").then(|| quote!(pub use #name::*;)));
+        sources.push((format!("src/{}.rs", name.bare()), text));
     }
     let fingerprint = crate::sources::fingerprint(&spec.files);
     sources.push(("src/lib.rs".into(), library(modules, exports, &fingerprint)));

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use heck::{ToShoutySnakeCase, ToSnakeCase, ToUpperCamelCase};
 use loopx_dsl::model::*;
-use proc_macro2::Ident;
-use quote::format_ident;
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident};
 
 /// The types that generated code names without a path.
 const TYPES: &[&str] = &["Fn", "Option", "Result", "Settings", "String", "Vec"];
@@ -14,6 +14,28 @@ const MODULES: &str = "cli constants decisions enums explain facts lib main reco
                        bool f64 i64 i128 str usize clap core jiff serde serde_json std";
 /// An inherent method of one of these names would hide the trait's.
 const TRAIT_METHODS: &[&str] = &["clone", "default", "into", "to_owned", "to_string"];
+
+/// A name in Rust. Unlike a token, it can be shared between threads.
+#[derive(Clone)]
+pub struct Ident(String);
+
+impl Ident {
+    /// One of the generator's own, which is no keyword.
+    pub fn fixed(name: &str) -> Self {
+        Self(name.into())
+    }
+
+    /// Without the `r#` of a keyword.
+    pub fn bare(&self) -> &str {
+        self.0.trim_start_matches("r#")
+    }
+}
+
+impl ToTokens for Ident {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        tokens.extend([proc_macro2::TokenTree::from(format_ident!("{}", self.0))]);
+    }
+}
 
 /// The names that are taken in one Rust namespace.
 pub struct Scope(BTreeSet<String>);
@@ -53,11 +75,8 @@ impl Scope {
             name.push('_');
         }
         // syn does not know the keywords that newer editions reserve.
-        if name == "gen" || syn::parse_str::<Ident>(&name).is_err() {
-            format_ident!("r#{name}")
-        } else {
-            format_ident!("{name}")
-        }
+        let is_keyword = name == "gen" || syn::parse_str::<syn::Ident>(&name).is_err();
+        Ident(if is_keyword { format!("r#{name}") } else { name })
     }
 }
 

@@ -1,14 +1,14 @@
 //! Wire records and settings, which enforce their limits.
 
 use loopx_dsl::model::*;
-use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use proc_macro2::TokenStream;
+use quote::quote;
 
 use super::Context;
 use super::conditions::Reader;
 use super::facts::rename;
 use super::flags::Holder;
-use super::names::Scope;
+use super::names::{Ident, Scope};
 use super::print::doc;
 use super::values::{Storage, innermost, integer};
 
@@ -22,7 +22,8 @@ struct Shape<'a> {
 
 impl Context<'_> {
     pub fn records(&self) -> TokenStream {
-        (0..self.spec.records.len()).map(|index| self.record(RecordId(index))).collect()
+        let schemas = crate::schema::file_names(self.spec);
+        schemas.iter().enumerate().map(|(index, schema)| self.record(RecordId(index), schema)).collect()
     }
 
     fn record_fields(&self, id: RecordId) -> impl Iterator<Item = (&Field, &Ident)> {
@@ -53,7 +54,7 @@ impl Context<'_> {
         }
     }
 
-    fn record(&self, id: RecordId) -> TokenStream {
+    fn record(&self, id: RecordId, schema: &str) -> TokenStream {
         let (record, name) = (&self.spec[id], &self.names.records[id.0]);
         let shape = Shape { name, fields: self.record_fields(id).collect(), is_open: record.open, all_optional: false };
         let mut constants = Scope::new(&["MAX_BYTES", "SCHEMA"]);
@@ -62,7 +63,7 @@ impl Context<'_> {
             Some(quote!(pub const #constant: &str = #text;))
         });
         let max_bytes = record.max_bytes.map(integer).map(|max| quote!(pub const MAX_BYTES: usize = #max;));
-        let schema = format!("../{}", crate::schema::file_name(self.spec, id));
+        let schema = format!("../{schema}");
         let own = quote! {
             #[doc = " Its JSON Schema."]
             pub const SCHEMA: &str = include_str!(#schema);
@@ -175,7 +176,7 @@ impl Context<'_> {
     }
 
     pub fn settings(&self) -> TokenStream {
-        let name = format_ident!("Settings");
+        let name = Ident::fixed("Settings");
         let fields: Vec<_> = self.spec.settings.iter().zip(&self.names.settings).collect();
         let getters = fields.iter().filter_map(|(field, ident)| {
             let value = self.or_default(Self::copied(field, quote!(self), ident), field, field.default.as_ref()?);

@@ -1,7 +1,7 @@
 //! The few valid specs that have no faithful form in Rust or clap.
 
 use loopx_dsl::model::*;
-use loopx_dsl::{Code, Diagnostic, Severity};
+use loopx_dsl::{Code, Diagnostic};
 
 use crate::{help, walk};
 
@@ -27,8 +27,7 @@ pub fn refusals(spec: &Spec) -> Vec<Diagnostic> {
 }
 
 fn error(code: Code, name: &Name, message: String, help: &str) -> Diagnostic {
-    let (severity, span, help) = (Severity::Error, name.span, Some(help.to_owned()));
-    Diagnostic { severity, code, span, message, label: String::new(), related: Vec::new(), notes: Vec::new(), help }
+    Diagnostic::new(code, name.span, message).help(help)
 }
 
 fn unspellable(field: &Field) -> Option<Diagnostic> {

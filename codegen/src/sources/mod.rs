@@ -18,7 +18,7 @@ pub fn read(dir: &Path) -> Result<Vec<Source>> {
     ensure!(dir.is_dir(), "`{shown}` is a file; name the folder that holds the spec's .loopx files");
     let files = listing::list(dir).with_context(|| format!("cannot read the folder `{shown}`"))?;
     ensure!(
-        files.iter().any(|(name, _)| name.ends_with(".loopx") && !name.contains('/')),
+        files.iter().any(|(name, _)| is_top_level_spec(name)),
         "`{shown}` holds no .loopx file; name the folder that holds the spec"
     );
     let mut total_bytes = 0;
@@ -35,7 +35,11 @@ pub fn read(dir: &Path) -> Result<Vec<Source>> {
     files.into_iter().map(|(name, path)| read_one(name, &path)).collect()
 }
 
+fn is_top_level_spec(name: &str) -> bool {
+    name.ends_with(".loopx") && !name.contains('/')
+}
+
 /// Changes whenever a file of the spec does, except in its BOM or line ends.
-pub fn fingerprint(files: &[Source]) -> String {
+pub(crate) fn fingerprint(files: &[Source]) -> String {
     listing::fingerprint(files.iter().map(|file| (file.name.as_str(), file.text.as_str())))
 }

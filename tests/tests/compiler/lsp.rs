@@ -137,6 +137,18 @@ fn names_lead_to_their_declarations_even_beside_an_error() {
 }
 
 #[test]
+fn a_changed_catalogue_is_checked_again() {
+    const SPEC: &str = "enum Side from \"sides.yaml\" const side: Side = right";
+    let project = Project::with(&[("a.loopx", SPEC), ("sides.yaml", "left:")]);
+    let (file, mut client) = (uri(&project, "a.loopx"), Client::start());
+    client.open(&file, SPEC);
+    assert_eq!(client.diagnostics(&file)[0]["code"], "unknown-name");
+    client.open(&uri(&project, "sides.yaml"), "right:");
+    assert_eq!(client.diagnostics(&file), json!([]));
+    client.finish();
+}
+
+#[test]
 fn formatting_replaces_the_open_text() {
     let project = Project::with(&[("a.loopx", "")]);
     let (file, mut client) = (uri(&project, "a.loopx"), Client::start());

@@ -1,8 +1,8 @@
 //! `loopxc build` keeps its files fresh, and nobody else's are harmed.
 
-use loopx_tests::repository;
+use loopx_tests::{cargo, repository};
 
-use crate::project::{Project, Run, cargo, loopxc_in};
+use crate::project::{Project, Run, loopxc_in};
 
 const SPEC: &str = "enum Light { red, green }\nrecord Old { light: Light }\n";
 
@@ -28,6 +28,21 @@ fn check_names_stale_files_and_build_touches_only_those() {
 
     project.write("generated/src/enums.rs", &project.read("generated/src/enums.rs").replace("Red", "Blue"));
     assert!(project.loopxc("build --check").fails(1).contains("generated/src/enums.rs"));
+}
+
+#[test]
+fn a_reader_that_has_gone_stops_nothing() {
+    let (project, (reader, writer)) = (Project::new(SPEC), std::io::pipe().unwrap());
+    drop(reader);
+    project.loopxc("build").stdout(writer).succeeds();
+    project.loopxc("build --check").succeeds();
+}
+
+#[test]
+fn a_files_name_cannot_steer_the_terminal() {
+    let project = Project::new(SPEC);
+    std::fs::write(project.root().join("spec/\x1b[2J.loopx"), b"\xff").unwrap();
+    assert!(project.loopxc("build").fails(1).contains(r"`spec/\u{1b}[2J.loopx` is not UTF-8"));
 }
 
 #[test]
@@ -77,8 +92,8 @@ fn cargo_refuses_a_stale_crate() {
     project.write("generated/Cargo.toml", manifest);
     project.write("generated/empty.rs", "");
     let build = || {
-        let mut cargo = cargo(&project.root().join("generated"));
-        cargo.args(["build", "--offline", "--target-dir=target"]);
+        let mut cargo = cargo();
+        cargo.current_dir(project.root().join("generated")).args(["build", "--offline", "--target-dir=target"]);
         cargo
     };
     build().succeeds();
@@ -88,4 +103,13 @@ fn cargo_refuses_a_stale_crate() {
     assert!(build().fails(101).contains("run `cargo run -p loopxc -- build`"));
     std::fs::remove_dir_all(project.root().join("spec")).unwrap();
     build().succeeds();
+}
+
+#[test]
+fn a_chain_of_any_length_is_built() {
+    let [all, any, sum] = ["a and ", "b or ", "n - "].map(|link| link.repeat(10_000));
+    let project = Project::new(&format!("facts F {{ a: bool, b: bool, n: int, c = {all} {any} a, d = {sum} 1 < 3 }}"));
+    project.loopxc("build").succeeds();
+    let code = project.read("generated/src/facts.rs");
+    assert_eq!(["self.a", "self.b", "self.n"].map(|fact| code.matches(fact).count()), [10_001, 10_000, 10_000]);
 }

@@ -2,17 +2,17 @@
 
 use std::process::Command;
 
-use loopx_tests::{bin, repository};
+use loopx_tests::{bin, cargo, repository};
 use serde_json::Value;
 
-use crate::project::{Project, Run, awkward_dir, cargo};
+use crate::project::{Project, Run, awkward_dir};
 
 /// rustc with the workspace's own builds of the generated crate's dependencies, which saves building them again.
 fn rustc(project: &Project) -> Command {
     let loopxc = bin("loopxc");
     let (debug, target) = (loopxc.parent().unwrap(), loopxc.ancestors().nth(2).unwrap());
     let build = ["build", "--workspace", "--bins", "--message-format=json", "--target-dir"];
-    let messages = cargo(repository()).args(build).arg(target).succeeds();
+    let messages = cargo().args(build).arg(target).succeeds();
     let mut rustc = Command::new(std::env::var_os("LOOPX_TEST_RUSTC").unwrap_or("rustc".into()));
     for message in messages.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()) {
         let name = message["target"]["name"].as_str().unwrap_or_default();

@@ -155,3 +155,17 @@ fn either_side_may_be_a_git_revision() {
     assert!(project.loopxc("diff nowhere").fails(1).contains("`nowhere` is neither a folder nor a git revision"));
     assert!(project.loopxc("diff -- --output=x").fails(1).contains("is neither a folder"));
 }
+
+#[test]
+fn a_stranded_run_is_found_beyond_the_examples_shown() {
+    let machine = |arrows: [&str; 8]| {
+        let arrows: String = arrows.iter().enumerate().map(|(at, to)| format!("-> {to} when way == w{at} ")).collect();
+        format!(
+            "enum Way {{ w0, w1, w2, w3, w4, w5, w6, w7 }} facts F {{ way: Way }} machine M(F) {{ step s {{ {arrows} }}
+             step z {{ -> a }} final a final b final c final d final e final f final g }}"
+        )
+    };
+    let project = Project::new(&machine(["a", "b", "c", "d", "e", "f", "g", "z"]));
+    project.write("new/main.loopx", &machine(["b", "c", "d", "e", "f", "g", "z", "a"]));
+    project.loopxc("diff spec new --deny-breaking").fails(1);
+}

@@ -79,14 +79,3 @@ fn exits(command: &mut Command, code: i32) -> Output {
     assert_eq!(output.status.code(), Some(code), "{command:?}\n{printed}");
     output
 }
-
-/// Cargo, without the variables of the running test, which would make it rebuild.
-pub fn cargo(folder: &Path) -> Command {
-    let mut cargo = Command::new(env!("CARGO"));
-    let is_ours = |name: &String| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_");
-    for name in std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()).filter(is_ours) {
-        cargo.env_remove(name);
-    }
-    cargo.current_dir(folder);
-    cargo
-}
