@@ -52,7 +52,7 @@ impl Finish {
 impl Board<'_> {
     /// The validator that must pass before [`Board::finish`]. It refuses what that would, so no check runs in vain.
     pub fn validator_for<'t>(&self, todo: &'t Todo, actor: Actor, finish: &Finish) -> Result<Option<&'t [String]>> {
-        self.next_status(todo, finish.event(), actor, finish.particulars(todo, actor))?;
+        self.next_status(todo, &self.change(todo, finish.event(), actor, finish.particulars(todo, actor))?)?;
         Ok(todo.validator.as_deref().filter(|_| todo.completion.is_none() && !finish.supersede))
     }
 
@@ -81,10 +81,11 @@ impl Board<'_> {
             todo.completion = Some(end.clone());
             self.save(todo)?;
             let mut successors = finish.successors;
-            // The same work under a new id needs what it needed.
-            for heir in
-                successors.iter_mut().filter(|heir| heir.title.eq_ignore_ascii_case(&todo.title) && todo.gate.is_none())
-            {
+            let inherits = |heir: &&mut Todo| {
+                let same_text = heir.title.eq_ignore_ascii_case(&todo.title);
+                Heir { same_text, of_gate: todo.gate.is_some() }.inherits().value
+            };
+            for heir in successors.iter_mut().filter(inherits) {
                 heir.required_scopes = todo.required_scopes.clone();
                 heir.required_capabilities = todo.required_capabilities.clone();
                 heir.required_write_scopes = todo.required_write_scopes.clone();
@@ -100,7 +101,7 @@ impl Board<'_> {
         self.save(todo)?;
         self.release_followers(todo)?;
         self.enact_decision(todo, finish.answer)?;
-        if todo.class.role() == Role::Agent || todo.no_followup {
+        if todo.has_last_word() {
             self.declare(finish.declares.or(todo.no_followup.then_some(Continuation::NoFollowup)));
         }
         Ok(true)

@@ -65,9 +65,9 @@ impl Board<'_> {
             (Some(_), None) => format!("To \"{}\" the owner answered: {verdict}", gate.title),
             (Some(_), Some(words)) => format!("To \"{}\" the owner answered: {verdict}. {words}", gate.title),
         };
-        let covered = self.covered_by(gate)?;
-        // An approval reaches whoever takes up the released todos; any other answer is for all who plan on.
-        if covered.is_empty() || !gate.satisfies_followers() {
+        let (covered, approved) = (self.covered_by(gate)?, gate.satisfies_followers());
+        let answer = Answered { approved, covers_todos: !covered.is_empty() };
+        if answer.tells_all().value {
             for agent in self.goal.agents().iter().filter(|agent| ["", agent].contains(&gate.claimant())) {
                 self.change_agent(agent, |state| keep_latest(&mut state.answers, told.clone()))?;
             }
@@ -76,19 +76,20 @@ impl Board<'_> {
             let decided = |required: &DecisionScope| scope_of(gate).is_some_and(|scope| scope.covers(required));
             keep_latest(&mut todo.answers, told.clone());
             todo.approved_scopes.retain(|scope| !decided(scope));
-            if gate.satisfies_followers() {
-                let granted: Vec<_> = todo.scopes().filter(decided).collect();
-                todo.approved_scopes.extend(granted);
-                let named = gate.gate.as_ref().is_some_and(|terms| terms.todo_id.as_ref() == Some(&todo.id));
-                if todo.status == TodoStatus::Blocked
-                    && if todo.refused { todo.missing_scope().is_none() } else { named }
-                {
-                    self.set_aside(&mut todo, TodoEvent::Reopen, Actor::default(), None, None)?;
-                }
-            } else {
-                let reason = format!("the owner's answer to {} was: {verdict}", gate.id);
-                self.set_aside(&mut todo, TodoEvent::Block, Actor::default(), None, Some(reason))?;
-                todo.refused = true;
+            let granted: Vec<_> = todo.scopes().filter(|scope| approved && decided(scope)).collect();
+            todo.approved_scopes.extend(granted);
+            let facts = Ruling {
+                approved,
+                status: todo.status,
+                refused: todo.refused,
+                lacks_scope: todo.missing_scope().is_some(),
+                named: gate.gate.as_ref().is_some_and(|terms| terms.todo_id.as_ref() == Some(&todo.id)),
+            };
+            let ruling = facts.ruling().value;
+            if ruling != Move::Keep {
+                let reason = (!approved).then(|| format!("the owner's answer to {} was: {verdict}", gate.id));
+                self.set_aside(&mut todo, ruling.event(), Actor::default(), None, reason)?;
+                todo.refused = !approved;
             }
             self.save(&mut todo)?;
         }

@@ -24,14 +24,7 @@ pub(super) struct Particulars {
 }
 
 impl Board<'_> {
-    /// The status that the lifecycle gives, or its refusal. Nothing changes.
-    pub(super) fn next_status(
-        &self,
-        todo: &Todo,
-        event: TodoEvent,
-        actor: Actor,
-        says: Particulars,
-    ) -> Result<TodoStatus> {
+    pub(super) fn change(&self, todo: &Todo, event: TodoEvent, actor: Actor, says: Particulars) -> Result<Change> {
         let change = Change {
             todo_facts: self.todo_facts(todo)?,
             event,
@@ -47,6 +40,11 @@ impl Board<'_> {
             refused: todo.refused,
         };
         change.check()?;
+        Ok(change)
+    }
+
+    /// The status that the lifecycle gives, or its refusal. Nothing changes.
+    pub(super) fn next_status(&self, todo: &Todo, change: &Change) -> Result<TodoStatus> {
         let moved = if todo.gate.is_some() { change.gate_life() } else { change.todo_life() };
         moved.map(|moved| moved.value).map_err(|refusal| self.phrases().todo(Some(&todo.id)).refusal(refusal))
     }
@@ -63,7 +61,9 @@ impl Board<'_> {
         actor: Actor,
         says: Particulars,
     ) -> Result<()> {
-        todo.status = self.next_status(todo, event, actor, says)?;
+        let change = self.change(todo, event, actor, says)?;
+        todo.status = self.next_status(todo, &change)?;
+        todo.approved_scopes.retain(|_| change.keeps_approvals().value);
         if !event.outdates() {
             return Ok(());
         }
@@ -138,8 +138,7 @@ impl Board<'_> {
     /// Whether a gate stops this agent as a whole. A governed turn was admitted before any such gate opened.
     pub(super) fn is_stopped(&self, agent: Option<&str>) -> bool {
         let Some(agent) = agent.filter(|_| !self.in_turn) else { return false };
-        let stopping = |standing| self.state.queued(standing, |stopped| stopped.is_empty() || stopped == agent) > 0;
-        stopping(Standing::Stopping) || stopping(Standing::Holding)
+        STOP_AN_AGENT.iter().any(|&standing| self.state.queued(standing, |whom| ["", agent].contains(&whom)) > 0)
     }
 
     /// Whether the actor's tick was decided for an older state of this todo.

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use loopx_generated::cli::*;
-use loopx_generated::{Continuation, Entry, Observation};
+use loopx_generated::{Continuation, Entry, Observation, PollRequest};
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 
@@ -114,11 +114,11 @@ pub fn void_slot(globals: &Globals, args: QuotaVoidSlot) -> Result<Recorded> {
 
 pub fn monitor_poll(globals: &Globals, args: QuotaMonitorPoll) -> Result<Recorded> {
     let execute = args.preview.execute;
-    if !args.material_change && !args.successor.next_agent_todo.is_empty() {
-        refuse!("only a material change leads to new work; add --material-change, or leave out --next-agent-todo");
-    }
     Project::open(globals)?.transact(args.who.of_goal.goal_id.as_deref(), Access::write_if(execute), |board| {
         let agent = board.agent(args.who.agent_id.as_deref())?;
+        let adds_todos = !args.successor.next_agent_todo.is_empty();
+        let request = PollRequest { material_change: args.material_change, adds_todos };
+        request.may_poll().map_err(|refusal| board.phrases().refusal(refusal))?;
         let Some(id) = &args.in_turn.todo_id else { refuse!("name the monitor with --todo-id") };
         let seen = Observation { result_hash: args.result_hash.clone(), material_change: args.material_change };
         let run = board.poll(Some(board.todo(id)?), Actor { agent: Some(&agent), instance: None }, Some(&seen))?;

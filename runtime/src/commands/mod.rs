@@ -31,7 +31,6 @@ use loopx_generated::{GateOutcome, GoalOperation};
 
 pub use self::run::run_observed;
 pub use self::status::GoalStatus;
-pub use self::todo_list::standing_words;
 use crate::output::Output;
 
 /// Runs a parsed command line. Without a command it shows the status.

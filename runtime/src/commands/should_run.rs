@@ -153,7 +153,7 @@ fn answer(board: &Board, args: &QuotaShouldRun) -> Result<ShouldRun> {
     let (todo, instance) = (args.in_turn.todo_id.as_deref(), args.in_turn.turn_instance_id.as_deref());
     let decision = Decision::take(board, Asking { seeker, todo, instance, in_loop: false })?;
     let begun = decision.begin_tick()?;
-    let unhealthy = decision.facts.quota_state().value == QuotaState::BlockedHealth;
+    let unhealthy = decision.facts.is_fault().value;
     let reply = Detail::fit(if args.turn_envelope { ENVELOPE_MAX_BYTES } else { DECISION_MAX_BYTES }, |detail| {
         Ok(ShouldRun {
             view: match args.turn_envelope {

@@ -6,7 +6,6 @@ use serde::Serialize;
 
 use super::todo_list::TodoRow;
 use crate::board::{Added, Board, split_priority};
-use crate::error::refuse;
 use crate::output::Reply;
 use crate::process::shell;
 use crate::project::Project;
@@ -41,26 +40,12 @@ pub fn add(globals: &Globals, args: TodoAdd) -> Result<TodoAdded> {
 }
 
 fn draft(board: &Board, text: &str, args: &TodoAdd) -> Result<Todo> {
-    let class = match (args.task_class, args.role) {
-        (Some(class), Some(role)) if class.role() != role => {
-            refuse!("a {class} has the role {}, not {role}", class.role())
-        }
-        (Some(class), _) => class,
-        (None, Some(Role::User)) => {
-            refuse!("a user's todo needs --task-class user_gate, which blocks, or user_action, which notifies")
-        }
-        (None, _) => TaskClass::AdvancementTask,
-    };
+    let class = args.task_class.unwrap_or(DEFAULT_TASK_CLASS);
     let (title, priority) = split_priority(text, args.priority)?;
     let resume_when = args.resume_when.as_ref().map(|typed| board.condition(typed.parse()?, "")).transpose()?;
-    let status = args.status.unwrap_or(if resume_when.is_some() { TodoStatus::Deferred } else { TodoStatus::Open });
-    let waits_on_nothing = status == TodoStatus::Deferred || class == TaskClass::UserGate && status != TodoStatus::Open;
-    if resume_when.is_none() && waits_on_nothing || resume_when.is_some() && status == TodoStatus::Open {
-        refuse!("--status deferred goes with --resume-when resume_at:TIME or --resume-when todo_done:ID");
-    }
-    let todo = Todo {
+    let unblocked = args.unblocks_todo_id.as_deref().map(|id| board.todo(id)).transpose()?;
+    let mut todo = Todo {
         priority: priority.unwrap_or(class.priority()),
-        status,
         resume_when,
         claimed_by: board.agent_if_named(args.claimed_by.as_deref())?,
         action_kind: args.action_kind.clone(),
@@ -81,18 +66,36 @@ fn draft(board: &Board, text: &str, args: &TodoAdd) -> Result<Todo> {
             .collect::<Result<_>>()?,
         validator: validator(&args.own_validator)?,
         note: args.note.clone(),
-        gate: gate(board, class, args)?,
-        monitor: monitor(board, class, args)?,
         ..Todo::draft(title, class, board.now)
     };
+    todo.status = first_status(board, &todo, unblocked.as_ref(), args)?;
+    todo.gate = (class == TaskClass::UserGate).then(|| gate(board, unblocked, args)).transpose()?;
+    todo.monitor = monitor(board, args);
     crate::issue_fix::check_new_todo(board, &todo)?;
-    let guarded = todo.scopes().next().is_some() || !todo.required_write_scopes.is_empty() || todo.claimed_by.is_some();
-    if class.role() == Role::User && guarded {
-        refuse!(
-            "a {class} is the owner's: it has no claim and requires nothing; a gate names --decision-scope or --blocks-agent"
-        );
-    }
     Ok(todo)
+}
+
+/// The spec also refuses here what does not go together.
+fn first_status(board: &Board, todo: &Todo, unblocked: Option<&Todo>, args: &TodoAdd) -> Result<TodoStatus> {
+    let names_reach = args.global_gate || args.blocks_agent.is_some();
+    let gives_end = args.expires_at.is_some() || args.watch_only;
+    let facts = NewTodo {
+        class: todo.class,
+        names_class: args.task_class.is_some(),
+        says_agent: args.role == Some(Role::Agent),
+        says_user: args.role == Some(Role::User),
+        asked: args.status.unwrap_or(todo.status),
+        names_status: args.status.is_some(),
+        gives_condition: todo.resume_when.is_some(),
+        guarded: todo.scopes().next().is_some() || !todo.required_write_scopes.is_empty() || todo.claimed_by.is_some(),
+        gives_gate_terms: names_reach || args.decision_scope.is_some() || unblocked.is_some(),
+        unblocks_owners_todo: unblocked.is_some_and(|todo| todo.class.role() == Role::User),
+        gives_monitor_terms: args.cadence.is_some() || args.next_due_at.is_some() || gives_end,
+        gives_target_and_cadence: args.target_key.is_some() && args.cadence.is_some(),
+        gives_end,
+    };
+    let phrases = || board.phrases().with("class", todo.class.as_str()).todo(unblocked.map(|todo| todo.id.as_str()));
+    Ok(facts.first_status().map_err(|refusal| phrases().refusal(refusal))?.value)
 }
 
 pub fn validator(flags: &OwnValidator) -> Result<Option<Vec<String>>> {
@@ -104,20 +107,8 @@ pub fn validator(flags: &OwnValidator) -> Result<Option<Vec<String>>> {
     }
 }
 
-fn gate(board: &Board, class: TaskClass, args: &TodoAdd) -> Result<Option<GateTerms>> {
+fn gate(board: &Board, unblocked: Option<Todo>, args: &TodoAdd) -> Result<GateTerms> {
     let blocks_agent = board.agent_if_named(args.blocks_agent.as_deref())?;
-    if class != TaskClass::UserGate {
-        if args.global_gate
-            || blocks_agent.is_some()
-            || args.decision_scope.is_some()
-            || args.unblocks_todo_id.is_some()
-        {
-            refuse!(
-                "--global-gate, --blocks-agent, --decision-scope and --unblocks-todo-id need --task-class user_gate"
-            );
-        }
-        return Ok(None);
-    }
     let facts = GateRequest {
         asked_about_todo: false,
         global: args.global_gate,
@@ -126,32 +117,17 @@ fn gate(board: &Board, class: TaskClass, args: &TodoAdd) -> Result<Option<GateTe
         agents: board.goal.agents().len() as i64,
     };
     facts.check()?;
-    let named = args.unblocks_todo_id.as_deref().map(|id| board.todo(id)).transpose()?;
-    if let Some(todo) = named.as_ref().filter(|todo| todo.class.role() != Role::Agent) {
-        refuse!("{} is the owner's own; --unblocks-todo-id names an agent's todo", todo.id);
-    }
-    Ok(Some(GateTerms {
+    Ok(GateTerms {
         reach: facts.reach().map_err(|refusal| board.phrases().refusal(refusal))?.value,
         blocks_agent,
         scope: args.decision_scope.as_deref().map(str::parse).transpose()?,
-        todo_id: named.map(|todo| todo.id),
-    }))
+        todo_id: unblocked.map(|todo| todo.id),
+    })
 }
 
-fn monitor(board: &Board, class: TaskClass, args: &TodoAdd) -> Result<Option<Monitor>> {
-    if class != TaskClass::ContinuousMonitor {
-        if args.cadence.is_some() || args.next_due_at.is_some() || args.expires_at.is_some() || args.watch_only {
-            refuse!("--cadence, --next-due-at, --expires-at and --watch-only need --task-class continuous_monitor");
-        }
-        return Ok(None);
-    }
-    let (Some(target), Some(cadence)) = (&args.target_key, args.cadence) else {
-        refuse!("a monitor needs --target-key and --cadence, such as --target-key ci --cadence 30m");
-    };
-    if args.expires_at.is_none() && !args.watch_only {
-        refuse!("a monitor needs an end: give --expires-at, or --watch-only to keep it without one");
-    }
-    Ok(Some(Monitor {
+fn monitor(board: &Board, args: &TodoAdd) -> Option<Monitor> {
+    let (target, cadence) = args.target_key.as_ref().zip(args.cadence)?;
+    Some(Monitor {
         cadence,
         next_due_at: args.next_due_at.unwrap_or(clock::after(board.now, cadence)),
         expires_at: args.expires_at,
@@ -159,7 +135,7 @@ fn monitor(board: &Board, class: TaskClass, args: &TodoAdd) -> Result<Option<Mon
         handle: args.observation_handle.as_ref().unwrap_or(target).clone(),
         material_change_rule: args.material_change_rule.as_deref().unwrap_or(DEFAULT_MATERIAL_CHANGE_RULE).to_owned(),
         last_result_hash: None,
-    }))
+    })
 }
 
 impl Reply for TodoAdded {

@@ -1,7 +1,9 @@
 //! The commands that change a todo or decide a gate.
 
 use loopx_generated::cli::*;
-use loopx_generated::{Continuation, Ending, GateOutcome, Priority, TodoEvent, TodoStatus};
+use loopx_generated::{
+    ClaimRequest, Continuation, Ending, GateOutcome, Move, Priority, StatusRequest, TodoEvent, TodoStatus,
+};
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 
@@ -57,9 +59,8 @@ pub fn claim(globals: &Globals, args: TodoClaim) -> Result<Changed> {
     Project::open(globals)?.write(who.of_goal.goal_id.as_deref(), |board| {
         let agent = board.agent_if_named(who.agent_id.as_deref())?;
         let claimant = board.agent(args.claimed_by.as_deref().or(agent.as_deref()))?;
-        if agent.is_some_and(|agent| agent != claimant) {
-            refuse!("an agent claims only for itself; the owner assigns a todo by leaving out --agent-id");
-        }
+        let request = ClaimRequest { by_owner: agent.is_none(), for_itself: agent.as_ref() == Some(&claimant) };
+        request.may_claim().map_err(|refusal| board.phrases().refusal(refusal))?;
         let mut todo = board.todo(&args.one_todo.todo_id)?;
         let changed = give(board, &mut todo, claimant)?;
         if changed {
@@ -83,9 +84,6 @@ pub fn update(globals: &Globals, args: TodoUpdate) -> Result<Changed> {
         };
         return finish(&project, &args.one_todo, args.completion.turn_instance_id.as_deref(), request, Some(&edit));
     }
-    if args.completion.decision_outcome.is_some() || args.completion.answer.is_some() {
-        refuse!("--decision-outcome and --answer close a gate; use `todo complete`, or add --status done");
-    }
     let changed = project.write(args.one_todo.who.of_goal.goal_id.as_deref(), |board| {
         let agent = board.agent_if_named(args.one_todo.who.agent_id.as_deref())?;
         let actor = Actor { agent: agent.as_deref(), instance: args.completion.turn_instance_id.as_deref() };
@@ -93,19 +91,18 @@ pub fn update(globals: &Globals, args: TodoUpdate) -> Result<Changed> {
         let mut todo = before.clone();
         edit(board, &mut todo, actor)?;
         let until = args.resume_when.as_ref().map(|typed| board.condition(typed.parse()?, &todo.id)).transpose()?;
-        let event = match (args.status, &until) {
-            (Some(TodoStatus::Open | TodoStatus::Done), Some(_)) => {
-                refuse!("--resume-when goes with --status deferred or blocked")
-            }
-            (Some(TodoStatus::Blocked), _) => Some(TodoEvent::Block),
-            (Some(TodoStatus::Deferred), _) | (None, Some(_)) => Some(TodoEvent::Defer),
-            (Some(_), None) => Some(TodoEvent::Reopen).filter(|_| todo.status != TodoStatus::Open),
-            (None, None) => None,
+        let request = StatusRequest {
+            status: todo.status,
+            asked: args.status.unwrap_or(todo.status),
+            names_status: args.status.is_some(),
+            gives_condition: until.is_some(),
+            gives_answer: args.completion.decision_outcome.is_some() || args.completion.answer.is_some(),
         };
-        match event {
-            Some(event) => board.set_aside(&mut todo, event, actor, until, args.reason.clone())?,
-            None if todo != before => board.save(&mut todo)?,
-            None => {}
+        let asked = request.requested().map_err(|refusal| board.phrases().refusal(refusal))?.value;
+        if asked != Move::Keep {
+            board.set_aside(&mut todo, asked.event(), actor, until, args.reason.clone())?;
+        } else if todo != before {
+            board.save(&mut todo)?;
         }
         if args.completion.no_follow_up && todo.completion.is_some() {
             board.declare(Some(Continuation::NoFollowup));
@@ -125,8 +122,6 @@ fn edit(board: &mut Board, todo: &mut Todo, actor: Actor, args: &TodoUpdate) -> 
         if title != todo.title {
             board.apply(todo, TodoEvent::Rewrite, actor)?;
             todo.title = title;
-            // What the owner approved was the old text.
-            todo.approved_scopes.retain(|_| actor.agent.is_none());
         }
     }
     if let Some(argv) = validator(&args.own_validator)?.filter(|argv| Some(argv) != todo.validator.as_ref()) {

@@ -116,23 +116,11 @@ impl TodoRow {
         };
         let ended = self.decision_outcome.map(|outcome| format!("done: {outcome}"));
         let ended = ended.or(self.superseded_by.as_ref().map(|_| "superseded".to_owned()));
-        (style, ended.unwrap_or_else(|| standing_words(self.standing).to_owned()))
+        (style, ended.unwrap_or_else(|| self.standing.words().to_owned()))
     }
 
     pub fn line(&self) -> String {
         format!("{} {}", self.todo_id, one_line(&self.text))
-    }
-}
-
-/// The queues are named for what they do to an agent; a person needs plainer words.
-pub fn standing_words(standing: Standing) -> &'static str {
-    match standing {
-        Standing::Stopping | Standing::Asking => "question",
-        Standing::Holding | Standing::Timed | Standing::Following => "deferred",
-        Standing::WithoutGate | Standing::WithoutGrant => "needs approval",
-        Standing::DueWatch => "due",
-        Standing::Early => "watching",
-        other => other.as_str(),
     }
 }
 

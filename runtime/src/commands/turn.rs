@@ -93,10 +93,8 @@ pub fn plan(globals: &Globals, args: TurnPlan) -> Result<Plan> {
         let (decision, route) = (&planned.decision, planned.plan.route);
         let turn_envelope = Detail::fit(ENVELOPE_MAX_BYTES, |detail| decision.envelope(detail, Vec::new()))?;
         let detailed = args.include_transaction_detail;
-        let misfit = format!(
-            "{host} cannot run {} with a session scope of {}; choose another mode, scope or host",
-            call.execution_mode, call.session.scope
-        );
+        let phrases = board.phrases().with("host_name", host.as_str()).with("mode", call.execution_mode.as_str());
+        let phrases = phrases.with("scope", call.session.scope.as_str());
         Ok(Plan {
             host: HostPlan { kind: host, execution_mode: call.execution_mode },
             route: RoutePlan {
@@ -113,7 +111,7 @@ pub fn plan(globals: &Globals, args: TurnPlan) -> Result<Plan> {
             session: detailed.then(|| planned.plan.session.clone()),
             transaction: detailed
                 .then(|| Transaction { turn_key: known_key.unwrap_or(planned.key.clone()), phases: State::PHASES }),
-            error: (route == Route::ContractError).then_some(misfit),
+            error: planned.launch.planned().err().map(|refusal| phrases.fill(refusal.why)),
             explain: args.explain.then(|| Explained::new(planned.launch.facts(), planned.launch.explain())),
         })
     })

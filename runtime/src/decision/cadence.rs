@@ -33,7 +33,7 @@ pub struct Proposal {
 #[skip_serializing_none]
 #[derive(Serialize)]
 pub struct AppAutomation {
-    pub host_action: Option<&'static str>,
+    pub host_action: Option<HostAction>,
     pub recommended_rrule: Option<String>,
     pub ack_hint: Option<Hint>,
     pub failure_hint: Option<Hint>,
@@ -154,10 +154,9 @@ impl Proposal {
             let global = decision.board.project.global_args.iter().map(String::as_str);
             Some(Hint { cli_args: global.chain(words).chain(["--execute"]).map(str::to_owned).collect() })
         };
-        let host_action =
-            if self.action.stops() { "pause_current_heartbeat" } else { "update_current_heartbeat_rrule" };
+        let facts = self.facts(CadenceEvent::Look, false);
         AppAutomation {
-            host_action: state.apply_needed().then_some(host_action),
+            host_action: state.apply_needed().then_some(facts.host_action().value),
             recommended_rrule: rule.clone().filter(|_| state.apply_needed()),
             ack_hint: report("scheduler-ack-current", "--applied-rrule").filter(|_| state.ack_needed()),
             failure_hint: report("scheduler-fail-current", "--failed-rrule").filter(|_| state.apply_needed()),
@@ -168,7 +167,7 @@ impl Proposal {
                 current_rrule: rule.clone(),
                 reset_token: self.reset_token.clone(),
                 identity_signature: self.identity.clone(),
-                host_observation: Observed { status: self.facts(CadenceEvent::Look, false).readback },
+                host_observation: Observed { status: facts.readback },
             },
         }
     }

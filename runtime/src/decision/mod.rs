@@ -130,13 +130,12 @@ impl<'a> Decision<'a> {
         let left = |cap: Option<i64>, used: i64| cap.map_or(i64::MAX, |cap| cap.saturating_sub(used));
         Launch {
             goal: self.facts,
-            host,
+            metering: Metering { host, has_cost_cap: caps.max_cost_usd.is_some() },
             execution_mode,
             session_scope,
             attempts_left: left(caps.max_attempts, used.attempts),
             tokens_left: left(caps.max_tokens, used.charged.tokens),
             microdollars_left: left(caps.max_cost_usd.map(Consumption::microdollars), used.charged.microdollars),
-            has_cost_cap: caps.max_cost_usd.is_some(),
         }
     }
 

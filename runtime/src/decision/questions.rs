@@ -45,33 +45,31 @@ impl Decision<'_> {
     }
 
     fn question(&self, todo: &Todo, detail: Detail) -> Question {
-        let phrases = self.board.phrases().todo(Some(&todo.id));
-        let text = todo.text();
-        let (text, command) = if todo.gate.is_some() {
-            (text, phrases.fill("{loopx} approve {todo_id} {goal}"))
-        } else if todo.status != TodoStatus::Open {
-            let awaited = todo.resume_when.as_ref().map(|condition| format!("it waits for {condition}"));
-            let reason = awaited.or(todo.reason.clone()).unwrap_or("no reason was given".to_owned());
-            (format!("Blocked: {text} ({reason})"), phrases.fill("{loopx} todo update {goal} {todo} --status open"))
-        } else if let Some(path) = self.board.path_out_of_scope(todo) {
-            let phrases = phrases.flag("scope", "--write-scope", [path.as_str()]);
-            (
-                format!("Needs to write to {path}: {text}"),
-                phrases.fill("{loopx} configure-goal {goal} {scope} --execute"),
-            )
-        } else if let Some((scope, flags)) = todo.missing_scope().zip(gate_flags(todo)) {
-            let command = phrases.with("asks_for", flags).fill(&format!("{{loopx}} {}", NextStep::AskOwner.command()));
-            (format!("Needs {}: {text}", scope.key), command)
-        } else {
-            (text, phrases.fill("{loopx} todo complete {goal} {todo}"))
+        let (path, scope) = (self.board.path_out_of_scope(todo), todo.missing_scope());
+        let facts = Need {
+            is_gate: todo.gate.is_some(),
+            status: todo.status,
+            out_of_scope: path.is_some(),
+            lacks_scope: scope.is_some(),
         };
+        let awaited = todo.resume_when.as_ref().map(|condition| format!("it waits for {condition}"));
+        let phrases = self.board.phrases().todo(Some(&todo.id)).with("asks_for", gate_flags(todo).unwrap_or_default());
+        let ask_owner = phrases.fill(NextStep::AskOwner.command());
+        let phrases = phrases
+            .with("ask_owner", ask_owner)
+            .with("text", todo.text())
+            .with("why", awaited.or(todo.reason.clone()).unwrap_or("no reason was given".to_owned()))
+            .with("key", scope.map(|scope| scope.key).unwrap_or_default())
+            .with("path", path.cloned().unwrap_or_default())
+            .flag("write_scope", "--write-scope", path.map(String::as_str));
+        let ask = facts.ask().value;
         let terms = todo.gate.as_ref();
         Question {
             todo_id: Some(todo.id.clone()),
-            text: clip(&text, detail.text_bytes).into_owned(),
+            text: clip(&phrases.fill(ask.says()), detail.text_bytes).into_owned(),
             scope: terms.and_then(|terms| terms.scope.as_ref()).map(ToString::to_string),
             reach: terms.map(|terms| terms.reach),
-            command,
+            command: phrases.fill(ask.command()),
         }
     }
 }

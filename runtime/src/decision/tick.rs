@@ -1,29 +1,27 @@
 //! The cooperative tick: a turn that the agent itself carries from decision to spend under one id.
 
-use loopx_generated::{Subject, Tick};
+use loopx_generated::{Subject, Tick, TickRecord};
 
 use super::Decision;
 use crate::Result;
 use crate::board::Board;
-use crate::error::refuse;
 use crate::state::{OpenTick, RunKind};
 
 /// Where a turn id stands, and which turn is unsettled if one is.
 pub(super) fn position(board: &Board, agent: Option<&str>, instance: Option<&str>) -> Result<(Tick, Option<String>)> {
     let (Some(agent), Some(instance)) = (agent, instance) else { return Ok((Tick::Fresh, None)) };
-    match (board.tx.run_of_turn(agent, instance, RunKind::Writeback)?, board.tx.journal_of(agent, instance)?) {
-        (_, Some(journal)) if !journal.status.closed() => {
-            refuse!("`{instance}` names an open governed turn; continue it with `turn run-once`, or use a new id")
-        }
-        (Some(run), _) if run.unspent => return Ok((Tick::Unspent, Some(instance.to_owned()))),
-        (None, None) if board.tx.run_of_turn(agent, instance, RunKind::Abandon)?.is_none() => {}
-        _ => return Ok((Tick::Accounted, None)),
-    }
-    let Some(previous) = board.tx.agent(agent)?.tick.filter(|tick| tick.instance != instance) else {
-        return Ok((Tick::Fresh, None));
+    let run = |instance, kind| board.tx.run_of_turn(agent, instance, kind);
+    let (writeback, journal) = (run(instance, RunKind::Writeback)?, board.tx.journal_of(agent, instance)?);
+    let other = board.tx.agent(agent)?.tick.map(|tick| tick.instance).filter(|open| open != instance);
+    let facts = TickRecord {
+        open_journal: journal.as_ref().is_some_and(|journal| !journal.status.closed()),
+        used: writeback.is_some() || journal.is_some() || run(instance, RunKind::Abandon)?.is_some(),
+        owed: writeback.is_some_and(|run| run.unspent),
+        other_open: other.is_some(),
+        other_written: other.as_deref().map_or(Ok(None), |other| run(other, RunKind::Writeback))?.is_some(),
     };
-    let written = board.tx.run_of_turn(agent, &previous.instance, RunKind::Writeback)?.is_some();
-    Ok((if written { Tick::Unspent } else { Tick::Unwritten }, Some(previous.instance)))
+    let tick = facts.position().map_err(|refusal| board.phrases().with("instance", instance).refusal(refusal))?;
+    Ok((tick.value, if facts.owed { Some(instance.to_owned()) } else { other }))
 }
 
 impl Decision<'_> {

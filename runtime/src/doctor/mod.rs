@@ -5,7 +5,7 @@ mod ledger;
 mod repair;
 mod skills;
 
-use loopx_generated::{DOCTOR_FINDINGS_SHOWN, Host, RecoveryAction, Settings, SkillSurface};
+use loopx_generated::{DOCTOR_FINDINGS_SHOWN, Host, Settings, SkillSurface};
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 
@@ -13,8 +13,8 @@ use crate::board::Board;
 use crate::process::Surroundings;
 use crate::project::registry::{GoalEntry, Registry};
 use crate::project::{Place, Project};
+use crate::state::Journal;
 use crate::text::one_line;
-use crate::turn::recovery::Recovery;
 use crate::{Error, Result, host};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -157,17 +157,9 @@ impl Diagnosis {
 fn open_turns(board: &Board) -> Result<Vec<String>> {
     let mut messages = Vec::new();
     for journal in board.tx.unsettled_journals()?.into_iter().filter(|journal| !board.is_running(&journal.key)) {
-        let (agent, state) = (journal.plan.agent.clone(), &journal.state);
-        let phrases = board.phrases().agent(&agent).flag("key", "--resume-turn-key", [journal.key.as_str()]);
-        let phrases = phrases.flag("turn_key", "--turn-key", [journal.key.as_str()]);
-        let problem = format!("the turn {} of {agent} stopped at {state}", journal.plan.instance);
-        let recovery = Recovery::assess(board, journal, &agent, false)?;
-        let mend = if recovery.verdict.action() == RecoveryAction::Continue && !recovery.needs_host() {
-            "finish it with `{loopx} turn run-once {who} {key} --execute`"
-        } else {
-            "look at what it left in the workspace, and close it with `{loopx} turn abandon {who} {turn_key} --execute`"
-        };
-        messages.push(format!("{problem}; {}", phrases.fill(mend)));
+        let (Journal { plan, state, .. }, (settling, command)) = (&journal, board.settling(&journal, usize::MAX)?);
+        let (instance, agent, advice) = (&plan.instance, &plan.agent, settling.advice());
+        messages.push(format!("the turn {instance} of {agent} stopped at {state}; {advice} with `{command}`"));
     }
     Ok(messages)
 }

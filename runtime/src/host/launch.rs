@@ -40,7 +40,7 @@ pub fn command(cli: AgentCli, job: &Job, resume: Option<&str>) -> io::Result<(Co
         filled(cli.args(), true),
         filled(access, true),
         filled(cli.model(), settings.model.is_some()),
-        filled(cli.cost_cap(), launch.has_cost_cap),
+        filled(cli.cost_cap(), launch.metering.has_cost_cap),
         settings.host_args_json.clone().unwrap_or_default(),
         filled(cli.resume(), resume.is_some()),
         filled(cli.last(), true),

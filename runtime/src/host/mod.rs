@@ -21,6 +21,7 @@ use serde_json::{Map, Value};
 
 use crate::Result;
 use crate::error::refuse;
+use crate::phrases::Phrases;
 use crate::process::{Ending, Surroundings};
 use crate::state::Conversation;
 
@@ -95,12 +96,9 @@ pub fn named(settings: &Settings) -> Result<Host> {
 
 /// Refuses settings with a cap that their host cannot report against.
 pub fn check_caps(settings: &Settings) -> Result<()> {
-    if let Some(host) = settings.host.filter(|host| settings.max_cost_usd.is_some() && !host.reports_cost()) {
-        refuse!(
-            "{host} reports no cost, so --max-cost-usd cannot hold; use --max-tokens or --max-attempts, and drop a stored cap with `configure-goal --unset max-cost-usd`"
-        );
-    }
-    Ok(())
+    let Some(host) = settings.host else { return Ok(()) };
+    let verdict = Metering { host, has_cost_cap: settings.max_cost_usd.is_some() }.caps_hold();
+    verdict.map(drop).map_err(|refusal| Phrases::new(&[]).with("host_name", host.as_str()).refusal(refusal))
 }
 
 /// Lays new settings over stored ones. What was set for one host is never handed to another.
@@ -138,7 +136,7 @@ pub fn unavailable(host: Host, settings: &Settings, surroundings: &Surroundings)
 }
 
 pub fn invoke(job: &Job) -> Report {
-    let report = built_in(job.launch.host).map_or_else(|| generic::invoke(job), |cli| agent::invoke(cli, job));
+    let report = built_in(job.launch.metering.host).map_or_else(|| generic::invoke(job), |cli| agent::invoke(cli, job));
     report.unwrap_or_else(|error| Report {
         answer: Err(Mishap::new(HostFailure::Unknown, format!("the host could not be run: {error}"))),
         usage: None,

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use loopx_generated::{DEFAULT_APPROVALS, DEFAULT_GUARDS};
+use loopx_generated::{DEFAULT_APPROVALS, DEFAULT_GUARDS, GOAL_ID_MAX_CHARS};
 
 use super::registry::{Adapter, GoalEntry, Registry, is_safe_goal_id, slug};
 use super::{Project, locate, state_file};
@@ -20,7 +20,8 @@ pub fn default_goal_id(registry: &Registry, root: &Path) -> Result<String> {
 pub fn check_goal_id(id: &str) -> Result<()> {
     if !is_safe_goal_id(id) {
         refuse!(
-            "`{id}` is not a goal id, and could escape its folder; use up to 128 letters, digits, `.`, `_` and `-`"
+            "`{id}` is not a goal id, and could escape its folder; use up to {GOAL_ID_MAX_CHARS} \
+             letters, digits, `.`, `_` and `-`"
         );
     }
     Ok(())

@@ -227,7 +227,7 @@ impl QuotaSettings {
 
 /// A goal's id names its folder, so it can hold nothing that a path would misread.
 pub fn is_safe_goal_id(id: &str) -> bool {
-    id.len() <= 128
+    id.len() as i64 <= GOAL_ID_MAX_CHARS
         && id.starts_with(|c: char| c.is_ascii_alphanumeric())
         && id.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c))
 }
@@ -235,11 +235,12 @@ pub fn is_safe_goal_id(id: &str) -> bool {
 /// An agent's id as it is stored.
 pub fn agent_id(typed: &str) -> Result<String> {
     let id = typed.split_whitespace().collect::<Vec<_>>().join("-").to_lowercase();
-    let valid = id.len() <= 80
+    let valid = id.len() as i64 <= AGENT_ID_MAX_CHARS
         && id.starts_with(|c: char| c.is_ascii_lowercase())
         && id.chars().all(|c| c.is_ascii_alphanumeric() || "_.:@-".contains(c));
     if !valid {
-        refuse!("`{typed}` is not an agent id; use a letter, then up to 79 of a-z 0-9 _ . : @ -");
+        let more = AGENT_ID_MAX_CHARS - 1;
+        refuse!("`{typed}` is not an agent id; use a letter, then up to {more} of a-z 0-9 _ . : @ -");
     }
     Ok(id)
 }

@@ -21,7 +21,7 @@ pub fn text(stored: &str) -> String {
         .fold(flat(&clip(stored, ROW_TEXT_MAX_BYTES as usize)), |text, (raw, escaped)| text.replace(raw, escaped))
 }
 
-/// `tone` is one of the style sheet's: good, warn, bad or calm.
+/// `tone` is one of the style sheet's: good, warn, bad, calm or quiet.
 pub fn badge(tone: &str, words: &str) -> String {
     format!(r#"<span class="badge {tone}">{}</span>"#, text(words))
 }

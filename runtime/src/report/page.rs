@@ -8,15 +8,11 @@ use super::charts::charts;
 use super::html::{aside, badge, list, section, text, time};
 use super::story::{Listed, Story};
 use super::timeline::timeline;
-use crate::commands::standing_words;
-use crate::screen::{BAD, GOOD, WARN, counted, dollars, grouped, local, roughly, spoken};
+use crate::screen::{counted, dollars, grouped, local, roughly, spoken};
 use crate::state::{Run, Todo};
 
 pub fn page(story: &Story) -> String {
     let status = &story.status;
-    let (style, state) = status.headline();
-    let tones = [(GOOD, "good"), (WARN, "warn"), (BAD, "bad")];
-    let tone = tones.iter().find(|(known, _)| *known == style).map_or("calm", |(_, tone)| tone);
     let deliveries: Vec<_> = story.deliveries.rows.iter().map(|run| delivery(story, run)).collect();
     let evidence = list("evidence", &deliveries, story.deliveries.total, "<code>loopx history</code> has them all");
     let sections = [
@@ -46,7 +42,7 @@ pub fn page(story: &Story) -> String {
         goal = text(&status.goal_id),
         style = include_str!("report.css"),
         objective = text(&story.objective),
-        badge = badge(tone, state),
+        badge = badge(status.headline.tone().as_str(), status.headline.words()),
         reason = status.mode.reason(),
         tiles = tiles(story),
         sections = sections.concat(),
@@ -113,7 +109,7 @@ fn todo(todo: &Todo) -> String {
         Some((_, Some(GateOutcome::Reject))) => ("bad", "rejected"),
         Some((_, Some(GateOutcome::Cancel))) => ("calm", "cancelled"),
         _ if todo.status == TodoStatus::Done => ("good", "done"),
-        _ => (if SHOWN_TO_OWNER.contains(&todo.standing) { "warn" } else { "calm" }, standing_words(todo.standing)),
+        _ => (if SHOWN_TO_OWNER.contains(&todo.standing) { "warn" } else { "calm" }, todo.standing.words()),
     };
     let about = [
         end.map(|end| time(end.at)),

@@ -165,9 +165,8 @@ impl Journal {
         self.plan.todo.as_ref().map(|todo| todo.id.as_str())
     }
 
-    /// Interrupted, or failed after its writeback: something is still owed.
     pub fn unsettled(&self) -> bool {
-        !self.status.closed() && (self.failure.is_none() || self.written)
+        Owing { status: self.status, failed: self.failure.is_some(), written: self.written }.unsettled().value
     }
 
     pub fn completed_phases(&self) -> Vec<&str> {

@@ -212,9 +212,23 @@ impl Todo {
         self.scopes().find(|scope| !self.approved_scopes.contains(scope))
     }
 
-    /// Whether todos that wait for it may go on.
+    /// None until it is finished.
+    pub fn finished(&self) -> Option<Finished> {
+        self.completion.as_ref().map(|end| Finished {
+            role: self.class.role(),
+            superseded: end.superseded,
+            has_outcome: end.outcome.is_some(),
+            outcome: end.outcome.unwrap_or(GateOutcome::Cancel),
+            no_followup: self.no_followup,
+        })
+    }
+
     pub fn satisfies_followers(&self) -> bool {
-        self.completion.as_ref().is_some_and(|end| !end.superseded && end.outcome.is_none_or(GateOutcome::releases))
+        self.finished().is_some_and(|facts| facts.satisfies().value)
+    }
+
+    pub fn has_last_word(&self) -> bool {
+        self.finished().is_some_and(|facts| facts.has_last_word().value)
     }
 
     pub fn link_keys(&self) -> Vec<String> {

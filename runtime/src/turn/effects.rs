@@ -144,16 +144,19 @@ fn is_current(reading: &Reading, journal: &Journal) -> bool {
 fn record_stop(board: &mut Board, journal: &mut Journal) -> Result<()> {
     let reading = Reading::of(board, journal)?;
     let Reading { result, todo, facts } = &reading;
-    let stop = Stop { kind: facts.kind, has_question: result.question.is_some(), in_loop: journal.plan.in_loop };
-    let question = match stop.asked().value {
+    let until = result.wait_until.filter(|until| *until > board.now);
+    let stop = Stop {
+        kind: facts.kind,
+        has_question: result.question.is_some(),
+        in_loop: journal.plan.in_loop,
+        moves_todo: facts.polls() || until.is_some(),
+        outdated: !is_current(&reading, journal),
+    };
+    let question = match stop.asked().map_err(|refusal| board.phrases().refusal(refusal))?.value {
         Asked::Nothing => None,
         Asked::Question => result.question.as_deref(),
         Asked::Summary => result.summary.as_deref().filter(|summary| !summary.is_empty()).or(Some(DEFAULT_QUESTION)),
     };
-    let until = result.wait_until.filter(|until| *until > board.now);
-    if (facts.polls() || question.is_some() || until.is_some()) && !is_current(&reading, journal) {
-        refuse!("the todo changed after this turn was decided; take a new turn");
-    }
     if facts.polls() {
         board.poll(todo.clone(), actor(journal), result.observation.as_ref())?;
     }

@@ -90,10 +90,10 @@ impl<'a> Call<'a> {
             todo: None,
             capabilities: &[],
             settings: Settings::default(),
-            execution_mode: ExecutionMode::IsolatedHeadless,
+            execution_mode: DEFAULT_EXECUTION_MODE,
             session: SessionPlan {
-                scope: SessionScope::Todo,
-                context_policy: ContextPolicy { mode: IterationContext::Resume },
+                scope: DEFAULT_SESSION_SCOPE,
+                context_policy: ContextPolicy { mode: DEFAULT_ITERATION_CONTEXT },
             },
             folder: None,
             validator: None,

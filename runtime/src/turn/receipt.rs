@@ -91,5 +91,7 @@ impl HostFailed {
 
 /// The pause after the given attempt, counted from 1.
 pub fn backoff(kind: HostFailure, attempt: usize) -> Duration {
-    kind.backoff().saturating_mul(2u32.saturating_pow(attempt.saturating_sub(1) as u32)).min(MAX_BACKOFF)
+    kind.backoff()
+        .saturating_mul((BACKOFF_FACTOR as u32).saturating_pow(attempt.saturating_sub(1) as u32))
+        .min(MAX_BACKOFF)
 }

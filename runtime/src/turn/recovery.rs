@@ -6,7 +6,10 @@ use loopx_generated::*;
 
 use crate::Result;
 use crate::board::Board;
+use crate::output::to_value;
+use crate::privacy::is_private;
 use crate::state::{Journal, TurnFailure};
+use crate::text::quoted;
 
 /// A place in the machine, with the facts that led there.
 #[derive(Clone, Copy)]
@@ -68,6 +71,25 @@ impl Recovery {
     pub fn reason(&self, board: &Board) -> String {
         let phrases = board.phrases().agent(&self.journal.plan.agent);
         phrases.flag("turn_key", "--turn-key", [self.journal.key.as_str()]).fill(self.verdict.reason())
+    }
+}
+
+impl Board<'_> {
+    /// How the owner settles a turn that no process is working on, and the command for it.
+    pub fn settling(&self, journal: &Journal, validator_max_bytes: usize) -> Result<(Settling, String)> {
+        let agent = &journal.plan.agent;
+        let recovery = Recovery::assess(self, journal.clone(), agent, true)?;
+        // A turn that is not yet written back needs its validator named again.
+        let validator = journal.validator.as_ref().filter(|_| !journal.written).map(|argv| to_value(argv).to_string());
+        let facts = Stopped {
+            reopened: recovery.verdict,
+            has_result: recovery.journal.answer.is_some(),
+            can_name_validator: validator.iter().all(|json| json.len() <= validator_max_bytes && !is_private(json)),
+        };
+        let phrases = self.phrases().agent(agent).with("key", quoted(&journal.key));
+        let phrases = phrases.flag("validator", "--validation-command-json", validator.as_deref());
+        let settling = facts.settling().value;
+        Ok((settling, phrases.fill(settling.command())))
     }
 }
 

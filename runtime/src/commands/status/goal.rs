@@ -10,13 +10,10 @@ use crate::board::Board;
 use crate::commands::should_run::QuotaView;
 use crate::decision::{Asking, Decision, Detail};
 use crate::looping::{UsageShown, idle_turns};
-use crate::output::to_value;
 use crate::phrases::Phrases;
-use crate::privacy::is_private;
 use crate::project::health::Finding;
-use crate::state::{Journal, Run, RunKind};
+use crate::state::{AgentState, Journal, Run, RunKind};
 use crate::text::clip;
-use crate::turn::recovery::Recovery;
 
 /// A turn has a writeback and a spend, of which only the first is news.
 const RUNS_PER_EVENT: usize = 2;
@@ -41,9 +38,9 @@ pub struct GoalStatus {
     /// Running turns first.
     pub open_turns: Vec<OpenTurn>,
     pub open_turns_omitted: Option<i64>,
-    /// Agents that a live process runs as, in a turn or between two.
     /// No host may start, because a cap is used up.
     pub capped: bool,
+    /// Agents that a live process runs as, in a turn or between two.
     pub live_agents: usize,
     pub stalled: Option<Stall>,
     /// Newest first.
@@ -52,6 +49,8 @@ pub struct GoalStatus {
     pub health: Vec<Finding>,
     #[serde(skip)]
     pub stopped: bool,
+    #[serde(skip)]
+    pub headline: Headline,
 }
 
 /// The agents' todos by status.
@@ -103,27 +102,39 @@ impl GoalStatus {
             live_agents += usize::from(board.project.store.lane_is_taken(&board.goal.id, agent)?);
         }
         let settings = board.goal.settings();
-        let launch =
-            decision.launch(settings.host.unwrap_or(PLAN_HOST), ExecutionMode::IsolatedHeadless, SessionScope::Todo);
+        let launch = decision.launch(settings.host.unwrap_or(PLAN_HOST), DEFAULT_EXECUTION_MODE, DEFAULT_SESSION_SCOPE);
         let higher_caps = crate::looping::higher_caps(&launch, settings, board.state.usage);
-        let capped = launch.route().value.starts_host() && !launch.within_caps();
+        let idle = idle_agent(board)?;
+        let glance = Glance {
+            quota: decision.facts.quota,
+            state: decision.facts.quota_state().value,
+            mode: decision.mode(),
+            party: decision.facts.awaited().value,
+            route: launch.route().value,
+            within_caps: launch.within_caps(),
+            turn_running: unsettled.iter().any(|journal| board.is_running(&journal.key)),
+            has_live_agent: live_agents > 0,
+            has_idle_agent: idle.is_some(),
+            has_host: settings.host.is_some(),
+            has_agents: !board.goal.agents().is_empty(),
+        };
+        let nudge = decision.phrases().with("higher_caps", higher_caps).fill(glance.nudge().value.command());
         let shelved = |status| board.state.shelved(status, Role::Agent);
         Detail::fit(GOAL_STATUS_MAX_BYTES, |detail| {
             let look = Look { board, detail };
             let (questions, all_questions) = decision.questions(detail)?;
             let (open_turns, all_turns) = look.open_turns(&unsettled)?;
             let omitted = |all: i64, shown: usize| Some(all - shown as i64).filter(|&more| more > 0);
-            let stalled = if decision.mode().must_attempt() { look.stall()? } else { None };
             Ok(GoalStatus {
                 goal_id: board.goal.id.clone(),
                 objective: look.short(&board.goal.display_name),
                 mode: decision.mode(),
                 reason: match board.goal.stop_reason.as_ref().filter(|_| decision.facts.quota.stopped) {
                     Some(why) => look.short(why),
-                    None if capped => CAPPED_REASON.to_owned(),
+                    None if glance.capped() => CAPPED_REASON.to_owned(),
                     None => decision.reason(),
                 },
-                waiting_on: decision.facts.awaited().value,
+                waiting_on: glance.party,
                 quota: QuotaView::of(&decision),
                 todos: Progress {
                     open: shelved(TodoStatus::Open),
@@ -141,9 +152,10 @@ impl GoalStatus {
                 open_turns_omitted: omitted(all_turns, open_turns.len()),
                 open_turns,
                 live_agents,
-                next_command: next_command(&decision, live_agents > 0 || stalled.is_some(), &higher_caps),
-                capped,
-                stalled,
+                next_command: Some(nudge.clone()).filter(|command| !command.is_empty()),
+                capped: glance.capped(),
+                stalled: idle.as_ref().filter(|_| glance.stalled()).map(|(agent, state)| look.stall(agent, state)),
+                headline: glance.headline().value,
                 recent: look.recent()?,
                 health: decision.health.clone(),
                 stopped: decision.facts.quota.stopped,
@@ -152,12 +164,15 @@ impl GoalStatus {
     }
 }
 
-fn next_command(decision: &Decision, seen_to: bool, higher_caps: &str) -> Option<String> {
-    let goal = &decision.board.goal;
-    let (has_host, has_agents) = (goal.settings().host.is_some(), !goal.agents().is_empty());
-    let glance = Glance { quota: decision.facts.quota, mode: decision.mode(), seen_to, has_host, has_agents };
-    Some(decision.phrases().with("higher_caps", higher_caps).fill(glance.nudge().value.command()))
-        .filter(|command| !command.is_empty())
+/// The first agent whose loop has stopped for lack of progress.
+fn idle_agent(board: &Board) -> Result<Option<(String, AgentState)>> {
+    for agent in board.goal.agents() {
+        let state = board.tx.agent(agent)?;
+        if idle_turns(&state, board.state.outside_changes) >= IDLE_TURN_LIMIT {
+            return Ok(Some((agent.clone(), state)));
+        }
+    }
+    Ok(None)
 }
 
 struct Look<'a> {
@@ -193,56 +208,41 @@ impl Look<'_> {
 
     fn governed(&self, journal: &Journal) -> Result<OpenTurn> {
         let (agent, running) = (&journal.plan.agent, self.board.is_running(&journal.key));
-        let recovery = Recovery::assess(self.board, journal.clone(), agent, true)?;
-        // A turn that is not yet written back needs its validator named again, which is shown only if it may be.
-        let validator = journal.validator.as_ref().filter(|_| !journal.written).map(|argv| to_value(argv).to_string());
-        let showable = validator.as_ref().is_none_or(|json| json.len() <= self.detail.text_bytes && !is_private(json));
-        let template = match recovery.verdict.action() {
-            RecoveryAction::Continue if !recovery.needs_host() && showable => {
-                "{loopx} turn run-once {who} --resume-turn-key {key} {validator} {retry} --execute"
-            }
-            _ => "{loopx} turn abandon {who} --turn-key {key} --execute",
-        };
-        let retry = if recovery.verdict == Reopened::Retried { "--retry-failed-turn" } else { "" };
-        let phrases = self.phrases(agent).with("key", &journal.key).with("retry", retry);
-        let phrases = phrases.flag("validator", "--validation-command-json", validator.as_deref());
+        let settling = (!running).then(|| self.board.settling(journal, self.detail.text_bytes)).transpose()?;
         Ok(OpenTurn {
             agent_id: agent.clone(),
             running,
             phase: journal.state.clone(),
             started_at: Some(journal.started_at),
             work: self.todo_text(journal.todo_id())?,
-            command: (!running).then(|| phrases.fill(template)),
+            command: settling.map(|(_, command)| command),
         })
     }
 
     fn tick(&self, agent: &str) -> Result<Option<OpenTurn>> {
         let Some(tick) = self.board.tx.agent(agent)?.tick else { return Ok(None) };
-        let (phase, template) = match self.board.tx.run_of_turn(agent, &tick.instance, RunKind::Writeback)? {
-            Some(_) => (Tick::Unspent, "{loopx} quota spend-slot {who} {turn} --execute"),
-            None => (Tick::Unwritten, "{loopx} turn abandon {who} {turn} --execute"),
+        let (phase, step) = match self.board.tx.run_of_turn(agent, &tick.instance, RunKind::Writeback)? {
+            Some(_) => (Tick::Unspent, NextStep::SpendPrevious),
+            None => (Tick::Unwritten, NextStep::AbandonPrevious),
         };
+        let phrases = self.phrases(agent).flag("previous_turn", "--turn-instance-id", [&*tick.instance]);
         Ok(Some(OpenTurn {
             agent_id: agent.to_owned(),
             running: false,
             phase: phase.to_string(),
             started_at: None,
             work: self.todo_text(tick.todos.last().map(|todo| todo.id.as_str()))?,
-            command: Some(self.phrases(agent).flag("turn", "--turn-instance-id", [&*tick.instance]).fill(template)),
+            command: Some(phrases.fill(&format!("{{loopx}} {}", step.command()))),
         }))
     }
 
-    fn stall(&self) -> Result<Option<Stall>> {
-        for agent in self.board.goal.agents() {
-            let state = self.board.tx.agent(agent)?;
-            let idle_turns = idle_turns(&state, self.board.state.outside_changes);
-            if idle_turns >= IDLE_TURN_LIMIT {
-                let command = self.phrases(agent).with("capabilities", "").fill(StopReason::NoProgress.carry_on());
-                let cause = state.idle_cause.map(|cause| self.short(&cause));
-                return Ok(Some(Stall { agent_id: agent.clone(), idle_turns, cause, command }));
-            }
+    fn stall(&self, agent: &str, state: &AgentState) -> Stall {
+        Stall {
+            agent_id: agent.to_owned(),
+            idle_turns: state.idle_turns,
+            cause: state.idle_cause.as_deref().map(|cause| self.short(cause)),
+            command: self.phrases(agent).capabilities(&[]).fill(StopReason::NoProgress.carry_on()),
         }
-        Ok(None)
     }
 
     /// A turn that failed or stopped leaves no run, and a cooperative one no journal, so both are read.

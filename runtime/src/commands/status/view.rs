@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use clap::builder::styling::Style;
 use jiff::Timestamp;
-use loopx_generated::{Party, QuotaState};
+use loopx_generated::{Party, Tone};
 use serde::Serialize;
 
 use super::goal::{Event, OpenTurn};
@@ -58,24 +58,6 @@ impl Reply for Overview {
     }
 }
 
-impl GoalStatus {
-    /// Where the goal stands, in a word or two.
-    pub fn headline(&self) -> (Style, &'static str) {
-        match (self.quota.state, self.waiting_on) {
-            (QuotaState::Paused, _) => (DIM, if self.stopped { "stopped" } else { "paused" }),
-            (QuotaState::BlockedHealth, _) => (BAD, "needs repair"),
-            (_, Party::UserOrController) => (WARN, "needs you"),
-            _ if self.open_turns.iter().any(|turn| turn.running) => (GOOD, "running"),
-            (_, Party::Nobody) => (GOOD, "done"),
-            _ if self.stalled.is_some() => (BAD, "stalled"),
-            _ if self.capped => (WARN, "out of budget"),
-            (QuotaState::Throttled, _) => (WARN, "out of slots"),
-            _ if self.mode.must_attempt() => (GOOD, "ready"),
-            _ => (PLAIN, "waiting"),
-        }
-    }
-}
-
 struct View<'a> {
     goal: &'a GoalStatus,
     screen: Screen,
@@ -102,7 +84,7 @@ impl View<'_> {
 
     fn head(&self) -> String {
         let (goal, screen) = (self.goal, self.screen);
-        let (style, state) = goal.headline();
+        let (style, state) = (style_of(goal.headline.tone()), goal.headline.words());
         let why = if goal.health.is_empty() || goal.stopped { &goal.reason } else { goal.mode.reason() };
         let (name, state) = (screen.paint(BOLD, &goal.goal_id), screen.paint(style.bold(), state));
         format!("{name}  {state} {}\n{}", screen.paint(DIM, &format!("({why})")), self.words(0, &goal.objective))
@@ -197,6 +179,16 @@ impl View<'_> {
 
     fn command(&self, command: &str) -> String {
         format!("    {}\n", self.screen.paint(COMMAND, command))
+    }
+}
+
+fn style_of(tone: Tone) -> Style {
+    match tone {
+        Tone::Good => GOOD,
+        Tone::Warn => WARN,
+        Tone::Bad => BAD,
+        Tone::Calm => PLAIN,
+        Tone::Quiet => DIM,
     }
 }
 

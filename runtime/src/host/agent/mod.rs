@@ -103,7 +103,7 @@ fn sign(heard: &Heard) -> Option<ErrorSign> {
 fn mishap(cli: AgentCli, job: &Job, heard: &Heard, ending: Ending) -> Option<Mishap> {
     match sign(heard) {
         Some(sign) => {
-            let reason = format!("{}: {}", job.launch.host, sign.says().replace("{key_help}", cli.key_help()));
+            let reason = format!("{}: {}", job.launch.metering.host, sign.says().replace("{key_help}", cli.key_help()));
             Some(Mishap { retry_at: heard.retry_at, ..Mishap::new(sign.failure(), reason) })
         }
         None => Mishap::of_ending(ending, job)

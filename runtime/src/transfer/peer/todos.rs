@@ -75,7 +75,7 @@ pub fn convert(
 
 /// A goal has ended if nothing is left and its last word was that nothing follows.
 pub fn declared(todos: &[Todo]) -> Option<Declared> {
-    let ends = || todos.iter().filter(|todo| todo.class.role() == Role::Agent || todo.no_followup);
+    let ends = || todos.iter().filter(|todo| todo.has_last_word());
     let at = |todo: &Todo| todo.completion.as_ref().map(|end| end.at);
     let last = ends().filter_map(at).max()?;
     let work_is_left = |todo: &Todo| todo.completion.is_none() && todo.class != TaskClass::UserAction;
