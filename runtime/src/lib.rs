@@ -37,6 +37,6 @@ pub use output::{Output, Reply};
 pub use phrases::Phrases;
 pub use process::{Ending, Finished, Input, Surroundings};
 pub use screen::Screen;
-pub use store::{Address, Lane, Store, Tx, without_addresses};
+pub use store::{Address, Lane, Store, Tx, Workload, without_addresses};
 pub use text::flat;
 pub use {clap, loopx_generated as protocol};

@@ -9,6 +9,8 @@ mod lifecycle;
 mod standing;
 mod todos;
 
+use std::rc::Rc;
+
 pub use ending::audit_if_due;
 pub use finish::Finish;
 pub use frontier::{Frontier, Seeker};
@@ -24,7 +26,7 @@ use crate::phrases::Phrases;
 use crate::project::registry::{self, GoalEntry, Registry};
 use crate::project::{Project, state_file};
 use crate::state::{AgentState, GoalState, Hold};
-use crate::store::{Lane, Tx};
+use crate::store::{Lane, Tx, Workload};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
@@ -43,7 +45,7 @@ impl Access {
 pub struct Board<'p> {
     pub project: &'p Project,
     pub tx: Tx<'p>,
-    pub registry: Registry,
+    pub registry: Rc<Registry>,
     pub goal: GoalEntry,
     pub state: GoalState,
     pub now: Timestamp,
@@ -69,7 +71,7 @@ impl Project {
         };
         let registry = self.registry()?;
         let goals = registry.goals.iter().zip(self.with_rivals(&registry));
-        Ok(goals.map(|(goal, registry)| (goal.id.clone(), read(&goal.id, registry))).collect())
+        Ok(goals.map(|(goal, registry)| (goal.id.clone(), read(&goal.id, Rc::new(registry)))).collect())
     }
 
     pub fn write<T>(&self, goal: Option<&str>, change: impl FnOnce(&mut Board) -> Result<T>) -> Result<T> {
@@ -101,6 +103,7 @@ impl Project {
     pub fn take_lane(&self, goal: &str, agent: &str) -> Result<Option<Lane>> {
         self.forbid_writes_in_turn()?;
         let Some(lane) = self.store.take_lane(goal, agent)? else { return Ok(None) };
+        self.store.tune_for(Workload::Turns)?;
         // What the lane's last process held when it died would now look alive again.
         self.write(Some(goal), |board| Ok(board.state.holds.remove(agent)))?;
         Ok(Some(lane))
@@ -125,7 +128,7 @@ impl<'p> Board<'p> {
         Board::within(project, tx, project.registry()?, goal)
     }
 
-    fn within(project: &'p Project, tx: Tx<'p>, registry: Registry, goal: Option<&str>) -> Result<Board<'p>> {
+    fn within(project: &'p Project, tx: Tx<'p>, registry: Rc<Registry>, goal: Option<&str>) -> Result<Board<'p>> {
         let goal = registry.goal(goal)?.clone();
         let tx = tx.of_goal(&goal.id);
         let state = tx.goal_state()?;

@@ -68,7 +68,7 @@ pub fn logs(globals: &Globals, args: Logs) -> Result<Log> {
     let project = Project::open(globals)?;
     project.read(args.of_goal.goal_id.as_deref(), |board| {
         let named = args.turn_key.as_deref().map(|key| board.journal(key)).transpose()?;
-        let Some(journal) = named.or(board.tx.journals(0, 1)?.pop()) else {
+        let Some(journal) = named.or(board.tx.journals_before(i64::MAX, 1)?.pop()) else {
             refuse!("no host has run for this goal yet")
         };
         let attempts = journal.attempts.len();

@@ -22,7 +22,7 @@ pub fn join(globals: &Globals, args: Join) -> Result<Joined> {
     let project = Place::to_connect(globals, args.project.as_deref())?.join(&project_id)?;
     Ok(Joined {
         project_id,
-        goal_ids: project.registry()?.goals.into_iter().map(|goal| goal.id).collect(),
+        goal_ids: project.registry()?.goals.iter().map(|goal| goal.id.clone()).collect(),
         global_sync: indexed(globals, &project, true),
         next: project.phrases().fill("{loopx} status"),
     })

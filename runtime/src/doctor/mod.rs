@@ -5,6 +5,8 @@ mod ledger;
 mod repair;
 mod skills;
 
+use std::rc::Rc;
+
 use loopx_generated::{DOCTOR_FINDINGS_SHOWN, Host, Settings, SkillSurface};
 use serde::Serialize;
 use serde_with::skip_serializing_none;
@@ -14,6 +16,7 @@ use crate::process::Surroundings;
 use crate::project::registry::{GoalEntry, Registry};
 use crate::project::{Place, Project};
 use crate::state::Journal;
+use crate::store::Workload;
 use crate::text::one_line;
 use crate::{Error, Result, host};
 
@@ -66,6 +69,7 @@ pub fn examine(place: Place, goal: Option<&str>, repair: bool) -> Result<Diagnos
             Some(_) => std::slice::from_ref(registry.goal(goal)?),
             None => &registry.goals,
         };
+        project.store.tune_for(Workload::WholeGoal)?;
         let store_is_sound = diagnosis.examine_store(&project, &registry);
         for goal in goals {
             diagnosis.examine_entry(&project, &registry, goal);
@@ -79,7 +83,7 @@ pub fn examine(place: Place, goal: Option<&str>, repair: bool) -> Result<Diagnos
 }
 
 impl Diagnosis {
-    fn open(&mut self, place: Place) -> Option<(Project, Registry)> {
+    fn open(&mut self, place: Place) -> Option<(Project, Rc<Registry>)> {
         if !place.is_connected() && !place.has_local_store() && place.holder() == Some(&place.start) {
             self.notes.push("No project is here, so only this machine was checked.".to_owned());
             return None;

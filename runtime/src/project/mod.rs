@@ -6,21 +6,25 @@ pub mod goals;
 pub mod health;
 pub mod index;
 pub mod locate;
+mod place;
 pub mod registry;
+mod saved;
 pub mod sharing;
 pub mod state_file;
 mod upkeep;
 
 use std::cell::Cell;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
-use engine::{Engine, STORE_VARIABLE};
+use engine::STORE_VARIABLE;
 use loopx_generated::cli::Globals;
+pub use place::{Place, existing_folder};
 use registry::{GoalEntry, Registry};
+use saved::{SavedRegistry, read_registry};
 use sharing::Exchange;
 
-use crate::error::{AtPath, refuse};
+use crate::error::refuse;
 use crate::phrases::Phrases;
 use crate::process::Surroundings;
 use crate::store::{PASSWORD_VARIABLE, Store};
@@ -38,109 +42,9 @@ pub struct Project {
     /// The global flags without which another call would not find this project.
     pub global_args: Vec<String>,
     pub store: Store,
+    saved: SavedRegistry,
     /// This process has offered the checkout's state files to a shared store.
     exchanged: Cell<bool>,
-}
-
-/// Where a project is or would be.
-pub struct Place {
-    /// The folder that the search began in.
-    pub start: PathBuf,
-    pub registry_path: PathBuf,
-    pub workspace: Option<PathBuf>,
-    pub global_args: Vec<String>,
-    engine: Option<Engine>,
-}
-
-impl Place {
-    /// The project that `--registry` names, or the one around `folder`, or else a new one in `folder`.
-    pub fn find(globals: &Globals, folder: Option<&Path>) -> Result<Place> {
-        let start = match folder {
-            Some(folder) => existing_folder(folder)?,
-            None => std::env::current_dir().cannot("find", Path::new("the current folder"))?,
-        };
-        let mut global_args = Vec::new();
-        let mut absolute = |flag: &str, path: &Path| -> Result<PathBuf> {
-            let path = path.canonicalize().or_else(|_| std::path::absolute(path)).cannot("find", path)?;
-            global_args.extend([flag.to_owned(), path.to_string_lossy().into_owned()]);
-            Ok(path)
-        };
-        let named = globals.registry.as_deref().map(|path| absolute("--registry", path)).transpose()?;
-        globals.runtime_root.as_deref().map(|path| absolute("--runtime-root", path)).transpose()?;
-        let found = locate::find(&start).map(|found| (locate::registry_in(&found.root), found.workspace));
-        let (registry_path, workspace) = match (named, found) {
-            (Some(named), found) => {
-                let workspace = found.filter(|(path, _)| *path == named).map(|(_, workspace)| workspace);
-                (named, workspace)
-            }
-            (None, Some((path, workspace))) => (path, Some(workspace)),
-            (None, None) => (locate::registry_in(&start), Some(start.clone())),
-        };
-        let engine = Engine::named(globals, &mut global_args)?;
-        Ok(Place { start, registry_path, workspace, global_args, engine })
-    }
-
-    /// The same, but a folder that is named gets a project of its own even inside another's.
-    pub fn to_connect(globals: &Globals, folder: Option<&Path>) -> Result<Place> {
-        let mut place = Place::find(globals, folder)?;
-        let elsewhere = folder.is_some() && place.workspace.as_ref() != Some(&place.start);
-        if elsewhere && globals.registry.is_none() {
-            (place.registry_path, place.workspace) = (locate::registry_in(&place.start), Some(place.start.clone()));
-        }
-        Ok(place)
-    }
-
-    pub fn is_connected(&self) -> bool {
-        self.registry_path.exists()
-    }
-
-    pub fn open(self) -> Result<Project> {
-        let Some(registry) = read_registry(&self.registry_path)? else {
-            let or_join = self.server(None)?.map_or("", |_| ", or join one with `loopx join PROJECT_ID`");
-            refuse!(
-                "no LoopX project is here ({} does not exist); start one with `loopx bootstrap --objective 'Your goal'`{or_join}",
-                self.registry_path.display()
-            );
-        };
-        self.open_store(Some(&registry), false)
-    }
-
-    /// Opens the project, first making its folder and store if they are missing.
-    pub fn create(self) -> Result<Project> {
-        forbid_writes_in_turn(&self.registry_path)?;
-        read_registry(&self.registry_path)?;
-        self.make_folder()?;
-        // SQLite does not wait for a rival while it turns its log on, and rivals must agree on a shared project's id.
-        let _lock = files::lock(&folder_of(&self.registry_path).join("locks/create"))?;
-        let registry = read_registry(&self.registry_path)?;
-        self.open_store(registry.as_ref(), true)
-    }
-
-    fn make_folder(&self) -> Result<()> {
-        let folder = folder_of(&self.registry_path);
-        std::fs::create_dir_all(folder).cannot("create", folder)?;
-        if folder.ends_with(locate::STATE_FOLDER) && !folder.join(".gitignore").exists() {
-            files::replace(&folder.join(".gitignore"), "*\n")?;
-        }
-        Ok(())
-    }
-
-    /// A shared project that its server does not have is never made anew, since the address may be wrong.
-    fn open_store(self, registry: Option<&Registry>, create: bool) -> Result<Project> {
-        let store = match (self.server(registry)?, registry.and_then(|registry| registry.project_id.as_deref())) {
-            (None, _) => Store::open(folder_of(&self.registry_path), create)?,
-            (Some(address), Some(id)) => Store::connect(address, id, false)?,
-            (Some(address), None) => self.found(address)?,
-        };
-        let project = self.with_store(store);
-        project.keep_in_step(Exchange::Fetch);
-        Ok(project)
-    }
-
-    fn with_store(self, store: Store) -> Project {
-        let Place { registry_path, workspace, global_args, .. } = self;
-        Project { registry_path, workspace, global_args, store, exchanged: Cell::new(false) }
-    }
 }
 
 impl Project {
@@ -186,27 +90,33 @@ impl Project {
     }
 
     /// Read afresh each time, so that a long loop obeys its owner.
-    pub fn registry(&self) -> Result<Registry> {
-        let Some(mut registry) = self.store.registry()? else {
-            return Ok(read_registry(&self.registry_path)?.unwrap_or_else(Registry::new));
+    pub fn registry(&self) -> Result<Rc<Registry>> {
+        let parse_shared = |text: &str| {
+            let mut registry: Registry = serde_json::from_str(text).map_err(|error| {
+                Error::Fault(format!("the shared store's registry is damaged: {error}; restore it from a backup"))
+            })?;
+            for goal in &mut registry.goals {
+                goal.repo = self.root_of(goal).to_owned();
+            }
+            Ok(registry)
         };
-        for goal in &mut registry.goals {
-            goal.repo = self.root_of(goal).to_owned();
+        match self.store.registry_text()? {
+            Some(text) => self.saved.parse(&text, parse_shared),
+            None => Ok(self.saved.read(&self.registry_path)?.unwrap_or_else(|| Registry::new().into())),
         }
-        Ok(registry)
     }
 
     /// Changes the registry under the store's write lock. Without `execute` the change is only tried.
     pub fn change_registry<T>(&self, execute: bool, change: impl FnOnce(&mut Registry) -> Result<T>) -> Result<T> {
         if !execute {
-            return change(&mut self.registry()?);
+            return change(&mut Rc::unwrap_or_clone(self.registry()?));
         }
         self.forbid_writes_in_turn()?;
         let tx = self.store.begin("", true)?;
         let before = self.registry()?;
-        let mut registry = before.clone();
+        let mut registry = Registry::clone(&before);
         let outcome = change(&mut registry)?;
-        if registry != before {
+        if registry != *before {
             // This also refuses what JSON cannot hold.
             let text = registry.to_text(self.store.now()?)?;
             match self.store.address() {
@@ -233,26 +143,8 @@ fn forbid_writes_in_turn(registry: &Path) -> Result<()> {
     Ok(())
 }
 
-fn read_registry(path: &Path) -> Result<Option<Registry>> {
-    let text = match files::read_text(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-        read => read.cannot("read the registry", path)?,
-    };
-    let registry = Registry::parse(&text, path);
-    let ours = registry.as_ref().is_ok_and(|registry| registry.project_id.is_some());
-    if !ours && Registry::saved_by_peer(&text).is_some() {
-        return Err(upkeep::not_taken_over(path));
-    }
-    registry.map(Some)
-}
-
 fn folder_of(registry: &Path) -> &Path {
     registry.parent().unwrap_or(registry)
-}
-
-pub fn existing_folder(path: &Path) -> Result<PathBuf> {
-    let real = path.canonicalize().ok().filter(|path| path.is_dir());
-    real.ok_or_else(|| Error::Refused(format!("the project folder {} does not exist", path.display())))
 }
 
 /// Where the index of projects is kept.

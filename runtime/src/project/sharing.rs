@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::Path;
+use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
@@ -59,7 +60,7 @@ enum Move {
 
 struct Survey {
     copy: Registry,
-    registry: Registry,
+    registry: Rc<Registry>,
     /// Each with the position of its goal.
     moves: Vec<(usize, Move)>,
 }
@@ -109,7 +110,7 @@ impl Project {
     /// None for a local project.
     pub fn invitation(&self) -> Result<Option<Invitation>> {
         let Some(store) = self.store.address().map(Address::to_string) else { return Ok(None) };
-        let project_id = self.registry()?.project_id.unwrap_or_default();
+        let project_id = self.registry()?.project_id.clone().unwrap_or_default();
         let join_command = format!("loopx join {} --store {}", quoted(&project_id), quoted(&store));
         Ok(Some(Invitation { project_id, store, join_command }))
     }
@@ -185,7 +186,10 @@ impl Project {
             )?;
         }
         shared.goals_digest = digest_of(&registry.goals);
-        files::replace(&self.registry_path, &Registry { shared: Some(shared), ..registry }.to_text(now)?)?;
+        files::replace(
+            &self.registry_path,
+            &Registry { shared: Some(shared), ..Rc::unwrap_or_clone(registry) }.to_text(now)?,
+        )?;
         drop(lock);
         fetched.iter().try_for_each(|goal| self.list_todos_in_state_file(goal))
     }

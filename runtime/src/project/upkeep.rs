@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use super::registry::Registry;
-use super::{Place, folder_of, locate, read_registry};
+use super::{Place, folder_of, locate};
 use crate::error::refuse;
 use crate::phrases::Phrases;
 use crate::store::Store;
@@ -14,11 +13,6 @@ impl Place {
     pub fn holder(&self) -> Option<&Path> {
         let folder = folder_of(&self.registry_path);
         folder.parent().filter(|_| folder.ends_with(locate::STATE_FOLDER))
-    }
-
-    /// The registry's file, without opening the store.
-    pub fn saved_registry(&self) -> Result<Option<Registry>> {
-        read_registry(&self.registry_path)
     }
 
     pub fn has_local_store(&self) -> bool {

@@ -12,7 +12,7 @@ use crate::state::{Journal, Run, RunKind, Todo};
 use crate::{Result, clock};
 
 /// Rows read at a time, so that a long history is never in memory whole.
-const CHUNK: i64 = 4_096;
+const CHUNK: i64 = 256;
 
 pub struct Story {
     pub status: GoalStatus,
@@ -95,11 +95,18 @@ impl Story {
             gates: listed(Role::User)?,
             titles: HashMap::new(),
         };
-        for skip in (0..board.state.turns).step_by(CHUNK as usize) {
-            board.tx.journals(skip, CHUNK)?.into_iter().for_each(|journal| story.add_turn(journal));
+        let (mut seq, mut at) = (i64::MAX, Timestamp::MAX);
+        while let journals = board.tx.journals_before(seq, CHUNK)?
+            && let Some(oldest) = journals.last()
+        {
+            seq = oldest.seq;
+            journals.into_iter().for_each(|journal| story.add_turn(journal));
         }
-        for skip in (0..board.state.runs).step_by(CHUNK as usize) {
-            board.tx.runs(skip, CHUNK)?.into_iter().for_each(|run| story.add_run(run));
+        while let runs = board.tx.runs_before(at, CHUNK)?
+            && let Some(oldest) = runs.last()
+        {
+            at = oldest.generated_at;
+            runs.into_iter().for_each(|run| story.add_run(run));
         }
         story.marks.sort_by_key(|mark| mark.at);
         story.spends.reverse();

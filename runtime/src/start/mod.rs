@@ -6,6 +6,7 @@ mod intent;
 pub mod skills;
 
 use std::path::PathBuf;
+use std::rc::Rc;
 
 pub use gates::{GoalGate, HostGate, IdentityGate};
 pub use hosts::{Activation, task_body};
@@ -30,7 +31,7 @@ pub struct Situation {
     /// The agent that the call names, if the goal has registered it.
     agent_id: Option<String>,
     agent_has_work: bool,
-    registry: Registry,
+    registry: Rc<Registry>,
     /// They hold each flag of the call, so that a gate can print it again with one of them changed.
     pub phrases: Phrases,
 }

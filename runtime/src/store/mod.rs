@@ -37,6 +37,13 @@ pub struct Lane {
     _lock: Rc<dyn Any>,
 }
 
+/// What a process will ask of the store.
+#[derive(Clone, Copy)]
+pub enum Workload {
+    Turns,
+    WholeGoal,
+}
+
 /// A transaction, seen from one goal. Dropping it rolls it back.
 pub struct Tx<'a> {
     sql: &'a Connection,
@@ -50,13 +57,21 @@ impl Store {
         let path = folder.join(FILE);
         if !create && !path.exists() {
             return Err(Error::Fault(format!(
-                "the store {} is missing; restore it from a backup, or start an empty one with `loopx bootstrap`",
+                "the store {} is missing; restore its whole folder from a backup, or start an empty one with `loopx bootstrap`",
                 path.display()
             )));
         }
         let connection = Connection::Local(sqlite::Sqlite::open(&path, create)?, lanes::Lanes::new(folder));
         schema::prepare(&connection, &path.to_string_lossy(), create)?;
         Ok(Store { connection })
+    }
+
+    /// A server sizes its own caches.
+    pub fn tune_for(&self, workload: Workload) -> Result<()> {
+        match &self.connection {
+            Connection::Local(file, _) => file.tune_for(workload),
+            Connection::Shared(_) => Ok(()),
+        }
     }
 
     /// Writers take turns: one that begins holds the whole store until it ends.

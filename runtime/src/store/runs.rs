@@ -69,4 +69,10 @@ impl Tx<'_> {
         let sql = "SELECT doc FROM runs WHERE goal = ?1 ORDER BY at DESC LIMIT ?2 OFFSET ?3";
         self.sql.docs(sql, params![&self.goal, limit, skip])
     }
+
+    /// Newest first.
+    pub fn runs_before(&self, at: Timestamp, limit: i64) -> Result<Vec<Run>> {
+        let sql = "SELECT doc FROM runs WHERE goal = ?1 AND at < ?2 ORDER BY at DESC LIMIT ?3";
+        self.sql.docs(sql, params![&self.goal, at, limit])
+    }
 }

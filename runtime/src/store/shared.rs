@@ -36,11 +36,10 @@ impl Store {
     }
 
     /// As the open transaction found it, if there is one. None for a local store.
-    pub fn registry(&self) -> Result<Option<Registry>> {
-        let Some(server) = self.server() else { return Ok(None) };
-        let head = server.head()?;
-        let text = head.registry.as_ref().ok_or_else(|| server.unusable("it has no registry"))?;
-        serde_json::from_str(text).map_err(|error| server.unusable(error))
+    pub fn registry_text(&self) -> Result<Option<String>> {
+        let text =
+            |server: &Postgres| server.head()?.registry.clone().ok_or_else(|| server.unusable("it has no registry"));
+        self.server().map(text).transpose()
     }
 
     /// None for a local store too.

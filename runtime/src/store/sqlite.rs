@@ -9,8 +9,12 @@ use rusqlite::types::{Assign, ValueRef};
 use rusqlite::{ErrorCode, OpenFlags, ToSql};
 use serde::de::DeserializeOwned;
 
+use super::Workload;
 use super::sql::Param;
 use crate::{Error, Result};
+
+/// A process leaves a log up to this size to the next. Every start reads it; to fold it in costs several syncs.
+const KEPT_LOG_MAX_BYTES: u64 = 512 * 1024;
 
 impl ToSql for Param<'_> {
     fn to_sql(&self, target: Assign) -> rusqlite::Result<()> {
@@ -55,10 +59,18 @@ impl Sqlite {
         self.batch("PRAGMA journal_mode = WAL")
     }
 
+    pub fn tune_for(&self, workload: Workload) -> Result<()> {
+        self.batch(match workload {
+            // A turn touches a few dozen pages, and a long loop should not collect the rest.
+            Workload::Turns => "PRAGMA cache_size = 128",
+            // Enough for the indexes of a large goal, which are visited in no order.
+            Workload::WholeGoal => "PRAGMA cache_size = 4096",
+        })
+    }
+
     pub fn begin(&self, to_write: bool) -> Result<()> {
         if to_write && !self.has_written.replace(true) {
-            // A turn touches a few dozen pages, and a long loop should not collect the rest.
-            self.batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA cache_size = 128")?;
+            self.batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")?;
         }
         self.execute(if to_write { "BEGIN IMMEDIATE" } else { "BEGIN" }, &[])
     }
@@ -103,6 +115,15 @@ impl Sqlite {
     }
 }
 
+impl Drop for Sqlite {
+    /// The last connection to close folds the log into the database and removes it, unless it is told not to.
+    fn drop(&mut self) {
+        let log_bytes = self.path.with_extension("sqlite-wal").metadata().map_or(0, |log| log.len());
+        let keep = (1..=KEPT_LOG_MAX_BYTES).contains(&log_bytes);
+        let _ = self.sqlite.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, keep);
+    }
+}
+
 /// SQLite's own handler sleeps for up to 100 ms at a time, which starves a waiter beside busy writers.
 fn wait_for_lock(tries: i32) -> bool {
     const PAUSE: std::time::Duration = std::time::Duration::from_millis(1);
@@ -120,8 +141,13 @@ fn explain(path: &Path, error: &rusqlite::Error) -> Error {
         Some(ErrorCode::ReadOnly | ErrorCode::PermissionDenied | ErrorCode::CannotOpen) => {
             ("is read-only or cannot be opened", "make the file and its folder writable")
         }
-        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => ("is damaged", "restore it from a backup"),
-        _ => ("holds what this loopx cannot use", "restore it from a backup, or use the loopx that wrote it"),
+        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
+            ("is damaged", "restore its whole folder from a backup")
+        }
+        _ => (
+            "holds what this loopx cannot use",
+            "restore its whole folder from a backup, or use the loopx that wrote it",
+        ),
     };
     Error::Fault(format!("the store {} {problem} ({error}); {way_out}", path.display()))
 }

@@ -31,10 +31,10 @@ impl Tx<'_> {
         self.sql.doc(sql, params![&self.goal, agent, instance])
     }
 
-    /// Newest first.
-    pub fn journals(&self, skip: i64, limit: i64) -> Result<Vec<Journal>> {
-        let sql = "SELECT doc FROM turns WHERE goal = ?1 ORDER BY seq DESC LIMIT ?2 OFFSET ?3";
-        self.sql.docs(sql, params![&self.goal, limit, skip])
+    /// Newest first, from the turn before the one of this number.
+    pub fn journals_before(&self, seq: i64, limit: i64) -> Result<Vec<Journal>> {
+        let sql = "SELECT doc FROM turns WHERE goal = ?1 AND seq < ?2 ORDER BY seq DESC LIMIT ?3";
+        self.sql.docs(sql, params![&self.goal, seq, limit])
     }
 
     /// Oldest first, running ones included.

@@ -15,13 +15,15 @@ use crate::project::locate::STATE_FOLDER;
 use crate::project::registry::{GoalEntry, Registry};
 use crate::project::{Place, Project, files};
 use crate::state::Tally;
-use crate::store::Tx;
+use crate::store::{Tx, Workload};
 use crate::{Error, Result};
 
 /// An export that has been read to its end.
-struct Judged {
+struct Judged<'a> {
+    file: &'a File,
+    name: &'a Path,
     head: Head,
-    rows: Fingerprint,
+    has_rows: bool,
     arrival: Arrival,
 }
 
@@ -44,15 +46,16 @@ pub fn import(place: Place, path: &Path, execute: bool) -> Result<(Arrival, Opti
         match has_store.then(|| place.open()).transpose()? {
             Some(project) => {
                 let tx = project.store.begin(&export.head.goal.id, false)?;
-                export.fit(&root, &project.registry()?, Some(&tx))?
+                export.fit(&root, &*project.registry()?, Some(&tx))?
             }
             None => export.fit(&root, &registry.unwrap_or_default(), None)?,
         };
         return Ok((export.arrival, None));
     }
     let project = place.create()?;
+    project.store.tune_for(Workload::WholeGoal)?;
     let tx = project.store.begin(&export.head.goal.id, true)?;
-    let missing = export.fit(&root, &project.registry()?, Some(&tx))?;
+    let missing = export.fit(&root, &*project.registry()?, Some(&tx))?;
     if missing.rows {
         store(&tx, &file, name)?;
     }
@@ -87,14 +90,14 @@ fn open(path: &Path) -> Result<(File, &Path)> {
     Ok((file, path))
 }
 
-fn judge(file: &File, name: &Path) -> Result<Judged> {
+fn judge<'a>(file: &'a File, name: &'a Path) -> Result<Judged<'a>> {
     let (mut reader, head) = Reader::start(file, name)?;
-    let (mut arrival, mut rows) = (Arrival::of(&head.goal), Fingerprint::default());
+    let (mut arrival, mut has_rows) = (Arrival::of(&head.goal), false);
     while let Some(row) = reader.row()? {
         arrival.row(&row);
-        rows.add(&row);
+        has_rows = true;
     }
-    Ok(Judged { head, rows, arrival })
+    Ok(Judged { file, name, head, has_rows, arrival })
 }
 
 fn store(tx: &Tx, file: &File, name: &Path) -> Result<()> {
@@ -120,7 +123,15 @@ fn store(tx: &Tx, file: &File, name: &Path) -> Result<()> {
     tx.put_goal_state(&tally.over(head.counters))
 }
 
-impl Judged {
+impl Judged<'_> {
+    fn fingerprint(&self) -> Result<Fingerprint> {
+        let (mut reader, mut rows) = (Reader::start(self.file, self.name)?.0, Fingerprint::default());
+        while let Some(row) = reader.row()? {
+            rows.add(&row);
+        }
+        Ok(rows)
+    }
+
     /// Gives the goal its paths in this project, or refuses if another has its id.
     fn fit(&mut self, root: &Path, registry: &Registry, tx: Option<&Tx>) -> Result<Missing> {
         let mut stored = Fingerprint::default();
@@ -130,6 +141,8 @@ impl Judged {
                 Ok(())
             })?;
         }
+        let no_rows = stored == Fingerprint::default();
+        let same_rows = if no_rows { !self.has_rows } else { stored == self.fingerprint()? };
         let (goal, text) = (&mut self.head.goal, self.head.state_file.as_deref());
         let known = registry.goals.iter().find(|known| known.id == goal.id);
         let asked = goal.state_file.clone();
@@ -137,8 +150,7 @@ impl Judged {
             Some(known) => (known.repo.clone(), known.state_file.clone()),
             None => (root.to_owned(), PathBuf::new()),
         };
-        let no_rows = stored == Fingerprint::default();
-        if known.is_some_and(|known| known != goal) || !no_rows && stored != self.rows {
+        if known.is_some_and(|known| known != goal) || !no_rows && !same_rows {
             refuse!(
                 "this project already has a goal `{}` that differs from the export, and an import never overwrites \
                  one; import it in an empty folder",
@@ -158,7 +170,7 @@ impl Judged {
         let writable = text.is_some() && stays_inside(root, &goal.state_file) && path.symlink_metadata().is_err();
         let missing = Missing { entry: known.is_none(), rows: no_rows, state_file: writable.then_some(path) };
         self.arrival.state_file.clone_from(&goal.state_file);
-        self.arrival.already_imported = !missing.entry && stored == self.rows && !writable;
+        self.arrival.already_imported = !missing.entry && same_rows && !writable;
         Ok(missing)
     }
 }

@@ -99,7 +99,7 @@ fn commands_that_read_and_previews_write_nothing() {
     let project = local();
     project.add("Write");
     project.ok(&format!("refresh-state --agent-id a {PROGRESS}"));
-    let files = || project.shell("find . ../home -type f -exec cksum {} + | sort").stdout;
+    let files = || project.shell("find . ../home -type f ! -name '*-shm' -exec cksum {} + | sort").stdout;
     let (before, host) = (files(), project.host("", json!({})));
     for line in [
         "status",

@@ -31,6 +31,8 @@ fn damage_is_named_and_left_as_it_is() {
         ("printf '\\177' | dd of=.loopx/loopx.sqlite bs=1 seek=63 conv=notrunc", "newer loopx"),
     ] {
         let project = local();
+        // Pages that are still in the log would hide the damage.
+        Connection::open(project.dir.join(STORE)).unwrap().execute_batch("PRAGMA wal_checkpoint(TRUNCATE)").unwrap();
         project.shell(damage);
         let before = checksums(&project);
         for line in [
@@ -43,6 +45,18 @@ fn damage_is_named_and_left_as_it_is() {
         }
         assert_eq!((checksums(&project), project.requests().len()), (before, 0), "{damage}");
     }
+}
+
+#[test]
+fn the_log_that_commands_leave_stays_small_and_loses_nothing() {
+    let project = local();
+    let log_bytes = |number: usize| {
+        project.add(&format!("'Page {number}'"));
+        project.dir.join(format!("{STORE}-wal")).metadata().map_or(0, |log| log.len())
+    };
+    let sizes: Vec<_> = (0..60).map(log_bytes).collect();
+    assert!(sizes.contains(&0) && (1..=512 * 1024).contains(sizes.iter().max().unwrap()), "{sizes:?}");
+    assert_eq!(project.ok("todo list")["total"], 61);
 }
 
 #[test]
@@ -62,7 +76,7 @@ fn a_read_only_folder_is_named() {
     std::fs::copy(&project.loopx, project.outside("loopx")).unwrap();
     project.shell("chmod a+rx .. && chmod -R a+rX,a-w .loopx");
     let before = checksums(&project);
-    for line in ["todo add More", "stop"] {
+    for (line, cause) in [("todo add More", "read-only"), ("stop", "Permission denied")] {
         let mut command = project.program("sh");
         command.args(["-c", &format!("../loopx {line}")]);
         // Permissions do not bind root.
@@ -70,7 +84,7 @@ fn a_read_only_folder_is_named() {
             command.uid(65_534);
         }
         let reply = Reply::of(&mut command);
-        assert!(reply.code == Some(1) && reply.stderr.contains("read-only"), "{reply:?}");
+        assert!(reply.code == Some(1) && reply.stderr.contains(cause), "{reply:?}");
     }
     assert_eq!(checksums(&project), before);
     project.shell("chmod -R u+w .loopx");

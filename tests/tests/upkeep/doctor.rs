@@ -165,6 +165,15 @@ fn an_interrupted_turn_is_finished_or_closed() {
 }
 
 #[test]
+fn the_command_that_finishes_a_turn_names_its_validator() {
+    let project = Project::local().started(&["writer"]);
+    project.add("'Write the index'");
+    crash(&project, "cut", "before_effect:validation");
+    mend(&project, "turns", "--validation-command-json");
+    assert_eq!(project.decide("writer")["quota.spent_slots"], 1);
+}
+
+#[test]
 fn a_running_turn_is_no_fault() {
     let project = lived_in();
     let host = project.host("touch started; until [ -f go ]; do sleep 0.01; done", json!({}));
@@ -227,7 +236,7 @@ fn a_damaged_registry_or_store_is_a_finding() {
     for table in ["goals", "agents", "todos", "runs", "turns", "receipts"] {
         let project = lived_in();
         plant(&project, &format!("UPDATE {table} SET doc = 'gone'"));
-        finding(&project, "store", "restore it from a backup");
+        finding(&project, "store", "from a backup");
     }
 }
 

@@ -249,7 +249,7 @@ impl Look<'_> {
     fn recent(&self) -> Result<Vec<Event>> {
         let (tx, wanted) = (&self.board.tx, self.detail.questions);
         let mut events = Vec::new();
-        for journal in tx.journals(0, wanted as i64 + 1)? {
+        for journal in tx.journals_before(i64::MAX, wanted as i64 + 1)? {
             let Some(outcome) = journal.outcome.filter(|_| journal.status != JournalStatus::InProgress) else {
                 continue;
             };

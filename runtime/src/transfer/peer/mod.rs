@@ -26,7 +26,7 @@ use crate::project::goals::check_goal_id;
 use crate::project::registry::{GoalEntry, Registry};
 use crate::project::{Place, Project, files};
 use crate::state::{GoalState, Tally, Todo};
-use crate::store::Tx;
+use crate::store::{Tx, Workload};
 use crate::{Error, Result, clock};
 
 /// Beside the registry.
@@ -83,6 +83,7 @@ pub fn take_over(
 
     let registry = registry_of(saved, &goals);
     let store = place.store_for_takeover()?;
+    store.tune_for(Workload::WholeGoal)?;
     keep(&originals(&path).join("registry.json"), &text)?;
     for goal in &mut goals {
         keep(&kept_state_file(&path, &goal.entry.id), &goal.state_text)?;
