@@ -1,6 +1,7 @@
 //! The database of one project. All SQL is in this module.
 
 mod lanes;
+mod latest;
 mod postgres;
 mod receipts;
 mod runs;
@@ -18,12 +19,13 @@ use std::path::Path;
 use std::rc::Rc;
 
 use jiff::Timestamp;
+use latest::Latest;
 pub use postgres::{Address, PASSWORD_VARIABLE, without_addresses};
 use serde::Serialize;
 use sql::{Connection, params};
 pub use upkeep::read_peer_store;
 
-use crate::state::{AgentState, GoalState};
+use crate::state::{AgentState, GoalState, Todo};
 use crate::{Error, Result, clock};
 
 const FILE: &str = "loopx.sqlite";
@@ -49,6 +51,8 @@ pub struct Tx<'a> {
     sql: &'a Connection,
     goal: String,
     open: bool,
+    todo: Latest<Option<Todo>>,
+    agent: Latest<AgentState>,
 }
 
 impl Store {
@@ -77,7 +81,7 @@ impl Store {
     /// Writers take turns: one that begins holds the whole store until it ends.
     pub fn begin(&self, goal: &str, to_write: bool) -> Result<Tx<'_>> {
         self.connection.begin(to_write)?;
-        Ok(Tx { sql: &self.connection, goal: goal.to_owned(), open: true })
+        Ok(Tx { sql: &self.connection, goal: goal.to_owned(), open: true, todo: Latest::none(), agent: Latest::none() })
     }
 
     /// A shared store's time is its server's, so that no machine's clock matters.
@@ -128,11 +132,12 @@ impl Tx<'_> {
 
     pub fn agent(&self, agent: &str) -> Result<AgentState> {
         let sql = "SELECT doc FROM agents WHERE goal = ?1 AND agent = ?2";
-        Ok(self.sql.doc(sql, params![&self.goal, agent])?.unwrap_or_default())
+        self.agent.get_or_read(agent, || Ok(self.sql.doc(sql, params![&self.goal, agent])?.unwrap_or_default()))
     }
 
     pub fn put_agent(&self, agent: &str, state: &AgentState) -> Result<()> {
         let sql = "INSERT INTO agents VALUES (?1, ?2, ?3) ON CONFLICT (goal, agent) DO UPDATE SET doc = excluded.doc";
+        self.agent.written(agent, || state.clone());
         self.sql.execute(sql, params![&self.goal, agent, &json(state)])
     }
 }

@@ -17,7 +17,8 @@ pub(super) fn needs(todo: &Todo) -> String {
 
 impl Tx<'_> {
     pub fn todo(&self, id: &str) -> Result<Option<Todo>> {
-        self.sql.doc("SELECT doc FROM todos WHERE goal = ?1 AND id = ?2", params![&self.goal, id])
+        let sql = "SELECT doc FROM todos WHERE goal = ?1 AND id = ?2";
+        self.todo.get_or_read(id, || self.sql.doc(sql, params![&self.goal, id]))
     }
 
     /// Up to two, which is enough to tell whether the start is unique.
@@ -28,6 +29,7 @@ impl Tx<'_> {
 
     /// `before` is the stored row, if there is one.
     pub fn put_todo(&self, before: Option<&Todo>, todo: &Todo) -> Result<()> {
+        self.todo.written(&todo.id, || Some(todo.clone()));
         self.sql.execute(
             "INSERT INTO todos VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11) ON CONFLICT (goal, id) DO UPDATE SET
                role = ?4, status = ?5, rank = ?6, standing = ?7, claimant = ?8, needs = ?9, wake_at = ?10, doc = ?11",

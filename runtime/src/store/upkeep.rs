@@ -43,6 +43,7 @@ impl Store {
 
 impl Tx<'_> {
     pub fn remove_todos(&self) -> Result<()> {
+        self.todo.forget();
         self.remove_links()?;
         self.sql.execute("DELETE FROM todos WHERE goal = ?1", params![&self.goal])
     }
