@@ -122,8 +122,8 @@ impl Board<'_> {
         for claimant in self.indexed_claimants(standing, seeker) {
             // The first todo that is not elsewhere speaks for all that need the same capabilities.
             let (mut group, mut skip) = (None, 0);
-            // One look-up gets past all the todos that are in other turns.
-            let page = self.others_holds(seeker.agent).count() as i64 + 1;
+            // One look-up gets past all the todos that are in other turns, or no longer stand as their rows say.
+            let page = (self.others_holds(seeker.agent).count() + self.drift.ids.len()) as i64 + 1;
             while let rows = self.tx.queue(standing, claimant, group.as_ref(), skip, page)?
                 && !rows.is_empty()
             {
@@ -140,7 +140,7 @@ impl Board<'_> {
             self.drift.todos.iter().filter(|todo| todo.standing == standing && seeker.concerns(todo.claimant()));
         let mut todos: Vec<_> = drifted.cloned().collect();
         for claimant in self.indexed_claimants(standing, seeker).filter(|_| limit > 0) {
-            let rows = self.tx.queue(standing, claimant, None, 0, limit as i64)?;
+            let rows = self.tx.queue(standing, claimant, None, 0, (limit + self.drift.ids.len()) as i64)?;
             todos.extend(rows.into_iter().filter(|todo| !self.drift.ids.contains(&todo.id)));
         }
         todos.sort_by_key(|todo| (todo.priority.rank(), todo.seq));
@@ -149,8 +149,7 @@ impl Board<'_> {
     }
 
     fn indexed_claimants<'a>(&'a self, standing: Standing, seeker: Seeker<'a>) -> impl Iterator<Item = &'a str> {
-        let claimants =
-            self.state.queues.get(&standing).filter(|_| !self.drift.total).into_iter().flat_map(|group| group.keys());
+        let claimants = self.state.queues.get(&standing).into_iter().flat_map(|group| group.keys());
         claimants.map(String::as_str).filter(move |claimant| seeker.concerns(claimant))
     }
 }

@@ -11,6 +11,7 @@ use loopx_generated::*;
 use super::Board;
 use crate::Result;
 use crate::state::{ResumeWhen, Todo};
+use crate::store::Row;
 use crate::text::digest;
 
 /// The todos whose stored standing a reader cannot trust, as they stand now.
@@ -18,8 +19,6 @@ use crate::text::digest;
 pub(super) struct Drift {
     pub todos: Vec<Todo>,
     pub ids: HashSet<String>,
-    /// No row of the index can be trusted.
-    pub total: bool,
 }
 
 impl Board<'_> {
@@ -91,14 +90,7 @@ impl Board<'_> {
     pub(super) fn catch_up(&mut self, to_write: bool) -> Result<()> {
         let scope = self.goal.coordination.write_scope.iter().map(String::as_str);
         let under = digest(&scope.chain([FINGERPRINT]).collect::<Vec<_>>());
-        let total = self.state.queued_under != under;
-        let mut stale = if total { Vec::new() } else { self.tx.todos_waking_by(self.now)? };
-        let clock_went_back = self.state.queued_at.is_some_and(|then| then > self.now);
-        for &standing in self.state.queues.keys().filter(|&&standing| standing != Standing::Done) {
-            if total || clock_went_back && PAST_DUE.contains(&standing) {
-                stale.extend(self.tx.todos_standing(standing)?);
-            }
-        }
+        let stale = if self.state.queued_under == under { self.moved_by_time()? } else { self.moved_at_all(to_write)? };
         for mut todo in stale {
             if to_write {
                 self.requeue(&mut todo)?;
@@ -111,14 +103,40 @@ impl Board<'_> {
                 self.drift.todos.push(todo);
             }
         }
-        self.drift.total = total && !to_write;
         self.state.queued_under = under;
         Ok(())
     }
 
+    fn moved_by_time(&self) -> Result<Vec<Todo>> {
+        let mut stale = self.tx.todos_waking_by(self.now)?;
+        if self.state.queued_at.is_some_and(|then| then > self.now) {
+            for &standing in PAST_DUE {
+                stale.extend(self.tx.todos_standing(standing)?);
+            }
+        }
+        Ok(stale)
+    }
+
+    /// Looks at every todo. A new spec may also rank it, or count its capabilities, otherwise than its row does.
+    fn moved_at_all(&self, to_write: bool) -> Result<Vec<Todo>> {
+        let mut stale = Vec::new();
+        self.tx.each_todo(|Row { doc: stored, well_filed }| {
+            if to_write && !well_filed {
+                self.tx.refile_todo(&stored)?;
+            }
+            if stored.standing != Standing::Done {
+                let mut derived = stored.clone();
+                self.derive(&mut derived)?;
+                stale.extend((derived != stored || !well_filed).then_some(stored));
+            }
+            Ok(())
+        })?;
+        Ok(stale)
+    }
+
     /// When a todo is next woken by time.
     pub fn first_wake(&self) -> Result<Option<Timestamp>> {
-        let indexed = if self.drift.total { None } else { self.tx.first_wake_after(self.now)? };
+        let indexed = self.tx.first_wake_after(self.now)?;
         Ok(self.drift.todos.iter().filter_map(|todo| todo.wake_at).chain(indexed).min())
     }
 }

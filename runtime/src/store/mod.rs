@@ -24,6 +24,7 @@ pub use postgres::{Address, PASSWORD_VARIABLE, without_addresses};
 use serde::Serialize;
 use sql::{Connection, params};
 pub use upkeep::read_peer_store;
+pub use walk::Row;
 
 use crate::state::{AgentState, GoalState, Todo};
 use crate::{Error, Result, clock};

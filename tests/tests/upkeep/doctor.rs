@@ -174,6 +174,17 @@ fn the_command_that_finishes_a_turn_names_its_validator() {
 }
 
 #[test]
+fn rows_that_another_spec_ranked_are_seen_through_and_then_filed_again() {
+    let project = Project::local().started(&["writer"]);
+    let (_, urgent) = (project.add("'[P2] Tidy up'"), project.add("'[P0] Write the index'"));
+    plant(&project, "UPDATE todos SET rank = -rank; UPDATE goals SET doc = json_set(doc, '$.queued_under', 'old')");
+    assert_eq!(project.decide("writer")["selected_todo.todo_id"], urgent);
+    project.add("'[P3] Publish'");
+    assert_eq!(project.decide("writer")["selected_todo.todo_id"], urgent);
+    project.ok("doctor");
+}
+
+#[test]
 fn a_running_turn_is_no_fault() {
     let project = lived_in();
     let host = project.host("touch started; until [ -f go ]; do sleep 0.01; done", json!({}));
