@@ -63,8 +63,6 @@ pub const RESOLUTION_SCHEMA: &'static str = "issue_fix_candidate_resolution_v0";
 /// The most rows in each of a report's lists. Its charts and sums count everything.
 pub const REPORT_ROWS: i64 = 300;
 
-pub const CAPPED_REASON: &'static str = "the goal has used up a cap on attempts, tokens or cost";
-
 /// How long a command waits to be let in by the server.
 pub const CONNECT_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(5);
 
@@ -204,6 +202,10 @@ pub const REPLAN_AFTER_TURNS: i64 = 6;
 /// The classification with which a writeback holds delivery until the next writeback.
 pub const FOCUS_WAIT_CLASSIFICATION: &'static str = "focus_wait";
 
+pub const GOAL_ID_MAX_CHARS: i64 = 128;
+
+pub const AGENT_ID_MAX_CHARS: i64 = 80;
+
 /// With no fault but these, the state file is the goal's own, and may be written.
 pub const HARMLESS_FAULTS: &'static [HealthFault] = &[
     HealthFault::StateFileMissing,
@@ -220,6 +222,9 @@ pub const KILL_PATIENCE: std::time::Duration = std::time::Duration::from_secs(2)
 /// How long a command waits for another's write before it gives up.
 pub const LOCK_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(3);
 
+/// Each pause after a host failure is this many times the one before.
+pub const BACKOFF_FACTOR: i64 = 2;
+
 pub const MAX_BACKOFF: std::time::Duration = std::time::Duration::from_secs(300);
 
 /// The end of an attempt's output that is kept.
@@ -230,6 +235,13 @@ pub const LOGS_KEPT: i64 = 200;
 
 /// Conversations that an agent can resume.
 pub const CONVERSATIONS_KEPT: i64 = 16;
+
+/// How a turn runs unless its call says otherwise. `loopx run` never does.
+pub const DEFAULT_EXECUTION_MODE: ExecutionMode = ExecutionMode::IsolatedHeadless;
+
+pub const DEFAULT_ITERATION_CONTEXT: IterationContext = IterationContext::Resume;
+
+pub const DEFAULT_SESSION_SCOPE: SessionScope = SessionScope::Todo;
 
 /// The host that a plan assumes if neither the call nor the goal names one. No turn starts on an assumption.
 pub const PLAN_HOST: Host = Host::GenericCli;
@@ -348,6 +360,8 @@ pub const DEFAULT_COMPUTE: f64 = 1.0;
 
 pub const DEFAULT_WINDOW_HOURS: f64 = 24.0;
 
+pub const DEFAULT_TASK_CLASS: TaskClass = TaskClass::AdvancementTask;
+
 pub const RESULT_MAX_BYTES: i64 = 12_000;
 
 pub const HOST_PHASES: &'static [&'static str] = &["host_execute", "typed_result"];
@@ -430,6 +444,8 @@ pub const RISKY_MODES: &'static [Mode] = &[
     Mode::BlockedWait,
 ];
 
+pub const CAPPED_REASON: &'static str = "the goal has used up a cap on attempts, tokens or cost";
+
 pub const DEFAULT_PRIORITY: Priority = Priority::P1;
 
 /// Rows in a list, unless `--limit` says otherwise.
@@ -462,6 +478,9 @@ pub const PAST_DUE: &'static [Standing] = &[
     Standing::DueWatch,
     Standing::Expired,
 ];
+
+/// The standings of the gates that stop an agent as a whole.
+pub const STOP_AN_AGENT: &'static [Standing] = &[Standing::Stopping, Standing::Holding];
 
 /// Todos with these action kinds deliver findings, not changes.
 pub const EVIDENCE_ACTION_KINDS: &'static [&'static str] = &["review", "investigate"];

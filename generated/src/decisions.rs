@@ -248,6 +248,19 @@ impl Cadence {
         }
         Ok(rule("propose", 66).gives(Convergence::Proposed))
     }
+
+    pub fn host_action(&self) -> support::Decided<HostAction> {
+        let rule = |name, line| support::Rule {
+            decision: "host_action",
+            name,
+            file: "cadence.loopx",
+            line,
+        };
+        if self.action.stops() {
+            return rule("stop", 73).gives(HostAction::PauseCurrentHeartbeat);
+        }
+        rule("apply", 74).gives(HostAction::UpdateCurrentHeartbeatRrule)
+    }
 }
 
 impl Waking {
@@ -260,9 +273,9 @@ impl Waking {
             line,
         };
         if self.mode.must_attempt() || self.mode.wake().stops() {
-            return rule("busy_or_over", 101).gives(false);
+            return rule("busy_or_over", 112).gives(false);
         }
-        rule("resting", 102).gives(true)
+        rule("resting", 113).gives(true)
     }
 
     /// The hint proposes a heartbeat's recurrence rule, or its stop.
@@ -274,9 +287,9 @@ impl Waking {
             line,
         };
         if self.profile.heartbeat() && (self.mode.wake().stops() || self.has_cadence) {
-            return rule("heartbeat", 107).gives(true);
+            return rule("heartbeat", 118).gives(true);
         }
-        rule("other", 108).gives(false)
+        rule("other", 119).gives(false)
     }
 
     /// The hint limits how often an unchanged decision is asked for.
@@ -289,37 +302,71 @@ impl Waking {
         };
         let names_wake = self.names_wake().value;
         if self.profile.goal_host() {
-            return rule("goal_host", 113).gives(names_wake);
+            return rule("goal_host", 124).gives(names_wake);
         }
-        rule("other", 114).gives(false)
+        rule("other", 125).gives(false)
     }
 }
 
-impl Glance {
-    pub fn nudge(&self) -> support::Decided<Nudge> {
+impl Ruling {
+    /// An approval lifts only a block that was about this question.
+    pub fn ruling(&self) -> support::Decided<Move> {
         let rule = |name, line| support::Rule {
-            decision: "nudge",
+            decision: "ruling",
             name,
-            file: "commands-people.loopx",
+            file: "gates.loopx",
             line,
         };
-        if self.quota.stopped {
-            return rule("by_owner", 53).gives(Nudge::Resume);
+        if !self.approved {
+            return rule("denied", 77).gives(Move::Block);
         }
-        if self.quota.on_pause() {
-            return rule("by_budget", 54).gives(Nudge::GiveCompute);
+        if self.status == TodoStatus::Blocked && self.refused && !self.lacks_scope {
+            return rule("overturned", 78).gives(Move::Reopen);
         }
-        if self.seen_to || !self.mode.must_attempt() {
-            return rule("no_need", 55).gives(Nudge::Nothing);
+        if self.status == TodoStatus::Blocked && !self.refused && self.named {
+            return rule("unblocked", 79).gives(Move::Reopen);
         }
-        if self.has_host {
-            return rule("known_host", 56).gives(Nudge::RunAgain);
+        rule("in_place", 80).gives(Move::Keep)
+    }
+}
+
+impl Answered {
+    /// An approval reaches whoever takes up the released todos. Any other answer is for all who plan on.
+    pub fn tells_all(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "tells_all",
+            name,
+            file: "gates.loopx",
+            line,
+        };
+        if self.approved && self.covers_todos {
+            return rule("with_the_work", 88).gives(false);
         }
-        // Its agents have a loop of their own.
-        if self.has_agents {
-            return rule("cooperative", 58).gives(Nudge::Nothing);
+        rule("for_the_plan", 89).gives(true)
+    }
+}
+
+impl Need {
+    pub fn ask(&self) -> support::Decided<Ask> {
+        let rule = |name, line| support::Rule {
+            decision: "ask",
+            name,
+            file: "gates.loopx",
+            line,
+        };
+        if self.is_gate {
+            return rule("question", 110).gives(Ask::Decide);
         }
-        rule("untouched", 59).gives(Nudge::FirstRun)
+        if self.status != TodoStatus::Open {
+            return rule("stuck", 111).gives(Ask::Unblock);
+        }
+        if self.out_of_scope {
+            return rule("path", 112).gives(Ask::AllowPath);
+        }
+        if self.lacks_scope {
+            return rule("grant", 113).gives(Ask::OpenGate);
+        }
+        rule("notice", 114).gives(Ask::Act)
     }
 }
 
@@ -333,30 +380,62 @@ impl GateRequest {
         };
         if self.global && self.names_agent {
             return Err(
-                rule("both", 80)
+                rule("both", 129)
                     .refuses(
                         "--global-gate contradicts --blocks-agent; keep one of them",
                     ),
             );
         }
         if self.asked_about_todo {
-            return Ok(rule("question", 81).gives(Reach::Todo));
+            return Ok(rule("question", 130).gives(Reach::Todo));
         }
         if self.has_scope {
-            return Ok(rule("scoped", 82).gives(Reach::Scope));
+            return Ok(rule("scoped", 131).gives(Reach::Scope));
         }
         if self.names_agent {
-            return Ok(rule("one_agent", 83).gives(Reach::Agent));
+            return Ok(rule("one_agent", 132).gives(Reach::Agent));
         }
         if self.several_agents() && !self.global {
             return Err(
-                rule("unclear", 84)
+                rule("unclear", 133)
                     .refuses(
                         "this goal has several agents; give --global-gate or --blocks-agent",
                     ),
             );
         }
-        Ok(rule("everyone", 85).gives(Reach::Goal))
+        Ok(rule("everyone", 134).gives(Reach::Goal))
+    }
+}
+
+impl TickRecord {
+    pub fn position(&self) -> Result<support::Decided<Tick>, support::Refusal> {
+        let rule = |name, line| support::Rule {
+            decision: "position",
+            name,
+            file: "goal.loopx",
+            line,
+        };
+        if self.open_journal {
+            return Err(
+                rule("governed", 56)
+                    .refuses(
+                        "`{instance}` names an open governed turn; continue it with `turn run-once`, or use a new id",
+                    ),
+            );
+        }
+        if self.owed {
+            return Ok(rule("unpaid", 58).gives(Tick::Unspent));
+        }
+        if self.used {
+            return Ok(rule("settled", 59).gives(Tick::Accounted));
+        }
+        if self.other_open && self.other_written {
+            return Ok(rule("other_unpaid", 60).gives(Tick::Unspent));
+        }
+        if self.other_open {
+            return Ok(rule("other_left", 61).gives(Tick::Unwritten));
+        }
+        Ok(rule("new", 62).gives(Tick::Fresh))
     }
 }
 
@@ -371,9 +450,9 @@ impl Ending {
         };
         if self.nothing_left() && self.declared == Declared::NoFollowup && !self.ended()
         {
-            return rule("declared_end", 54).gives(true);
+            return rule("declared_end", 80).gives(true);
         }
-        rule("other", 55).gives(false)
+        rule("other", 81).gives(false)
     }
 }
 
@@ -387,9 +466,9 @@ impl Addition {
             line,
         };
         if self.role == Role::User && self.declared == Declared::ActiveGoal {
-            return rule("plan_owed", 63).gives(true);
+            return rule("plan_owed", 89).gives(true);
         }
-        rule("reopened", 64).gives(false)
+        rule("reopened", 90).gives(false)
     }
 }
 
@@ -653,6 +732,21 @@ impl Goal {
             return rule("observe", 226).gives(Task::Observe);
         }
         rule("deliver", 227).gives(Task::Deliver)
+    }
+
+    /// `quota should-run` reports a failure, so that a caller which reads only its exit code sees the need for repair.
+    pub fn is_fault(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "is_fault",
+            name,
+            file: "quota.loopx",
+            line,
+        };
+        let quota_state = self.quota_state().value;
+        if quota_state == QuotaState::BlockedHealth {
+            return rule("unhealthy", 62).gives(true);
+        }
+        rule("decided", 63).gives(false)
     }
 }
 
@@ -1073,6 +1167,45 @@ impl Reopening {
     }
 }
 
+impl Owing {
+    /// Something is still owed. Journals are indexed by this, so `loopx doctor --repair` follows a change to it.
+    pub fn unsettled(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "unsettled",
+            name,
+            file: "recovery.loopx",
+            line,
+        };
+        if self.status.closed() {
+            return rule("over", 71).gives(false);
+        }
+        if self.failed {
+            return rule("failed", 72).gives(self.written);
+        }
+        rule("interrupted", 73).gives(true)
+    }
+}
+
+impl Stopped {
+    pub fn settling(&self) -> support::Decided<Settling> {
+        let rule = |name, line| support::Rule {
+            decision: "settling",
+            name,
+            file: "recovery.loopx",
+            line,
+        };
+        if self.reopened.action() != RecoveryAction::Continue || !self.has_result
+            || !self.can_name_validator
+        {
+            return rule("lost", 95).gives(Settling::GiveUp);
+        }
+        if self.reopened == Reopened::Retried {
+            return rule("failed", 96).gives(Settling::Retry);
+        }
+        rule("interrupted", 97).gives(Settling::Resume)
+    }
+}
+
 impl Arrears {
     /// What an earlier turn delivered is still owed, and its caller may never have learned its key.
     pub fn settles_first(&self) -> support::Decided<bool> {
@@ -1083,12 +1216,12 @@ impl Arrears {
             line,
         };
         if self.written && !self.failed {
-            return rule("interrupted", 71).gives(true);
+            return rule("interrupted", 105).gives(true);
         }
         if self.written && !self.spent && self.can_pay() {
-            return rule("unpaid", 72).gives(true);
+            return rule("unpaid", 106).gives(true);
         }
-        rule("on_request", 73).gives(false)
+        rule("on_request", 107).gives(false)
     }
 }
 
@@ -1104,39 +1237,39 @@ impl Abandoning {
         };
         if self.has_journal && !self.same_agent {
             return Err(
-                rule("not_yours", 104).refuses("the turn belongs to the agent {holder}"),
+                rule("not_yours", 138).refuses("the turn belongs to the agent {holder}"),
             );
         }
         if self.has_journal && self.running {
             return Err(
-                rule("live", 105).refuses("the turn is running; end its process first"),
+                rule("live", 139).refuses("the turn is running; end its process first"),
             );
         }
         if self.has_journal && self.status.closed() {
-            return Ok(rule("over", 106).gives(Abandonment::Nothing));
+            return Ok(rule("over", 140).gives(Abandonment::Nothing));
         }
         if self.has_journal && self.written {
-            return Ok(rule("delivered", 107).gives(Abandonment::PayAndClose));
+            return Ok(rule("delivered", 141).gives(Abandonment::PayAndClose));
         }
         if self.has_journal {
-            return Ok(rule("governed", 108).gives(Abandonment::Close));
+            return Ok(rule("governed", 142).gives(Abandonment::Close));
         }
         if self.written && self.unspent {
             return Err(
-                rule("owed", 109)
+                rule("owed", 143)
                     .refuses("this turn is written back; settle it with `{spending}`"),
             );
         }
         if self.written {
-            return Ok(rule("settled", 110).gives(Abandonment::Nothing));
+            return Ok(rule("settled", 144).gives(Abandonment::Nothing));
         }
         if self.is_open_tick {
-            return Ok(rule("tick", 111).gives(Abandonment::Close));
+            return Ok(rule("tick", 145).gives(Abandonment::Close));
         }
         if self.abandoned {
-            return Ok(rule("again", 112).gives(Abandonment::Nothing));
+            return Ok(rule("again", 146).gives(Abandonment::Nothing));
         }
-        Err(rule("unknown", 113).refuses("{agent_id} has no turn `{instance}`"))
+        Err(rule("unknown", 147).refuses("{agent_id} has no turn `{instance}`"))
     }
 }
 
@@ -1156,7 +1289,7 @@ impl Handover {
         let disposition_by_route = self.launch.disposition_by_route().value;
         if route == Route::ContractError {
             return Err(
-                rule("broken", 149).refuses("the fresh decision is a contract error"),
+                rule("broken", 183).refuses("the fresh decision is a contract error"),
             );
         }
         if route == Route::CapabilityActionRequired
@@ -1164,18 +1297,18 @@ impl Handover {
                 || self.last == ResultKind::ValidatedProgress)
         {
             return Ok(
-                rule("capability", 150).gives(Disposition::CapabilityActionRequired),
+                rule("capability", 184).gives(Disposition::CapabilityActionRequired),
             );
         }
         if mode == Mode::TerminalNoFollowup
             && (!self.has_receipt
                 || self.completed() && self.continuation == Continuation::NoFollowup)
         {
-            return Ok(rule("the_end", 152).gives(Disposition::Terminal));
+            return Ok(rule("the_end", 186).gives(Disposition::Terminal));
         }
         if self.completed() && self.continuation == Continuation::NoFollowup {
             return Err(
-                rule("not_ended", 153)
+                rule("not_ended", 187)
                     .refuses(
                         "the completion declared no follow-up, but the goal has not ended",
                     ),
@@ -1187,48 +1320,223 @@ impl Handover {
                     && !self.selects_successor)
         {
             return Err(
-                rule("strayed", 155)
+                rule("strayed", 189)
                     .refuses("the selected todo does not follow from the completion"),
             );
         }
         if !self.has_receipt || self.completed() {
-            return Ok(rule("fresh", 159).gives(disposition_by_route));
+            return Ok(rule("fresh", 193).gives(disposition_by_route));
         }
         if route == Route::UserActionRequired {
-            return Ok(rule("asked", 160).gives(Disposition::UserActionRequired));
+            return Ok(rule("asked", 194).gives(Disposition::UserActionRequired));
         }
         if self.last == ResultKind::ValidatedProgress && self.todo_budget_used {
-            return Ok(rule("long_todo", 161).gives(Disposition::Replan));
+            return Ok(rule("long_todo", 195).gives(Disposition::Replan));
         }
         if self.last == ResultKind::ValidatedProgress {
-            return Ok(rule("progress", 162).gives(disposition_by_route));
+            return Ok(rule("progress", 196).gives(disposition_by_route));
         }
         if self.last == ResultKind::ReplanRequired {
-            return Ok(rule("replan", 163).gives(Disposition::Replan));
+            return Ok(rule("replan", 197).gives(Disposition::Replan));
         }
         if self.last == ResultKind::UserActionRequired {
-            return Ok(rule("question", 164).gives(Disposition::UserActionRequired));
+            return Ok(rule("question", 198).gives(Disposition::UserActionRequired));
         }
         if self.last == ResultKind::IterationFailed {
-            return Ok(rule("gave_up", 165).gives(Disposition::Stop));
+            return Ok(rule("gave_up", 199).gives(Disposition::Stop));
         }
         if self.last.class() == ResultClass::Stop {
-            return Ok(rule("waiting", 166).gives(Disposition::Wait));
+            return Ok(rule("waiting", 200).gives(Disposition::Wait));
         }
         if self.last == ResultKind::HostFailure
             && matches!(route, Route::ReplanRequired | Route::RepairRequired)
         {
-            return Ok(rule("host_rerouted", 167).gives(disposition_by_route));
+            return Ok(rule("host_rerouted", 201).gives(disposition_by_route));
         }
         if self.last == ResultKind::HostFailure && self.host_attempts_remain {
-            return Ok(rule("host_again", 168).gives(Disposition::Wait));
+            return Ok(rule("host_again", 202).gives(Disposition::Wait));
         }
         if self.last == ResultKind::ValidationFailed
             && self.recovery == RecoveryKind::ReplanRequired
         {
-            return Ok(rule("invalid", 169).gives(Disposition::Replan));
+            return Ok(rule("invalid", 203).gives(Disposition::Replan));
         }
-        Ok(rule("mend", 170).gives(Disposition::Repair))
+        Ok(rule("mend", 204).gives(Disposition::Repair))
+    }
+}
+
+impl NewTodo {
+    pub fn first_status(
+        &self,
+    ) -> Result<support::Decided<TodoStatus>, support::Refusal> {
+        let rule = |name, line| support::Rule {
+            decision: "first_status",
+            name,
+            file: "requests.loopx",
+            line,
+        };
+        if self.says_user && !self.names_class {
+            return Err(
+                rule("unclear", 29)
+                    .refuses(
+                        "a user's todo needs --task-class user_gate, which blocks, or user_action, which notifies",
+                    ),
+            );
+        }
+        if self.says_agent && self.class.role() == Role::User {
+            return Err(
+                rule("not_for_agents", 31)
+                    .refuses("a {class} has the role user, not agent"),
+            );
+        }
+        if self.says_user && self.class.role() == Role::Agent {
+            return Err(
+                rule("not_for_users", 32)
+                    .refuses("a {class} has the role agent, not user"),
+            );
+        }
+        if self.class.role() == Role::User && self.guarded {
+            return Err(
+                rule("owners_own", 33)
+                    .refuses(
+                        "a {class} is the owner's: it has no claim and requires nothing; a gate names --decision-scope or --blocks-agent",
+                    ),
+            );
+        }
+        if self.gives_gate_terms && self.class != TaskClass::UserGate {
+            return Err(
+                rule("no_gate", 35)
+                    .refuses(
+                        "--global-gate, --blocks-agent, --decision-scope and --unblocks-todo-id need --task-class user_gate",
+                    ),
+            );
+        }
+        if self.unblocks_owners_todo {
+            return Err(
+                rule("not_work", 37)
+                    .refuses(
+                        "{todo_id} is the owner's own; --unblocks-todo-id names an agent's todo",
+                    ),
+            );
+        }
+        if self.gives_monitor_terms && self.class != TaskClass::ContinuousMonitor {
+            return Err(
+                rule("no_monitor", 38)
+                    .refuses(
+                        "--cadence, --next-due-at, --expires-at and --watch-only need --task-class continuous_monitor",
+                    ),
+            );
+        }
+        if self.class == TaskClass::ContinuousMonitor && !self.gives_target_and_cadence {
+            return Err(
+                rule("aimless", 40)
+                    .refuses(
+                        "a monitor needs --target-key and --cadence, such as --target-key ci --cadence 30m",
+                    ),
+            );
+        }
+        if self.class == TaskClass::ContinuousMonitor && !self.gives_end {
+            return Err(
+                rule("endless", 42)
+                    .refuses(
+                        "a monitor needs an end: give --expires-at, or --watch-only to keep it without one",
+                    ),
+            );
+        }
+        if self.gives_condition && !self.names_status {
+            return Ok(rule("later", 44).gives(TodoStatus::Deferred));
+        }
+        if self.gives_condition && self.asked == TodoStatus::Open
+            || !self.gives_condition
+                && (self.asked == TodoStatus::Deferred
+                    || self.class == TaskClass::UserGate
+                        && self.asked != TodoStatus::Open)
+        {
+            return Err(
+                rule("mismatch", 45)
+                    .refuses(
+                        "--status deferred goes with --resume-when resume_at:TIME or --resume-when todo_done:ID",
+                    ),
+            );
+        }
+        Ok(rule("as_asked", 48).gives(self.asked))
+    }
+}
+
+impl StatusRequest {
+    pub fn requested(&self) -> Result<support::Decided<Move>, support::Refusal> {
+        let rule = |name, line| support::Rule {
+            decision: "requested",
+            name,
+            file: "requests.loopx",
+            line,
+        };
+        if self.gives_answer {
+            return Err(
+                rule("unfinished", 65)
+                    .refuses(
+                        "--decision-outcome and --answer close a gate; use `todo complete`, or add --status done",
+                    ),
+            );
+        }
+        if self.names_status && self.asked == TodoStatus::Blocked {
+            return Ok(rule("obstruct", 67).gives(Move::Block));
+        }
+        if self.names_status && self.asked == TodoStatus::Deferred
+            || self.gives_condition && !self.names_status
+        {
+            return Ok(rule("postpone", 68).gives(Move::Defer));
+        }
+        if self.gives_condition {
+            return Err(
+                rule("pointless", 69)
+                    .refuses("--resume-when goes with --status deferred or blocked"),
+            );
+        }
+        if self.names_status && self.status != TodoStatus::Open {
+            return Ok(rule("resume", 70).gives(Move::Reopen));
+        }
+        Ok(rule("in_place", 71).gives(Move::Keep))
+    }
+}
+
+impl ClaimRequest {
+    pub fn may_claim(&self) -> Result<support::Decided<bool>, support::Refusal> {
+        let rule = |name, line| support::Rule {
+            decision: "may_claim",
+            name,
+            file: "requests.loopx",
+            line,
+        };
+        if self.by_owner || self.for_itself {
+            return Ok(rule("allowed", 78).gives(true));
+        }
+        Err(
+            rule("for_another", 79)
+                .refuses(
+                    "an agent claims only for itself; the owner assigns a todo by leaving out --agent-id",
+                ),
+        )
+    }
+}
+
+impl PollRequest {
+    pub fn may_poll(&self) -> Result<support::Decided<bool>, support::Refusal> {
+        let rule = |name, line| support::Rule {
+            decision: "may_poll",
+            name,
+            file: "requests.loopx",
+            line,
+        };
+        if self.adds_todos && !self.material_change {
+            return Err(
+                rule("no_news", 87)
+                    .refuses(
+                        "only a material change leads to new work; add --material-change, or leave out --next-agent-todo",
+                    ),
+            );
+        }
+        Ok(rule("allowed", 89).gives(true))
     }
 }
 
@@ -1335,20 +1643,52 @@ impl Answer {
 
 impl Stop {
     /// The loop would only hear the same again, so it makes a gate even without a question.
-    pub fn asked(&self) -> support::Decided<Asked> {
+    pub fn asked(&self) -> Result<support::Decided<Asked>, support::Refusal> {
         let rule = |name, line| support::Rule {
             decision: "asked",
             name,
             file: "results.loopx",
             line,
         };
+        if self.outdated
+            && (self.moves_todo || self.has_question
+                || self.kind == ResultKind::UserActionRequired && self.in_loop)
+        {
+            return Err(
+                rule("stale", 206)
+                    .refuses(
+                        "the todo changed after this turn was decided; take a new turn",
+                    ),
+            );
+        }
         if self.has_question {
-            return rule("in_words", 198).gives(Asked::Question);
+            return Ok(rule("in_words", 208).gives(Asked::Question));
         }
         if self.kind == ResultKind::UserActionRequired && self.in_loop {
-            return rule("unattended", 199).gives(Asked::Summary);
+            return Ok(rule("unattended", 209).gives(Asked::Summary));
         }
-        rule("silent", 200).gives(Asked::Nothing)
+        Ok(rule("silent", 210).gives(Asked::Nothing))
+    }
+}
+
+impl Metering {
+    /// Asked when settings are stored, and again before every host start.
+    pub fn caps_hold(&self) -> Result<support::Decided<bool>, support::Refusal> {
+        let rule = |name, line| support::Rule {
+            decision: "caps_hold",
+            name,
+            file: "routes.loopx",
+            line,
+        };
+        if self.has_cost_cap && !self.host.reports_cost() {
+            return Err(
+                rule("unmetered", 20)
+                    .refuses(
+                        "{host_name} reports no cost, so --max-cost-usd cannot hold; use --max-tokens or --max-attempts, and drop a stored cap with `configure-goal --unset max-cost-usd`",
+                    ),
+            );
+        }
+        Ok(rule("metered", 23).gives(true))
     }
 }
 
@@ -1363,32 +1703,34 @@ impl Launch {
         let mode = self.goal.mode().value;
         let action_required = self.goal.action_required().value;
         if self.execution_mode == ExecutionMode::InteractiveVisible
-            && !self.host.can_be_visible()
+            && !self.metering.host.can_be_visible()
         {
-            return rule("never_headless_instead", 34).gives(Route::ContractError);
+            return rule("never_headless_instead", 43).gives(Route::ContractError);
         }
-        if self.session_scope == SessionScope::Agent && !self.host.has_agent_sessions() {
-            return rule("no_agent_session", 35).gives(Route::ContractError);
+        if self.session_scope == SessionScope::Agent
+            && !self.metering.host.has_agent_sessions()
+        {
+            return rule("no_agent_session", 44).gives(Route::ContractError);
         }
         if mode == Mode::CapabilityBridgeRepair {
-            return rule("capability", 36).gives(Route::CapabilityActionRequired);
+            return rule("capability", 45).gives(Route::CapabilityActionRequired);
         }
         if mode == Mode::AutonomousReplan {
-            return rule("replan", 37).gives(Route::ReplanRequired);
+            return rule("replan", 46).gives(Route::ReplanRequired);
         }
         if mode == Mode::ControlPlaneSelfRepair {
-            return rule("repair", 38).gives(Route::RepairRequired);
+            return rule("repair", 47).gives(Route::RepairRequired);
         }
         if mode.may_spend() {
-            return rule("work", 39).gives(Route::ReadyForHost);
+            return rule("work", 48).gives(Route::ReadyForHost);
         }
         if action_required && !mode.must_attempt() {
-            return rule("ask", 40).gives(Route::UserActionRequired);
+            return rule("ask", 49).gives(Route::UserActionRequired);
         }
         if mode.quiet_noop_allowed() {
-            return rule("quiet", 41).gives(Route::Wait);
+            return rule("quiet", 50).gives(Route::Wait);
         }
-        rule("other", 42).gives(Route::Blocked)
+        rule("other", 51).gives(Route::Blocked)
     }
 
     pub fn disposition_by_route(&self) -> support::Decided<Disposition> {
@@ -1400,21 +1742,41 @@ impl Launch {
         };
         let route = self.route().value;
         if route == Route::ReadyForHost {
-            return rule("go", 140).gives(Disposition::RunNow);
+            return rule("go", 174).gives(Disposition::RunNow);
         }
         if route == Route::RepairRequired {
-            return rule("repair", 141).gives(Disposition::Repair);
+            return rule("repair", 175).gives(Disposition::Repair);
         }
         if route == Route::ReplanRequired {
-            return rule("replan", 142).gives(Disposition::Replan);
+            return rule("replan", 176).gives(Disposition::Replan);
         }
         if route == Route::UserActionRequired {
-            return rule("ask", 143).gives(Disposition::UserActionRequired);
+            return rule("ask", 177).gives(Disposition::UserActionRequired);
         }
         if route == Route::CapabilityActionRequired {
-            return rule("capability", 144).gives(Disposition::CapabilityActionRequired);
+            return rule("capability", 178).gives(Disposition::CapabilityActionRequired);
         }
-        rule("rest", 145).gives(Disposition::Wait)
+        rule("rest", 179).gives(Disposition::Wait)
+    }
+
+    /// What `turn plan` answers. Only a plan that its host cannot carry out is a failure.
+    pub fn planned(&self) -> Result<support::Decided<Route>, support::Refusal> {
+        let rule = |name, line| support::Rule {
+            decision: "planned",
+            name,
+            file: "routes.loopx",
+            line,
+        };
+        let route = self.route().value;
+        if route == Route::ContractError {
+            return Err(
+                rule("misfit", 56)
+                    .refuses(
+                        "{host_name} cannot run {mode} with a session scope of {scope}; choose another mode, scope or host",
+                    ),
+            );
+        }
+        Ok(rule("possible", 58).gives(route))
     }
 
     /// Asked before every host start, a retry's too, whichever command wants it.
@@ -1426,9 +1788,10 @@ impl Launch {
             line,
         };
         let route = self.route().value;
+        let caps_hold = self.metering.caps_hold().ok().map(|decided| decided.value);
         if self.execution_mode == ExecutionMode::InteractiveVisible {
             return Err(
-                rule("visible", 47)
+                rule("visible", 63)
                     .refuses(
                         "a governed turn runs headless only; leave out --execution-mode",
                     ),
@@ -1436,7 +1799,7 @@ impl Launch {
         }
         if route == Route::ContractError {
             return Err(
-                rule("misfit", 49)
+                rule("misfit", 65)
                     .refuses(
                         "this host cannot keep one conversation for the agent; leave out --session-scope",
                     ),
@@ -1444,7 +1807,7 @@ impl Launch {
         }
         if !route.starts_host() {
             return Err(
-                rule("no_route", 51)
+                rule("no_route", 67)
                     .refuses(
                         "no host may start: {reason}; `{loopx} turn plan {who} {host} --explain` shows the rules",
                     ),
@@ -1452,7 +1815,7 @@ impl Launch {
         }
         if !self.has_attempt() {
             return Err(
-                rule("attempts", 53)
+                rule("attempts", 69)
                     .refuses(
                         "the goal has used its --max-attempts; raise the cap with `configure-goal`",
                     ),
@@ -1460,7 +1823,7 @@ impl Launch {
         }
         if !self.has_tokens() {
             return Err(
-                rule("tokens", 54)
+                rule("tokens", 70)
                     .refuses(
                         "the goal has used its --max-tokens; raise the cap with `configure-goal`",
                     ),
@@ -1468,21 +1831,21 @@ impl Launch {
         }
         if !self.has_money() {
             return Err(
-                rule("cost", 55)
+                rule("cost", 71)
                     .refuses(
                         "the goal has used its --max-cost-usd; raise the cap with `configure-goal`",
                     ),
             );
         }
-        if self.has_cost_cap && !self.host.reports_cost() {
+        if caps_hold.is_none() {
             return Err(
-                rule("unmetered", 56)
+                rule("unmetered", 72)
                     .refuses(
                         "this host reports no cost, so --max-cost-usd cannot hold; use --max-tokens, and `{loopx} configure-goal {goal} --unset max-cost-usd --execute`",
                     ),
             );
         }
-        Ok(rule("admitted", 58).gives(route))
+        Ok(rule("admitted", 74).gives(route))
     }
 }
 
@@ -1622,6 +1985,75 @@ impl Inspection {
     }
 }
 
+impl Glance {
+    pub fn headline(&self) -> support::Decided<Headline> {
+        let rule = |name, line| support::Rule {
+            decision: "headline",
+            name,
+            file: "status.loopx",
+            line,
+        };
+        if self.quota.stopped {
+            return rule("by_owner", 43).gives(Headline::Stopped);
+        }
+        if self.state == QuotaState::Paused {
+            return rule("by_budget", 44).gives(Headline::Paused);
+        }
+        if self.state == QuotaState::BlockedHealth {
+            return rule("unhealthy", 45).gives(Headline::NeedsRepair);
+        }
+        if self.party == Party::UserOrController {
+            return rule("question", 46).gives(Headline::NeedsYou);
+        }
+        if self.turn_running {
+            return rule("in_turn", 47).gives(Headline::Running);
+        }
+        if self.party == Party::Nobody {
+            return rule("over", 48).gives(Headline::Done);
+        }
+        if self.stalled() {
+            return rule("stall", 49).gives(Headline::Stalled);
+        }
+        if self.capped() {
+            return rule("caps", 50).gives(Headline::OutOfBudget);
+        }
+        if self.state == QuotaState::Throttled {
+            return rule("no_slot", 51).gives(Headline::OutOfSlots);
+        }
+        if self.mode.must_attempt() {
+            return rule("work", 52).gives(Headline::Ready);
+        }
+        rule("rest", 53).gives(Headline::Waiting)
+    }
+
+    pub fn nudge(&self) -> support::Decided<Nudge> {
+        let rule = |name, line| support::Rule {
+            decision: "nudge",
+            name,
+            file: "status.loopx",
+            line,
+        };
+        if self.quota.stopped {
+            return rule("by_owner", 66).gives(Nudge::Resume);
+        }
+        if self.quota.on_pause() {
+            return rule("by_budget", 67).gives(Nudge::GiveCompute);
+        }
+        // A stall comes with its own command.
+        if self.has_live_agent || self.stalled() || !self.mode.must_attempt() {
+            return rule("no_need", 69).gives(Nudge::Nothing);
+        }
+        if self.has_host {
+            return rule("known_host", 70).gives(Nudge::RunAgain);
+        }
+        // Its agents have a loop of their own.
+        if self.has_agents {
+            return rule("cooperative", 72).gives(Nudge::Nothing);
+        }
+        rule("untouched", 73).gives(Nudge::FirstRun)
+    }
+}
+
 impl TodoFacts {
     pub fn standing(&self) -> support::Decided<Standing> {
         let rule = |name, line| support::Rule {
@@ -1631,51 +2063,51 @@ impl TodoFacts {
             line,
         };
         if self.status == TodoStatus::Done {
-            return rule("finished", 96).gives(Standing::Done);
+            return rule("finished", 101).gives(Standing::Done);
         }
         if self.class == TaskClass::UserGate && self.stops_agents && self.active() {
-            return rule("total_gate", 97).gives(Standing::Stopping);
+            return rule("total_gate", 102).gives(Standing::Stopping);
         }
         if self.class == TaskClass::UserGate && self.stops_agents {
-            return rule("deferred_total_gate", 98).gives(Standing::Holding);
+            return rule("deferred_total_gate", 103).gives(Standing::Holding);
         }
         if self.class == TaskClass::UserGate && self.active() {
-            return rule("scoped_gate", 99).gives(Standing::Asking);
+            return rule("scoped_gate", 104).gives(Standing::Asking);
         }
         if !self.active() && self.resumes_on == ResumesOn::Time {
-            return rule("until_time", 100).gives(Standing::Timed);
+            return rule("until_time", 105).gives(Standing::Timed);
         }
         if !self.active() && self.resumes_on == ResumesOn::Todo {
-            return rule("until_todo", 101).gives(Standing::Following);
+            return rule("until_todo", 106).gives(Standing::Following);
         }
         if !self.active() || self.class == TaskClass::Blocker {
-            return rule("obstacle", 102).gives(Standing::Blocked);
+            return rule("obstacle", 107).gives(Standing::Blocked);
         }
         if self.class == TaskClass::UserAction {
-            return rule("for_owner", 103).gives(Standing::Notice);
+            return rule("for_owner", 108).gives(Standing::Notice);
         }
         if self.class == TaskClass::ContinuousMonitor && self.expired {
-            return rule("watched_out", 104).gives(Standing::Expired);
+            return rule("watched_out", 109).gives(Standing::Expired);
         }
         if self.covered {
-            return rule("behind_gate", 105).gives(Standing::Gated);
+            return rule("behind_gate", 110).gives(Standing::Gated);
         }
         if self.unapproved {
-            return rule("needs_decision", 106).gives(Standing::WithoutGate);
+            return rule("needs_decision", 111).gives(Standing::WithoutGate);
         }
         if self.ungranted {
-            return rule("needs_grant", 107).gives(Standing::WithoutGrant);
+            return rule("needs_grant", 112).gives(Standing::WithoutGrant);
         }
         if self.class == TaskClass::ContinuousMonitor && !self.due {
-            return rule("not_due", 108).gives(Standing::Early);
+            return rule("not_due", 113).gives(Standing::Early);
         }
         if self.class == TaskClass::ContinuousMonitor && self.watch_only {
-            return rule("watch", 109).gives(Standing::DueWatch);
+            return rule("watch", 114).gives(Standing::DueWatch);
         }
         if self.class == TaskClass::ContinuousMonitor {
-            return rule("poll", 110).gives(Standing::Due);
+            return rule("poll", 115).gives(Standing::Due);
         }
-        rule("work", 111).gives(Standing::Ready)
+        rule("work", 116).gives(Standing::Ready)
     }
 }
 
@@ -1688,12 +2120,12 @@ impl Candidate {
             line,
         };
         if self.claimed_by_other || self.in_other_turn {
-            return rule("taken", 125).gives(Eligibility::Elsewhere);
+            return rule("taken", 130).gives(Eligibility::Elsewhere);
         }
         if self.lacks_capability {
-            return rule("unable", 126).gives(Eligibility::NeedsCapability);
+            return rule("unable", 131).gives(Eligibility::NeedsCapability);
         }
-        rule("free", 127).gives(Eligibility::Eligible)
+        rule("free", 132).gives(Eligibility::Eligible)
     }
 }
 
@@ -1706,18 +2138,18 @@ impl Pair {
             line,
         };
         if self.claimed && !self.rival_claimed {
-            return rule("own_claim", 144).gives(true);
+            return rule("own_claim", 149).gives(true);
         }
         if self.rival_claimed && !self.claimed {
-            return rule("rival_claim", 145).gives(false);
+            return rule("rival_claim", 150).gives(false);
         }
         if self.more_urgent() {
-            return rule("priority", 146).gives(true);
+            return rule("priority", 151).gives(true);
         }
         if self.less_urgent() {
-            return rule("rival_priority", 147).gives(false);
+            return rule("rival_priority", 152).gives(false);
         }
-        rule("written_order", 148).gives(self.older())
+        rule("written_order", 153).gives(self.older())
     }
 }
 
@@ -1730,15 +2162,15 @@ impl Heads {
             line,
         };
         if self.has_due && (!self.has_task || self.due_is_more_urgent()) {
-            return Ok(rule("urgent_poll", 164).gives(Queue::Due));
+            return Ok(rule("urgent_poll", 169).gives(Queue::Due));
         }
         if self.has_task {
-            return Ok(rule("work", 165).gives(Queue::Ready));
+            return Ok(rule("work", 170).gives(Queue::Ready));
         }
         if self.has_due_watch {
-            return Ok(rule("watch", 166).gives(Queue::DueWatch));
+            return Ok(rule("watch", 171).gives(Queue::DueWatch));
         }
-        Err(rule("empty", 167).refuses("no todo is eligible"))
+        Err(rule("empty", 172).refuses("no todo is eligible"))
     }
 }
 
@@ -1821,16 +2253,16 @@ impl Change {
             && matches!(self.event, TodoEvent::Complete | TodoEvent::Supersede)
             && self.repeats
         {
-            return Ok(rule("again", 212).gives(self.todo_facts.status));
+            return Ok(rule("again", 220).gives(self.todo_facts.status));
         }
         if self.todo_facts.status == TodoStatus::Done
             && self.event == TodoEvent::Annotate
         {
-            return Ok(rule("afterword", 213).gives(self.todo_facts.status));
+            return Ok(rule("afterword", 221).gives(self.todo_facts.status));
         }
         if self.todo_facts.status == TodoStatus::Done {
             return Err(
-                rule("closed", 214)
+                rule("closed", 222)
                     .refuses(
                         "{todo_id} is already done; add a new todo for further work",
                     ),
@@ -1840,7 +2272,7 @@ impl Change {
             && (self.claimed_by_other || self.in_other_turn)
         {
             return Err(
-                rule("taken", 215)
+                rule("taken", 223)
                     .refuses(
                         "another agent holds {todo_id}; the owner frees a claim with `{loopx} todo update {goal} {todo} --clear-claim`",
                     ),
@@ -1848,7 +2280,7 @@ impl Change {
         }
         if self.outdated {
             return Err(
-                rule("stale", 217)
+                rule("stale", 225)
                     .refuses(
                         "{todo_id} changed after this turn was decided; take a new decision",
                     ),
@@ -1857,7 +2289,7 @@ impl Change {
         if self.event == TodoEvent::SetValidator && self.has_validator && !self.by_owner
         {
             return Err(
-                rule("own_judge", 218)
+                rule("own_judge", 226)
                     .refuses(
                         "only the owner replaces a todo's validator; leave out --agent-id",
                     ),
@@ -1869,7 +2301,7 @@ impl Change {
         ) && self.refused && !self.by_owner && !self.todo_facts.unapproved
         {
             return Err(
-                rule("overruled", 220)
+                rule("overruled", 228)
                     .refuses(
                         "the owner refused {todo_id}; only the owner reopens it, with `{loopx} todo update {goal} {todo} --status open`",
                     ),
@@ -1879,7 +2311,7 @@ impl Change {
             && self.todo_facts.class.role() == Role::Agent
         {
             return Err(
-                rule("no_gate", 222)
+                rule("no_gate", 230)
                     .refuses(
                         "{todo_id} is not a gate, so it takes no --decision-outcome",
                     ),
@@ -1891,41 +2323,104 @@ impl Change {
                 || self.todo_facts.ungranted || self.agent_stopped)
         {
             return Err(
-                rule("gated", 224)
+                rule("gated", 232)
                     .refuses(
                         "{todo_id} waits for the owner; `{loopx} status {goal}` shows the question",
                     ),
             );
         }
         if matches!(self.event, TodoEvent::Complete | TodoEvent::Supersede) {
-            return Ok(rule("finish", 226).gives(TodoStatus::Done));
+            return Ok(rule("finish", 234).gives(TodoStatus::Done));
         }
         if self.event == TodoEvent::Defer && !self.gives_condition {
             return Err(
-                rule("no_condition", 227)
+                rule("no_condition", 235)
                     .refuses(
                         "deferring needs --resume-when resume_at:TIME or --resume-when todo_done:ID",
                     ),
             );
         }
         if self.event == TodoEvent::Defer {
-            return Ok(rule("postpone", 229).gives(TodoStatus::Deferred));
+            return Ok(rule("postpone", 237).gives(TodoStatus::Deferred));
         }
         if self.event == TodoEvent::Block {
-            return Ok(rule("obstruct", 230).gives(TodoStatus::Blocked));
+            return Ok(rule("obstruct", 238).gives(TodoStatus::Blocked));
         }
         if self.event == TodoEvent::Reopen {
-            return Ok(rule("resume", 231).gives(TodoStatus::Open));
+            return Ok(rule("resume", 239).gives(TodoStatus::Open));
         }
         if self.event == TodoEvent::Poll
             && !matches!(standing, Standing::Due | Standing::DueWatch | Standing::Early)
         {
             return Err(
-                rule("no_monitor", 232)
+                rule("no_monitor", 240)
                     .refuses("{todo_id} is not an open, unexpired monitor"),
             );
         }
-        Ok(rule("in_place", 234).gives(self.todo_facts.status))
+        Ok(rule("in_place", 242).gives(self.todo_facts.status))
+    }
+
+    pub fn keeps_approvals(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "keeps_approvals",
+            name,
+            file: "todos.loopx",
+            line,
+        };
+        // What the owner approved was the old text.
+        if self.event == TodoEvent::Rewrite && !self.by_owner {
+            return rule("reworded", 259).gives(false);
+        }
+        rule("same_work", 260).gives(true)
+    }
+}
+
+impl Finished {
+    /// What waits for it may go on.
+    pub fn satisfies(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "satisfies",
+            name,
+            file: "todos.loopx",
+            line,
+        };
+        if self.superseded {
+            return rule("replaced", 275).gives(false);
+        }
+        if self.has_outcome {
+            return rule("answered", 276).gives(self.outcome.releases());
+        }
+        rule("done", 277).gives(true)
+    }
+
+    /// What it says of the goal's future, or does not say, replaces what was declared before.
+    pub fn has_last_word(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "has_last_word",
+            name,
+            file: "todos.loopx",
+            line,
+        };
+        if self.role == Role::Agent {
+            return rule("work", 282).gives(true);
+        }
+        rule("owners", 283).gives(self.no_followup)
+    }
+}
+
+impl Heir {
+    /// The same work under a new id needs the decisions, capabilities and write scopes that it needed.
+    pub fn inherits(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "inherits",
+            name,
+            file: "todos.loopx",
+            line,
+        };
+        if self.same_text && !self.of_gate {
+            return rule("same_work", 291).gives(true);
+        }
+        rule("new_work", 292).gives(false)
     }
 }
 
@@ -1938,12 +2433,12 @@ impl Stranded {
             line,
         };
         if self.has_heir {
-            return rule("heir", 254).gives(Fate::FollowsHeir);
+            return rule("heir", 305).gives(Fate::FollowsHeir);
         }
         if self.is_gate {
-            return rule("gate", 255).gives(Fate::AsksNow);
+            return rule("gate", 306).gives(Fate::AsksNow);
         }
-        rule("work", 256).gives(Fate::Stuck)
+        rule("work", 307).gives(Fate::Stuck)
     }
 }
 

@@ -660,6 +660,30 @@ impl HostReadback {
     }
 }
 
+/// What the host is asked to do, while a proposal is not applied.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum HostAction {
+    UpdateCurrentHeartbeatRrule,
+    PauseCurrentHeartbeat,
+}
+
+support::named!(HostAction);
+
+impl HostAction {
+    pub const ALL: &[Self] = &[
+        Self::UpdateCurrentHeartbeatRrule,
+        Self::PauseCurrentHeartbeat,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::UpdateCurrentHeartbeatRrule => "update_current_heartbeat_rrule",
+            Self::PauseCurrentHeartbeat => "pause_current_heartbeat",
+        }
+    }
+}
+
 /// Who wakes the agent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum RuntimeProfile {
@@ -968,51 +992,6 @@ impl Shell {
     }
 }
 
-/// What gets a goal moving that only lacks a start.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Nudge {
-    Nothing,
-    Resume,
-    GiveCompute,
-    RunAgain,
-    FirstRun,
-}
-
-support::named!(Nudge);
-
-impl Nudge {
-    pub const ALL: &[Self] = &[
-        Self::Nothing,
-        Self::Resume,
-        Self::GiveCompute,
-        Self::RunAgain,
-        Self::FirstRun,
-    ];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Nothing => "nothing",
-            Self::Resume => "resume",
-            Self::GiveCompute => "give_compute",
-            Self::RunAgain => "run_again",
-            Self::FirstRun => "first_run",
-        }
-    }
-
-    pub const fn command(self) -> &'static str {
-        match self {
-            Self::Nothing => "",
-            Self::Resume => "{loopx} resume {goal}",
-            Self::GiveCompute => {
-                "{loopx} configure-goal {goal} --quota-compute 1 --execute"
-            }
-            Self::RunAgain => "{loopx} run {goal} {higher_caps}",
-            Self::FirstRun => "{loopx} run {goal} --host claude-code",
-        }
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Format {
     Markdown,
@@ -1266,6 +1245,58 @@ impl GateOutcome {
         match self {
             Self::Approve => true,
             Self::Reject | Self::Cancel => false,
+        }
+    }
+}
+
+/// What the owner reads, and the command that deals with it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Ask {
+    Decide,
+    Unblock,
+    AllowPath,
+    OpenGate,
+    Act,
+}
+
+support::named!(Ask);
+
+impl Ask {
+    pub const ALL: &[Self] = &[
+        Self::Decide,
+        Self::Unblock,
+        Self::AllowPath,
+        Self::OpenGate,
+        Self::Act,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Decide => "decide",
+            Self::Unblock => "unblock",
+            Self::AllowPath => "allow_path",
+            Self::OpenGate => "open_gate",
+            Self::Act => "act",
+        }
+    }
+
+    pub const fn says(self) -> &'static str {
+        match self {
+            Self::Decide | Self::Act => "{text}",
+            Self::Unblock => "Blocked: {text} ({why})",
+            Self::AllowPath => "Needs to write to {path}: {text}",
+            Self::OpenGate => "Needs {key}: {text}",
+        }
+    }
+
+    pub const fn command(self) -> &'static str {
+        match self {
+            Self::Decide => "{loopx} approve {todo_id} {goal}",
+            Self::Unblock => "{loopx} todo update {goal} {todo} --status open",
+            Self::AllowPath => "{loopx} configure-goal {goal} {write_scope} --execute",
+            Self::OpenGate => "{loopx} {ask_owner}",
+            Self::Act => "{loopx} todo complete {goal} {todo}",
         }
     }
 }
@@ -1680,7 +1711,7 @@ impl HostFailure {
         }
     }
 
-    /// The first backoff, which doubles with each attempt. In a single turn it is advice: nothing sleeps.
+    /// The first backoff. In a single turn it is advice: nothing sleeps.
     pub const fn backoff(self) -> std::time::Duration {
         match self {
             Self::Unknown
@@ -3432,6 +3463,48 @@ impl Reopened {
     }
 }
 
+/// What `status` and `doctor` advise. Neither would start a host again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Settling {
+    Resume,
+    Retry,
+    GiveUp,
+}
+
+support::named!(Settling);
+
+impl Settling {
+    pub const ALL: &[Self] = &[Self::Resume, Self::Retry, Self::GiveUp];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Resume => "resume",
+            Self::Retry => "retry",
+            Self::GiveUp => "give_up",
+        }
+    }
+
+    pub const fn advice(self) -> &'static str {
+        match self {
+            Self::Resume | Self::Retry => "finish it",
+            Self::GiveUp => "look at what it left in the workspace, and close it",
+        }
+    }
+
+    pub const fn command(self) -> &'static str {
+        match self {
+            Self::Resume => {
+                "{loopx} turn run-once {who} --resume-turn-key {key} {validator} --execute"
+            }
+            Self::Retry => {
+                "{loopx} turn run-once {who} --resume-turn-key {key} {validator} --retry-failed-turn --execute"
+            }
+            Self::GiveUp => "{loopx} turn abandon {who} --turn-key {key} --execute",
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Abandonment {
     /// It is over already.
@@ -4735,6 +4808,160 @@ impl PlanProfile {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Tone {
+    Good,
+    Warn,
+    Bad,
+    Calm,
+    Quiet,
+}
+
+support::named!(Tone);
+
+impl Tone {
+    pub const ALL: &[Self] = &[
+        Self::Good,
+        Self::Warn,
+        Self::Bad,
+        Self::Calm,
+        Self::Quiet,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Good => "good",
+            Self::Warn => "warn",
+            Self::Bad => "bad",
+            Self::Calm => "calm",
+            Self::Quiet => "quiet",
+        }
+    }
+}
+
+/// Where a goal stands, in a word or two.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Headline {
+    Stopped,
+    Paused,
+    NeedsRepair,
+    NeedsYou,
+    Running,
+    Done,
+    Stalled,
+    OutOfBudget,
+    OutOfSlots,
+    Ready,
+    Waiting,
+}
+
+support::named!(Headline);
+
+impl Headline {
+    pub const ALL: &[Self] = &[
+        Self::Stopped,
+        Self::Paused,
+        Self::NeedsRepair,
+        Self::NeedsYou,
+        Self::Running,
+        Self::Done,
+        Self::Stalled,
+        Self::OutOfBudget,
+        Self::OutOfSlots,
+        Self::Ready,
+        Self::Waiting,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Stopped => "stopped",
+            Self::Paused => "paused",
+            Self::NeedsRepair => "needs_repair",
+            Self::NeedsYou => "needs_you",
+            Self::Running => "running",
+            Self::Done => "done",
+            Self::Stalled => "stalled",
+            Self::OutOfBudget => "out_of_budget",
+            Self::OutOfSlots => "out_of_slots",
+            Self::Ready => "ready",
+            Self::Waiting => "waiting",
+        }
+    }
+
+    pub const fn words(self) -> &'static str {
+        match self {
+            Self::Stopped => "stopped",
+            Self::Paused => "paused",
+            Self::NeedsRepair => "needs repair",
+            Self::NeedsYou => "needs you",
+            Self::Running => "running",
+            Self::Done => "done",
+            Self::Stalled => "stalled",
+            Self::OutOfBudget => "out of budget",
+            Self::OutOfSlots => "out of slots",
+            Self::Ready => "ready",
+            Self::Waiting => "waiting",
+        }
+    }
+
+    pub const fn tone(self) -> Tone {
+        match self {
+            Self::Stopped | Self::Paused => Tone::Quiet,
+            Self::NeedsRepair | Self::Stalled => Tone::Bad,
+            Self::NeedsYou | Self::OutOfBudget | Self::OutOfSlots => Tone::Warn,
+            Self::Running | Self::Done | Self::Ready => Tone::Good,
+            Self::Waiting => Tone::Calm,
+        }
+    }
+}
+
+/// What gets a goal moving that only lacks a start.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Nudge {
+    Nothing,
+    Resume,
+    GiveCompute,
+    RunAgain,
+    FirstRun,
+}
+
+support::named!(Nudge);
+
+impl Nudge {
+    pub const ALL: &[Self] = &[
+        Self::Nothing,
+        Self::Resume,
+        Self::GiveCompute,
+        Self::RunAgain,
+        Self::FirstRun,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Nothing => "nothing",
+            Self::Resume => "resume",
+            Self::GiveCompute => "give_compute",
+            Self::RunAgain => "run_again",
+            Self::FirstRun => "first_run",
+        }
+    }
+
+    pub const fn command(self) -> &'static str {
+        match self {
+            Self::Nothing => "",
+            Self::Resume => "{loopx} resume {goal}",
+            Self::GiveCompute => {
+                "{loopx} configure-goal {goal} --quota-compute 1 --execute"
+            }
+            Self::RunAgain => "{loopx} run {goal} {higher_caps}",
+            Self::FirstRun => "{loopx} run {goal} --host claude-code",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Priority {
     P0,
     P1,
@@ -5045,6 +5272,23 @@ impl Standing {
             | Self::Done => false,
         }
     }
+
+    /// What a person is told.
+    pub const fn words(self) -> &'static str {
+        match self {
+            Self::Ready => "ready",
+            Self::Due | Self::DueWatch => "due",
+            Self::Early => "watching",
+            Self::Expired => "expired",
+            Self::Gated => "gated",
+            Self::WithoutGate | Self::WithoutGrant => "needs approval",
+            Self::Timed | Self::Following | Self::Holding => "deferred",
+            Self::Blocked => "blocked",
+            Self::Stopping | Self::Asking => "question",
+            Self::Notice => "notice",
+            Self::Done => "done",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -5153,6 +5397,40 @@ impl TodoEvent {
             | Self::Block
             | Self::Defer
             | Self::Reopen => true,
+        }
+    }
+}
+
+/// What a request or a gate's outcome does to a todo's status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Move {
+    Keep,
+    Block,
+    Defer,
+    Reopen,
+}
+
+support::named!(Move);
+
+impl Move {
+    pub const ALL: &[Self] = &[Self::Keep, Self::Block, Self::Defer, Self::Reopen];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Keep => "keep",
+            Self::Block => "block",
+            Self::Defer => "defer",
+            Self::Reopen => "reopen",
+        }
+    }
+
+    pub const fn event(self) -> TodoEvent {
+        match self {
+            Self::Keep => TodoEvent::Annotate,
+            Self::Block => TodoEvent::Block,
+            Self::Defer => TodoEvent::Defer,
+            Self::Reopen => TodoEvent::Reopen,
         }
     }
 }

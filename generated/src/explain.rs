@@ -368,6 +368,10 @@ impl Cadence {
                     ),
                 ],
             ),
+            support::Explanation::new(
+                Ok(self.host_action()),
+                &[("stop", 73, &[("action.stops", self.action.stops())])],
+            ),
         ])
     }
 }
@@ -390,7 +394,7 @@ impl Waking {
                 &[
                     (
                         "busy_or_over",
-                        101,
+                        112,
                         &[
                             (
                                 "mode.must_attempt or mode.wake.stops",
@@ -405,7 +409,7 @@ impl Waking {
                 &[
                     (
                         "heartbeat",
-                        107,
+                        118,
                         &[
                             ("profile.heartbeat", self.profile.heartbeat()),
                             (
@@ -418,54 +422,112 @@ impl Waking {
             ),
             support::Explanation::new(
                 Ok(self.limits_polls()),
-                &[("goal_host", 113, &[("profile.goal_host", self.profile.goal_host())])],
+                &[("goal_host", 124, &[("profile.goal_host", self.profile.goal_host())])],
             ),
         ])
     }
 }
 
-impl Glance {
+impl Ruling {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
-        [
-            self.quota.facts(),
-            Vec::from([
-                ("mode", self.mode.to_string()),
-                ("seen_to", self.seen_to.to_string()),
-                ("has_host", self.has_host.to_string()),
-                ("has_agents", self.has_agents.to_string()),
-            ]),
-        ]
-            .concat()
+        Vec::from([
+            ("approved", self.approved.to_string()),
+            ("status", self.status.to_string()),
+            ("refused", self.refused.to_string()),
+            ("lacks_scope", self.lacks_scope.to_string()),
+            ("named", self.named.to_string()),
+        ])
     }
 
     /// Every decision over these facts, each after those that it uses.
     pub fn explain(&self) -> Vec<support::Explanation> {
-        [
-            self.quota.explain(),
-            Vec::from([
-                support::Explanation::new(
-                    Ok(self.nudge()),
-                    &[
-                        ("by_owner", 53, &[("stopped", self.quota.stopped)]),
-                        ("by_budget", 54, &[("on_pause", self.quota.on_pause())]),
-                        (
-                            "no_need",
-                            55,
-                            &[
-                                (
-                                    "seen_to or not mode.must_attempt",
-                                    self.seen_to || !self.mode.must_attempt(),
-                                ),
-                            ],
-                        ),
-                        ("known_host", 56, &[("has_host", self.has_host)]),
-                        ("cooperative", 58, &[("has_agents", self.has_agents)]),
-                    ],
-                ),
-            ]),
-        ]
-            .concat()
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.ruling()),
+                &[
+                    ("denied", 77, &[("not approved", !self.approved)]),
+                    (
+                        "overturned",
+                        78,
+                        &[
+                            ("status == blocked", self.status == TodoStatus::Blocked),
+                            ("refused", self.refused),
+                            ("not lacks_scope", !self.lacks_scope),
+                        ],
+                    ),
+                    (
+                        "unblocked",
+                        79,
+                        &[
+                            ("status == blocked", self.status == TodoStatus::Blocked),
+                            ("not refused", !self.refused),
+                            ("named", self.named),
+                        ],
+                    ),
+                ],
+            ),
+        ])
+    }
+}
+
+impl Answered {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("approved", self.approved.to_string()),
+            ("covers_todos", self.covers_todos.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.tells_all()),
+                &[
+                    (
+                        "with_the_work",
+                        88,
+                        &[
+                            ("approved", self.approved),
+                            ("covers_todos", self.covers_todos),
+                        ],
+                    ),
+                ],
+            ),
+        ])
+    }
+}
+
+impl Need {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("is_gate", self.is_gate.to_string()),
+            ("status", self.status.to_string()),
+            ("out_of_scope", self.out_of_scope.to_string()),
+            ("lacks_scope", self.lacks_scope.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.ask()),
+                &[
+                    ("question", 110, &[("is_gate", self.is_gate)]),
+                    (
+                        "stuck",
+                        111,
+                        &[("status != open", self.status != TodoStatus::Open)],
+                    ),
+                    ("path", 112, &[("out_of_scope", self.out_of_scope)]),
+                    ("grant", 113, &[("lacks_scope", self.lacks_scope)]),
+                ],
+            ),
+        ])
     }
 }
 
@@ -490,20 +552,56 @@ impl GateRequest {
                 &[
                     (
                         "both",
-                        80,
+                        129,
                         &[("global", self.global), ("names_agent", self.names_agent)],
                     ),
-                    ("question", 81, &[("asked_about_todo", self.asked_about_todo)]),
-                    ("scoped", 82, &[("has_scope", self.has_scope)]),
-                    ("one_agent", 83, &[("names_agent", self.names_agent)]),
+                    ("question", 130, &[("asked_about_todo", self.asked_about_todo)]),
+                    ("scoped", 131, &[("has_scope", self.has_scope)]),
+                    ("one_agent", 132, &[("names_agent", self.names_agent)]),
                     (
                         "unclear",
-                        84,
+                        133,
                         &[
                             ("several_agents", self.several_agents()),
                             ("not global", !self.global),
                         ],
                     ),
+                ],
+            ),
+        ])
+    }
+}
+
+impl TickRecord {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("open_journal", self.open_journal.to_string()),
+            ("used", self.used.to_string()),
+            ("owed", self.owed.to_string()),
+            ("other_open", self.other_open.to_string()),
+            ("other_written", self.other_written.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                self.position(),
+                &[
+                    ("governed", 56, &[("open_journal", self.open_journal)]),
+                    ("unpaid", 58, &[("owed", self.owed)]),
+                    ("settled", 59, &[("used", self.used)]),
+                    (
+                        "other_unpaid",
+                        60,
+                        &[
+                            ("other_open", self.other_open),
+                            ("other_written", self.other_written),
+                        ],
+                    ),
+                    ("other_left", 61, &[("other_open", self.other_open)]),
                 ],
             ),
         ])
@@ -531,7 +629,7 @@ impl Ending {
                 &[
                     (
                         "declared_end",
-                        54,
+                        80,
                         &[
                             ("nothing_left", self.nothing_left()),
                             (
@@ -564,7 +662,7 @@ impl Addition {
                 &[
                     (
                         "plan_owed",
-                        63,
+                        89,
                         &[
                             ("role == user", self.role == Role::User),
                             (
@@ -1073,6 +1171,21 @@ impl Goal {
                                 (
                                     "mode == external_evidence_observation",
                                     mode == Mode::ExternalEvidenceObservation,
+                                ),
+                            ],
+                        ),
+                    ],
+                ),
+                support::Explanation::new(
+                    Ok(self.is_fault()),
+                    &[
+                        (
+                            "unhealthy",
+                            62,
+                            &[
+                                (
+                                    "quota_state == blocked_health",
+                                    quota_state == QuotaState::BlockedHealth,
                                 ),
                             ],
                         ),
@@ -1812,6 +1925,68 @@ impl Reopening {
     }
 }
 
+impl Owing {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("status", self.status.to_string()),
+            ("failed", self.failed.to_string()),
+            ("written", self.written.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.unsettled()),
+                &[
+                    ("over", 71, &[("status.closed", self.status.closed())]),
+                    ("failed", 72, &[("failed", self.failed)]),
+                ],
+            ),
+        ])
+    }
+}
+
+impl Stopped {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("reopened", self.reopened.to_string()),
+            ("has_result", self.has_result.to_string()),
+            ("can_name_validator", self.can_name_validator.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.settling()),
+                &[
+                    (
+                        "lost",
+                        95,
+                        &[
+                            (
+                                "reopened.action != continue or not has_result or not can_name_validator",
+                                self.reopened.action() != RecoveryAction::Continue
+                                    || !self.has_result || !self.can_name_validator,
+                            ),
+                        ],
+                    ),
+                    (
+                        "failed",
+                        96,
+                        &[("reopened == retried", self.reopened == Reopened::Retried)],
+                    ),
+                ],
+            ),
+        ])
+    }
+}
+
 impl Arrears {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
@@ -1837,12 +2012,12 @@ impl Arrears {
                     &[
                         (
                             "interrupted",
-                            71,
+                            105,
                             &[("written", self.written), ("not failed", !self.failed)],
                         ),
                         (
                             "unpaid",
-                            72,
+                            106,
                             &[
                                 ("written", self.written),
                                 ("not spent", !self.spent),
@@ -1880,7 +2055,7 @@ impl Abandoning {
                 &[
                     (
                         "not_yours",
-                        104,
+                        138,
                         &[
                             ("has_journal", self.has_journal),
                             ("not same_agent", !self.same_agent),
@@ -1888,12 +2063,12 @@ impl Abandoning {
                     ),
                     (
                         "live",
-                        105,
+                        139,
                         &[("has_journal", self.has_journal), ("running", self.running)],
                     ),
                     (
                         "over",
-                        106,
+                        140,
                         &[
                             ("has_journal", self.has_journal),
                             ("status.closed", self.status.closed()),
@@ -1901,18 +2076,18 @@ impl Abandoning {
                     ),
                     (
                         "delivered",
-                        107,
+                        141,
                         &[("has_journal", self.has_journal), ("written", self.written)],
                     ),
-                    ("governed", 108, &[("has_journal", self.has_journal)]),
+                    ("governed", 142, &[("has_journal", self.has_journal)]),
                     (
                         "owed",
-                        109,
+                        143,
                         &[("written", self.written), ("unspent", self.unspent)],
                     ),
-                    ("settled", 110, &[("written", self.written)]),
-                    ("tick", 111, &[("is_open_tick", self.is_open_tick)]),
-                    ("again", 112, &[("abandoned", self.abandoned)]),
+                    ("settled", 144, &[("written", self.written)]),
+                    ("tick", 145, &[("is_open_tick", self.is_open_tick)]),
+                    ("again", 146, &[("abandoned", self.abandoned)]),
                 ],
             ),
         ])
@@ -1952,12 +2127,12 @@ impl Handover {
                     &[
                         (
                             "broken",
-                            149,
+                            183,
                             &[("route == contract_error", route == Route::ContractError)],
                         ),
                         (
                             "capability",
-                            150,
+                            184,
                             &[
                                 (
                                     "route == capability_action_required",
@@ -1972,7 +2147,7 @@ impl Handover {
                         ),
                         (
                             "the_end",
-                            152,
+                            186,
                             &[
                                 (
                                     "mode == terminal_no_followup",
@@ -1988,7 +2163,7 @@ impl Handover {
                         ),
                         (
                             "not_ended",
-                            153,
+                            187,
                             &[
                                 ("completed", self.completed()),
                                 (
@@ -1999,7 +2174,7 @@ impl Handover {
                         ),
                         (
                             "strayed",
-                            155,
+                            189,
                             &[
                                 ("completed", self.completed()),
                                 (
@@ -2016,7 +2191,7 @@ impl Handover {
                         ),
                         (
                             "fresh",
-                            159,
+                            193,
                             &[
                                 (
                                     "not has_receipt or completed",
@@ -2026,7 +2201,7 @@ impl Handover {
                         ),
                         (
                             "asked",
-                            160,
+                            194,
                             &[
                                 (
                                     "route == user_action_required",
@@ -2036,7 +2211,7 @@ impl Handover {
                         ),
                         (
                             "long_todo",
-                            161,
+                            195,
                             &[
                                 (
                                     "last == validated_progress",
@@ -2047,7 +2222,7 @@ impl Handover {
                         ),
                         (
                             "progress",
-                            162,
+                            196,
                             &[
                                 (
                                     "last == validated_progress",
@@ -2057,7 +2232,7 @@ impl Handover {
                         ),
                         (
                             "replan",
-                            163,
+                            197,
                             &[
                                 (
                                     "last == replan_required",
@@ -2067,7 +2242,7 @@ impl Handover {
                         ),
                         (
                             "question",
-                            164,
+                            198,
                             &[
                                 (
                                     "last == user_action_required",
@@ -2077,7 +2252,7 @@ impl Handover {
                         ),
                         (
                             "gave_up",
-                            165,
+                            199,
                             &[
                                 (
                                     "last == iteration_failed",
@@ -2087,7 +2262,7 @@ impl Handover {
                         ),
                         (
                             "waiting",
-                            166,
+                            200,
                             &[
                                 (
                                     "last.class == stop",
@@ -2097,7 +2272,7 @@ impl Handover {
                         ),
                         (
                             "host_rerouted",
-                            167,
+                            201,
                             &[
                                 (
                                     "last == host_failure",
@@ -2113,7 +2288,7 @@ impl Handover {
                         ),
                         (
                             "host_again",
-                            168,
+                            202,
                             &[
                                 (
                                     "last == host_failure",
@@ -2124,7 +2299,7 @@ impl Handover {
                         ),
                         (
                             "invalid",
-                            169,
+                            203,
                             &[
                                 (
                                     "last == validation_failed",
@@ -2141,6 +2316,249 @@ impl Handover {
             ]),
         ]
             .concat()
+    }
+}
+
+impl NewTodo {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("class", self.class.to_string()),
+            ("names_class", self.names_class.to_string()),
+            ("says_agent", self.says_agent.to_string()),
+            ("says_user", self.says_user.to_string()),
+            ("asked", self.asked.to_string()),
+            ("names_status", self.names_status.to_string()),
+            ("gives_condition", self.gives_condition.to_string()),
+            ("guarded", self.guarded.to_string()),
+            ("gives_gate_terms", self.gives_gate_terms.to_string()),
+            ("unblocks_owners_todo", self.unblocks_owners_todo.to_string()),
+            ("gives_monitor_terms", self.gives_monitor_terms.to_string()),
+            ("gives_target_and_cadence", self.gives_target_and_cadence.to_string()),
+            ("gives_end", self.gives_end.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                self.first_status(),
+                &[
+                    (
+                        "unclear",
+                        29,
+                        &[
+                            ("says_user", self.says_user),
+                            ("not names_class", !self.names_class),
+                        ],
+                    ),
+                    (
+                        "not_for_agents",
+                        31,
+                        &[
+                            ("says_agent", self.says_agent),
+                            ("class.role == user", self.class.role() == Role::User),
+                        ],
+                    ),
+                    (
+                        "not_for_users",
+                        32,
+                        &[
+                            ("says_user", self.says_user),
+                            ("class.role == agent", self.class.role() == Role::Agent),
+                        ],
+                    ),
+                    (
+                        "owners_own",
+                        33,
+                        &[
+                            ("class.role == user", self.class.role() == Role::User),
+                            ("guarded", self.guarded),
+                        ],
+                    ),
+                    (
+                        "no_gate",
+                        35,
+                        &[
+                            ("gives_gate_terms", self.gives_gate_terms),
+                            ("class != user_gate", self.class != TaskClass::UserGate),
+                        ],
+                    ),
+                    (
+                        "not_work",
+                        37,
+                        &[("unblocks_owners_todo", self.unblocks_owners_todo)],
+                    ),
+                    (
+                        "no_monitor",
+                        38,
+                        &[
+                            ("gives_monitor_terms", self.gives_monitor_terms),
+                            (
+                                "class != continuous_monitor",
+                                self.class != TaskClass::ContinuousMonitor,
+                            ),
+                        ],
+                    ),
+                    (
+                        "aimless",
+                        40,
+                        &[
+                            (
+                                "class == continuous_monitor",
+                                self.class == TaskClass::ContinuousMonitor,
+                            ),
+                            (
+                                "not gives_target_and_cadence",
+                                !self.gives_target_and_cadence,
+                            ),
+                        ],
+                    ),
+                    (
+                        "endless",
+                        42,
+                        &[
+                            (
+                                "class == continuous_monitor",
+                                self.class == TaskClass::ContinuousMonitor,
+                            ),
+                            ("not gives_end", !self.gives_end),
+                        ],
+                    ),
+                    (
+                        "later",
+                        44,
+                        &[
+                            ("gives_condition", self.gives_condition),
+                            ("not names_status", !self.names_status),
+                        ],
+                    ),
+                    (
+                        "mismatch",
+                        45,
+                        &[
+                            (
+                                "gives_condition and asked == open or not gives_condition and (asked == deferred or class == user_gate and asked != open)",
+                                self.gives_condition && self.asked == TodoStatus::Open
+                                    || !self.gives_condition
+                                        && (self.asked == TodoStatus::Deferred
+                                            || self.class == TaskClass::UserGate
+                                                && self.asked != TodoStatus::Open),
+                            ),
+                        ],
+                    ),
+                ],
+            ),
+        ])
+    }
+}
+
+impl StatusRequest {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("status", self.status.to_string()),
+            ("asked", self.asked.to_string()),
+            ("names_status", self.names_status.to_string()),
+            ("gives_condition", self.gives_condition.to_string()),
+            ("gives_answer", self.gives_answer.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                self.requested(),
+                &[
+                    ("unfinished", 65, &[("gives_answer", self.gives_answer)]),
+                    (
+                        "obstruct",
+                        67,
+                        &[
+                            ("names_status", self.names_status),
+                            ("asked == blocked", self.asked == TodoStatus::Blocked),
+                        ],
+                    ),
+                    (
+                        "postpone",
+                        68,
+                        &[
+                            (
+                                "names_status and asked == deferred or gives_condition and not names_status",
+                                self.names_status && self.asked == TodoStatus::Deferred
+                                    || self.gives_condition && !self.names_status,
+                            ),
+                        ],
+                    ),
+                    ("pointless", 69, &[("gives_condition", self.gives_condition)]),
+                    (
+                        "resume",
+                        70,
+                        &[
+                            ("names_status", self.names_status),
+                            ("status != open", self.status != TodoStatus::Open),
+                        ],
+                    ),
+                ],
+            ),
+        ])
+    }
+}
+
+impl ClaimRequest {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("by_owner", self.by_owner.to_string()),
+            ("for_itself", self.for_itself.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                self.may_claim(),
+                &[
+                    (
+                        "allowed",
+                        78,
+                        &[("by_owner or for_itself", self.by_owner || self.for_itself)],
+                    ),
+                ],
+            ),
+        ])
+    }
+}
+
+impl PollRequest {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("material_change", self.material_change.to_string()),
+            ("adds_todos", self.adds_todos.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                self.may_poll(),
+                &[
+                    (
+                        "no_news",
+                        87,
+                        &[
+                            ("adds_todos", self.adds_todos),
+                            ("not material_change", !self.material_change),
+                        ],
+                    ),
+                ],
+            ),
+        ])
     }
 }
 
@@ -2297,6 +2715,8 @@ impl Stop {
             ("kind", self.kind.to_string()),
             ("has_question", self.has_question.to_string()),
             ("in_loop", self.in_loop.to_string()),
+            ("moves_todo", self.moves_todo.to_string()),
+            ("outdated", self.outdated.to_string()),
         ])
     }
 
@@ -2304,12 +2724,25 @@ impl Stop {
     pub fn explain(&self) -> Vec<support::Explanation> {
         Vec::from([
             support::Explanation::new(
-                Ok(self.asked()),
+                self.asked(),
                 &[
-                    ("in_words", 198, &[("has_question", self.has_question)]),
+                    (
+                        "stale",
+                        206,
+                        &[
+                            ("outdated", self.outdated),
+                            (
+                                "moves_todo or has_question or kind == user_action_required and in_loop",
+                                self.moves_todo || self.has_question
+                                    || self.kind == ResultKind::UserActionRequired
+                                        && self.in_loop,
+                            ),
+                        ],
+                    ),
+                    ("in_words", 208, &[("has_question", self.has_question)]),
                     (
                         "unattended",
-                        199,
+                        209,
                         &[
                             (
                                 "kind == user_action_required",
@@ -2324,19 +2757,47 @@ impl Stop {
     }
 }
 
+impl Metering {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("host", self.host.to_string()),
+            ("has_cost_cap", self.has_cost_cap.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                self.caps_hold(),
+                &[
+                    (
+                        "unmetered",
+                        20,
+                        &[
+                            ("has_cost_cap", self.has_cost_cap),
+                            ("not host.reports_cost", !self.host.reports_cost()),
+                        ],
+                    ),
+                ],
+            ),
+        ])
+    }
+}
+
 impl Launch {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
         [
             self.goal.facts(),
+            self.metering.facts(),
             Vec::from([
-                ("host", self.host.to_string()),
                 ("execution_mode", self.execution_mode.to_string()),
                 ("session_scope", self.session_scope.to_string()),
                 ("attempts_left", self.attempts_left.to_string()),
                 ("tokens_left", self.tokens_left.to_string()),
                 ("microdollars_left", self.microdollars_left.to_string()),
-                ("has_cost_cap", self.has_cost_cap.to_string()),
                 ("has_attempt", self.has_attempt().to_string()),
                 ("has_tokens", self.has_tokens().to_string()),
                 ("has_money", self.has_money().to_string()),
@@ -2351,26 +2812,31 @@ impl Launch {
         let mode = self.goal.mode().value;
         let action_required = self.goal.action_required().value;
         let route = self.route().value;
+        let caps_hold = self.metering.caps_hold().ok().map(|decided| decided.value);
         [
             self.goal.explain(),
+            self.metering.explain(),
             Vec::from([
                 support::Explanation::new(
                     Ok(self.route()),
                     &[
                         (
                             "never_headless_instead",
-                            34,
+                            43,
                             &[
                                 (
                                     "execution_mode == interactive_visible",
                                     self.execution_mode == ExecutionMode::InteractiveVisible,
                                 ),
-                                ("not host.can_be_visible", !self.host.can_be_visible()),
+                                (
+                                    "not host.can_be_visible",
+                                    !self.metering.host.can_be_visible(),
+                                ),
                             ],
                         ),
                         (
                             "no_agent_session",
-                            35,
+                            44,
                             &[
                                 (
                                     "session_scope == agent",
@@ -2378,13 +2844,13 @@ impl Launch {
                                 ),
                                 (
                                     "not host.has_agent_sessions",
-                                    !self.host.has_agent_sessions(),
+                                    !self.metering.host.has_agent_sessions(),
                                 ),
                             ],
                         ),
                         (
                             "capability",
-                            36,
+                            45,
                             &[
                                 (
                                     "mode == capability_bridge_repair",
@@ -2394,7 +2860,7 @@ impl Launch {
                         ),
                         (
                             "replan",
-                            37,
+                            46,
                             &[
                                 (
                                     "mode == autonomous_replan",
@@ -2404,7 +2870,7 @@ impl Launch {
                         ),
                         (
                             "repair",
-                            38,
+                            47,
                             &[
                                 (
                                     "mode == control_plane_self_repair",
@@ -2412,10 +2878,10 @@ impl Launch {
                                 ),
                             ],
                         ),
-                        ("work", 39, &[("mode.may_spend", mode.may_spend())]),
+                        ("work", 48, &[("mode.may_spend", mode.may_spend())]),
                         (
                             "ask",
-                            40,
+                            49,
                             &[
                                 ("action_required", action_required),
                                 ("not mode.must_attempt", !mode.must_attempt()),
@@ -2423,7 +2889,7 @@ impl Launch {
                         ),
                         (
                             "quiet",
-                            41,
+                            50,
                             &[("mode.quiet_noop_allowed", mode.quiet_noop_allowed())],
                         ),
                     ],
@@ -2433,26 +2899,26 @@ impl Launch {
                     &[
                         (
                             "go",
-                            140,
+                            174,
                             &[("route == ready_for_host", route == Route::ReadyForHost)],
                         ),
                         (
                             "repair",
-                            141,
+                            175,
                             &[
                                 ("route == repair_required", route == Route::RepairRequired),
                             ],
                         ),
                         (
                             "replan",
-                            142,
+                            176,
                             &[
                                 ("route == replan_required", route == Route::ReplanRequired),
                             ],
                         ),
                         (
                             "ask",
-                            143,
+                            177,
                             &[
                                 (
                                     "route == user_action_required",
@@ -2462,7 +2928,7 @@ impl Launch {
                         ),
                         (
                             "capability",
-                            144,
+                            178,
                             &[
                                 (
                                     "route == capability_action_required",
@@ -2473,11 +2939,21 @@ impl Launch {
                     ],
                 ),
                 support::Explanation::new(
+                    self.planned(),
+                    &[
+                        (
+                            "misfit",
+                            56,
+                            &[("route == contract_error", route == Route::ContractError)],
+                        ),
+                    ],
+                ),
+                support::Explanation::new(
                     self.admission(),
                     &[
                         (
                             "visible",
-                            47,
+                            63,
                             &[
                                 (
                                     "execution_mode == interactive_visible",
@@ -2487,25 +2963,18 @@ impl Launch {
                         ),
                         (
                             "misfit",
-                            49,
+                            65,
                             &[("route == contract_error", route == Route::ContractError)],
                         ),
                         (
                             "no_route",
-                            51,
+                            67,
                             &[("not route.starts_host", !route.starts_host())],
                         ),
-                        ("attempts", 53, &[("not has_attempt", !self.has_attempt())]),
-                        ("tokens", 54, &[("not has_tokens", !self.has_tokens())]),
-                        ("cost", 55, &[("not has_money", !self.has_money())]),
-                        (
-                            "unmetered",
-                            56,
-                            &[
-                                ("has_cost_cap", self.has_cost_cap),
-                                ("not host.reports_cost", !self.host.reports_cost()),
-                            ],
-                        ),
+                        ("attempts", 69, &[("not has_attempt", !self.has_attempt())]),
+                        ("tokens", 70, &[("not has_tokens", !self.has_tokens())]),
+                        ("cost", 71, &[("not has_money", !self.has_money())]),
+                        ("unmetered", 72, &[("caps_hold.refused", caps_hold.is_none())]),
                     ],
                 ),
             ]),
@@ -2792,6 +3261,107 @@ impl Inspection {
     }
 }
 
+impl Glance {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        [
+            self.quota.facts(),
+            Vec::from([
+                ("state", self.state.to_string()),
+                ("mode", self.mode.to_string()),
+                ("party", self.party.to_string()),
+                ("route", self.route.to_string()),
+                ("within_caps", self.within_caps.to_string()),
+                ("turn_running", self.turn_running.to_string()),
+                ("has_live_agent", self.has_live_agent.to_string()),
+                ("has_idle_agent", self.has_idle_agent.to_string()),
+                ("has_host", self.has_host.to_string()),
+                ("has_agents", self.has_agents.to_string()),
+                ("stalled", self.stalled().to_string()),
+                ("capped", self.capped().to_string()),
+            ]),
+        ]
+            .concat()
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        [
+            self.quota.explain(),
+            Vec::from([
+                support::Explanation::new(
+                    Ok(self.headline()),
+                    &[
+                        ("by_owner", 43, &[("stopped", self.quota.stopped)]),
+                        (
+                            "by_budget",
+                            44,
+                            &[("state == paused", self.state == QuotaState::Paused)],
+                        ),
+                        (
+                            "unhealthy",
+                            45,
+                            &[
+                                (
+                                    "state == blocked_health",
+                                    self.state == QuotaState::BlockedHealth,
+                                ),
+                            ],
+                        ),
+                        (
+                            "question",
+                            46,
+                            &[
+                                (
+                                    "party == user_or_controller",
+                                    self.party == Party::UserOrController,
+                                ),
+                            ],
+                        ),
+                        ("in_turn", 47, &[("turn_running", self.turn_running)]),
+                        (
+                            "over",
+                            48,
+                            &[("party == nobody", self.party == Party::Nobody)],
+                        ),
+                        ("stall", 49, &[("stalled", self.stalled())]),
+                        ("caps", 50, &[("capped", self.capped())]),
+                        (
+                            "no_slot",
+                            51,
+                            &[
+                                ("state == throttled", self.state == QuotaState::Throttled),
+                            ],
+                        ),
+                        ("work", 52, &[("mode.must_attempt", self.mode.must_attempt())]),
+                    ],
+                ),
+                support::Explanation::new(
+                    Ok(self.nudge()),
+                    &[
+                        ("by_owner", 66, &[("stopped", self.quota.stopped)]),
+                        ("by_budget", 67, &[("on_pause", self.quota.on_pause())]),
+                        (
+                            "no_need",
+                            69,
+                            &[
+                                (
+                                    "has_live_agent or stalled or not mode.must_attempt",
+                                    self.has_live_agent || self.stalled()
+                                        || !self.mode.must_attempt(),
+                                ),
+                            ],
+                        ),
+                        ("known_host", 70, &[("has_host", self.has_host)]),
+                        ("cooperative", 72, &[("has_agents", self.has_agents)]),
+                    ],
+                ),
+            ]),
+        ]
+            .concat()
+    }
+}
+
 impl TodoFacts {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
@@ -2819,12 +3389,12 @@ impl TodoFacts {
                 &[
                     (
                         "finished",
-                        96,
+                        101,
                         &[("status == done", self.status == TodoStatus::Done)],
                     ),
                     (
                         "total_gate",
-                        97,
+                        102,
                         &[
                             ("class == user_gate", self.class == TaskClass::UserGate),
                             ("stops_agents", self.stops_agents),
@@ -2833,7 +3403,7 @@ impl TodoFacts {
                     ),
                     (
                         "deferred_total_gate",
-                        98,
+                        103,
                         &[
                             ("class == user_gate", self.class == TaskClass::UserGate),
                             ("stops_agents", self.stops_agents),
@@ -2841,7 +3411,7 @@ impl TodoFacts {
                     ),
                     (
                         "scoped_gate",
-                        99,
+                        104,
                         &[
                             ("class == user_gate", self.class == TaskClass::UserGate),
                             ("active", self.active()),
@@ -2849,7 +3419,7 @@ impl TodoFacts {
                     ),
                     (
                         "until_time",
-                        100,
+                        105,
                         &[
                             ("not active", !self.active()),
                             ("resumes_on == time", self.resumes_on == ResumesOn::Time),
@@ -2857,7 +3427,7 @@ impl TodoFacts {
                     ),
                     (
                         "until_todo",
-                        101,
+                        106,
                         &[
                             ("not active", !self.active()),
                             ("resumes_on == todo", self.resumes_on == ResumesOn::Todo),
@@ -2865,7 +3435,7 @@ impl TodoFacts {
                     ),
                     (
                         "obstacle",
-                        102,
+                        107,
                         &[
                             (
                                 "not active or class == blocker",
@@ -2875,12 +3445,12 @@ impl TodoFacts {
                     ),
                     (
                         "for_owner",
-                        103,
+                        108,
                         &[("class == user_action", self.class == TaskClass::UserAction)],
                     ),
                     (
                         "watched_out",
-                        104,
+                        109,
                         &[
                             (
                                 "class == continuous_monitor",
@@ -2889,12 +3459,12 @@ impl TodoFacts {
                             ("expired", self.expired),
                         ],
                     ),
-                    ("behind_gate", 105, &[("covered", self.covered)]),
-                    ("needs_decision", 106, &[("unapproved", self.unapproved)]),
-                    ("needs_grant", 107, &[("ungranted", self.ungranted)]),
+                    ("behind_gate", 110, &[("covered", self.covered)]),
+                    ("needs_decision", 111, &[("unapproved", self.unapproved)]),
+                    ("needs_grant", 112, &[("ungranted", self.ungranted)]),
                     (
                         "not_due",
-                        108,
+                        113,
                         &[
                             (
                                 "class == continuous_monitor",
@@ -2905,7 +3475,7 @@ impl TodoFacts {
                     ),
                     (
                         "watch",
-                        109,
+                        114,
                         &[
                             (
                                 "class == continuous_monitor",
@@ -2916,7 +3486,7 @@ impl TodoFacts {
                     ),
                     (
                         "poll",
-                        110,
+                        115,
                         &[
                             (
                                 "class == continuous_monitor",
@@ -2948,7 +3518,7 @@ impl Candidate {
                 &[
                     (
                         "taken",
-                        125,
+                        130,
                         &[
                             (
                                 "claimed_by_other or in_other_turn",
@@ -2956,7 +3526,7 @@ impl Candidate {
                             ),
                         ],
                     ),
-                    ("unable", 126, &[("lacks_capability", self.lacks_capability)]),
+                    ("unable", 131, &[("lacks_capability", self.lacks_capability)]),
                 ],
             ),
         ])
@@ -2987,7 +3557,7 @@ impl Pair {
                 &[
                     (
                         "own_claim",
-                        144,
+                        149,
                         &[
                             ("claimed", self.claimed),
                             ("not rival_claimed", !self.rival_claimed),
@@ -2995,14 +3565,14 @@ impl Pair {
                     ),
                     (
                         "rival_claim",
-                        145,
+                        150,
                         &[
                             ("rival_claimed", self.rival_claimed),
                             ("not claimed", !self.claimed),
                         ],
                     ),
-                    ("priority", 146, &[("more_urgent", self.more_urgent())]),
-                    ("rival_priority", 147, &[("less_urgent", self.less_urgent())]),
+                    ("priority", 151, &[("more_urgent", self.more_urgent())]),
+                    ("rival_priority", 152, &[("less_urgent", self.less_urgent())]),
                 ],
             ),
         ])
@@ -3030,7 +3600,7 @@ impl Heads {
                 &[
                     (
                         "urgent_poll",
-                        164,
+                        169,
                         &[
                             ("has_due", self.has_due),
                             (
@@ -3039,8 +3609,8 @@ impl Heads {
                             ),
                         ],
                     ),
-                    ("work", 165, &[("has_task", self.has_task)]),
-                    ("watch", 166, &[("has_due_watch", self.has_due_watch)]),
+                    ("work", 170, &[("has_task", self.has_task)]),
+                    ("watch", 171, &[("has_due_watch", self.has_due_watch)]),
                 ],
             ),
         ])
@@ -3168,7 +3738,7 @@ impl Change {
                     &[
                         (
                             "again",
-                            212,
+                            220,
                             &[
                                 (
                                     "status == done",
@@ -3185,7 +3755,7 @@ impl Change {
                         ),
                         (
                             "afterword",
-                            213,
+                            221,
                             &[
                                 (
                                     "status == done",
@@ -3196,7 +3766,7 @@ impl Change {
                         ),
                         (
                             "closed",
-                            214,
+                            222,
                             &[
                                 (
                                     "status == done",
@@ -3206,7 +3776,7 @@ impl Change {
                         ),
                         (
                             "taken",
-                            215,
+                            223,
                             &[
                                 (
                                     "not by_owner or event == claim",
@@ -3218,10 +3788,10 @@ impl Change {
                                 ),
                             ],
                         ),
-                        ("stale", 217, &[("outdated", self.outdated)]),
+                        ("stale", 225, &[("outdated", self.outdated)]),
                         (
                             "own_judge",
-                            218,
+                            226,
                             &[
                                 (
                                     "event == set_validator",
@@ -3233,7 +3803,7 @@ impl Change {
                         ),
                         (
                             "overruled",
-                            220,
+                            228,
                             &[
                                 (
                                     "event in [complete, reopen, defer, block]",
@@ -3249,7 +3819,7 @@ impl Change {
                         ),
                         (
                             "no_gate",
-                            222,
+                            230,
                             &[
                                 ("event == complete", self.event == TodoEvent::Complete),
                                 ("gives_outcome", self.gives_outcome),
@@ -3261,7 +3831,7 @@ impl Change {
                         ),
                         (
                             "gated",
-                            224,
+                            232,
                             &[
                                 (
                                     "event in [complete, poll]",
@@ -3280,7 +3850,7 @@ impl Change {
                         ),
                         (
                             "finish",
-                            226,
+                            234,
                             &[
                                 (
                                     "event in [complete, supersede]",
@@ -3292,7 +3862,7 @@ impl Change {
                         ),
                         (
                             "no_condition",
-                            227,
+                            235,
                             &[
                                 ("event == defer", self.event == TodoEvent::Defer),
                                 ("not gives_condition", !self.gives_condition),
@@ -3300,22 +3870,22 @@ impl Change {
                         ),
                         (
                             "postpone",
-                            229,
+                            237,
                             &[("event == defer", self.event == TodoEvent::Defer)],
                         ),
                         (
                             "obstruct",
-                            230,
+                            238,
                             &[("event == block", self.event == TodoEvent::Block)],
                         ),
                         (
                             "resume",
-                            231,
+                            239,
                             &[("event == reopen", self.event == TodoEvent::Reopen)],
                         ),
                         (
                             "no_monitor",
-                            232,
+                            240,
                             &[
                                 ("event == poll", self.event == TodoEvent::Poll),
                                 (
@@ -3329,9 +3899,78 @@ impl Change {
                         ),
                     ],
                 ),
+                support::Explanation::new(
+                    Ok(self.keeps_approvals()),
+                    &[
+                        (
+                            "reworded",
+                            259,
+                            &[
+                                ("event == rewrite", self.event == TodoEvent::Rewrite),
+                                ("not by_owner", !self.by_owner),
+                            ],
+                        ),
+                    ],
+                ),
             ]),
         ]
             .concat()
+    }
+}
+
+impl Finished {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("role", self.role.to_string()),
+            ("superseded", self.superseded.to_string()),
+            ("has_outcome", self.has_outcome.to_string()),
+            ("outcome", self.outcome.to_string()),
+            ("no_followup", self.no_followup.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.satisfies()),
+                &[
+                    ("replaced", 275, &[("superseded", self.superseded)]),
+                    ("answered", 276, &[("has_outcome", self.has_outcome)]),
+                ],
+            ),
+            support::Explanation::new(
+                Ok(self.has_last_word()),
+                &[("work", 282, &[("role == agent", self.role == Role::Agent)])],
+            ),
+        ])
+    }
+}
+
+impl Heir {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("same_text", self.same_text.to_string()),
+            ("of_gate", self.of_gate.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.inherits()),
+                &[
+                    (
+                        "same_work",
+                        291,
+                        &[("same_text", self.same_text), ("not of_gate", !self.of_gate)],
+                    ),
+                ],
+            ),
+        ])
     }
 }
 
@@ -3350,8 +3989,8 @@ impl Stranded {
             support::Explanation::new(
                 Ok(self.fate()),
                 &[
-                    ("heir", 254, &[("has_heir", self.has_heir)]),
-                    ("gate", 255, &[("is_gate", self.is_gate)]),
+                    ("heir", 305, &[("has_heir", self.has_heir)]),
+                    ("gate", 306, &[("is_gate", self.is_gate)]),
                 ],
             ),
         ])
@@ -3477,8 +4116,11 @@ pub fn visit_fact_sets(visitor: &mut impl support::FactSetVisitor) {
     visitor.visit("Resumption", Resumption::facts, Resumption::explain);
     visitor.visit("Cadence", Cadence::facts, Cadence::explain);
     visitor.visit("Waking", Waking::facts, Waking::explain);
-    visitor.visit("Glance", Glance::facts, Glance::explain);
+    visitor.visit("Ruling", Ruling::facts, Ruling::explain);
+    visitor.visit("Answered", Answered::facts, Answered::explain);
+    visitor.visit("Need", Need::facts, Need::explain);
     visitor.visit("GateRequest", GateRequest::facts, GateRequest::explain);
+    visitor.visit("TickRecord", TickRecord::facts, TickRecord::explain);
     visitor.visit("Ending", Ending::facts, Ending::explain);
     visitor.visit("Addition", Addition::facts, Addition::explain);
     visitor.visit("Goal", Goal::facts, Goal::explain);
@@ -3496,11 +4138,18 @@ pub fn visit_fact_sets(visitor: &mut impl support::FactSetVisitor) {
     visitor.visit("Rows", Rows::facts, Rows::explain);
     visitor.visit("Quota", Quota::facts, Quota::explain);
     visitor.visit("Reopening", Reopening::facts, Reopening::explain);
+    visitor.visit("Owing", Owing::facts, Owing::explain);
+    visitor.visit("Stopped", Stopped::facts, Stopped::explain);
     visitor.visit("Arrears", Arrears::facts, Arrears::explain);
     visitor.visit("Abandoning", Abandoning::facts, Abandoning::explain);
     visitor.visit("Handover", Handover::facts, Handover::explain);
+    visitor.visit("NewTodo", NewTodo::facts, NewTodo::explain);
+    visitor.visit("StatusRequest", StatusRequest::facts, StatusRequest::explain);
+    visitor.visit("ClaimRequest", ClaimRequest::facts, ClaimRequest::explain);
+    visitor.visit("PollRequest", PollRequest::facts, PollRequest::explain);
     visitor.visit("Answer", Answer::facts, Answer::explain);
     visitor.visit("Stop", Stop::facts, Stop::explain);
+    visitor.visit("Metering", Metering::facts, Metering::explain);
     visitor.visit("Launch", Launch::facts, Launch::explain);
     visitor.visit("Turn", Turn::facts, Turn::explain);
     visitor.visit("Installing", Installing::facts, Installing::explain);
@@ -3508,11 +4157,14 @@ pub fn visit_fact_sets(visitor: &mut impl support::FactSetVisitor) {
     visitor.visit("Arrival", Arrival::facts, Arrival::explain);
     visitor.visit("Starting", Starting::facts, Starting::explain);
     visitor.visit("Inspection", Inspection::facts, Inspection::explain);
+    visitor.visit("Glance", Glance::facts, Glance::explain);
     visitor.visit("TodoFacts", TodoFacts::facts, TodoFacts::explain);
     visitor.visit("Candidate", Candidate::facts, Candidate::explain);
     visitor.visit("Pair", Pair::facts, Pair::explain);
     visitor.visit("Heads", Heads::facts, Heads::explain);
     visitor.visit("Change", Change::facts, Change::explain);
+    visitor.visit("Finished", Finished::facts, Finished::explain);
+    visitor.visit("Heir", Heir::facts, Heir::explain);
     visitor.visit("Stranded", Stranded::facts, Stranded::explain);
     visitor.visit("Delivery", Delivery::facts, Delivery::explain);
 }

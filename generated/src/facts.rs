@@ -177,22 +177,52 @@ impl Waking {
     }
 }
 
-/// A goal as `status` shows it.
+/// A gate that has just been closed, and one todo that it covered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct Glance {
-    #[serde(flatten)]
-    pub quota: Quota,
-    pub mode: Mode,
-    /// A process runs as one of its agents, or a stall has its own command.
-    pub seen_to: bool,
-    pub has_host: bool,
-    pub has_agents: bool,
+pub struct Ruling {
+    pub approved: bool,
+    pub status: TodoStatus,
+    /// An earlier refusal blocked the todo.
+    pub refused: bool,
+    /// It requires a scope that is still not approved.
+    pub lacks_scope: bool,
+    /// The gate names it.
+    pub named: bool,
 }
 
-impl Glance {
+impl Ruling {
     /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
     pub fn check(&self) -> Result<(), support::Broken> {
-        self.quota.check()?;
+        Ok(())
+    }
+}
+
+/// The owner's answer to a gate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Answered {
+    pub approved: bool,
+    pub covers_todos: bool,
+}
+
+impl Answered {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+/// A todo in that list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Need {
+    pub is_gate: bool,
+    pub status: TodoStatus,
+    pub out_of_scope: bool,
+    pub lacks_scope: bool,
+}
+
+impl Need {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
         Ok(())
     }
 }
@@ -213,6 +243,27 @@ impl GateRequest {
         self.agents > 1
     }
 
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+/// What is on record for the turn id that a cooperative tick gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct TickRecord {
+    /// A governed turn has this id, and is not over.
+    pub open_journal: bool,
+    /// A writeback, a governed turn or an abandonment has this id.
+    pub used: bool,
+    /// Its writeback earned a spend that was not made.
+    pub owed: bool,
+    /// The agent's open tick has another id.
+    pub other_open: bool,
+    pub other_written: bool,
+}
+
+impl TickRecord {
     /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
     pub fn check(&self) -> Result<(), support::Broken> {
         Ok(())
@@ -629,6 +680,38 @@ impl Reopening {
     }
 }
 
+/// A turn's journal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Owing {
+    pub status: JournalStatus,
+    pub failed: bool,
+    pub written: bool,
+}
+
+impl Owing {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+/// An unsettled turn that no process is working on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Stopped {
+    /// What a retry of it would come to.
+    pub reopened: Reopened,
+    pub has_result: bool,
+    /// It needs no validator, or one that may be printed.
+    pub can_name_validator: bool,
+}
+
+impl Stopped {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
 /// An unsettled turn of an agent that asks for another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Arrears {
@@ -703,6 +786,83 @@ impl Handover {
     }
 }
 
+/// What `todo add` says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct NewTodo {
+    pub class: TaskClass,
+    pub names_class: bool,
+    pub says_agent: bool,
+    pub says_user: bool,
+    /// `open` unless the request names another.
+    pub asked: TodoStatus,
+    pub names_status: bool,
+    pub gives_condition: bool,
+    /// It has a claim, or requires a decision, an owner capability or a write scope.
+    pub guarded: bool,
+    /// It says whom a gate stops, or what it covers.
+    pub gives_gate_terms: bool,
+    /// The gate would act on a todo that is the owner's own.
+    pub unblocks_owners_todo: bool,
+    /// It gives a cadence, a due time or an end.
+    pub gives_monitor_terms: bool,
+    pub gives_target_and_cadence: bool,
+    /// It gives an expiry, or only watches.
+    pub gives_end: bool,
+}
+
+impl NewTodo {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+/// What `todo update` says of a todo's status, unless it completes the todo.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct StatusRequest {
+    pub status: TodoStatus,
+    pub asked: TodoStatus,
+    pub names_status: bool,
+    pub gives_condition: bool,
+    /// It gives a gate's outcome, or the owner's words.
+    pub gives_answer: bool,
+}
+
+impl StatusRequest {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+/// What `todo claim` says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct ClaimRequest {
+    pub by_owner: bool,
+    pub for_itself: bool,
+}
+
+impl ClaimRequest {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+/// What `quota monitor-poll` says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct PollRequest {
+    pub material_change: bool,
+    pub adds_todos: bool,
+}
+
+impl PollRequest {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
 /// An accepted result, and the turn that it answers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Answer {
@@ -745,9 +905,26 @@ pub struct Stop {
     pub kind: ResultKind,
     pub has_question: bool,
     pub in_loop: bool,
+    /// It records a poll, or defers its todo.
+    pub moves_todo: bool,
+    /// The todo changed after the turn was decided.
+    pub outdated: bool,
 }
 
 impl Stop {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Metering {
+    pub host: Host,
+    pub has_cost_cap: bool,
+}
+
+impl Metering {
     /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
     pub fn check(&self) -> Result<(), support::Broken> {
         Ok(())
@@ -759,14 +936,14 @@ impl Stop {
 pub struct Launch {
     #[serde(flatten)]
     pub goal: Goal,
-    pub host: Host,
+    #[serde(flatten)]
+    pub metering: Metering,
     pub execution_mode: ExecutionMode,
     pub session_scope: SessionScope,
     /// What remains under each of the owner's caps, failed and waiting turns included.
     pub attempts_left: i64,
     pub tokens_left: i64,
     pub microdollars_left: i64,
-    pub has_cost_cap: bool,
 }
 
 impl Launch {
@@ -789,6 +966,7 @@ impl Launch {
     /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
     pub fn check(&self) -> Result<(), support::Broken> {
         self.goal.check()?;
+        self.metering.check()?;
         Ok(())
     }
 }
@@ -888,6 +1066,42 @@ pub struct Inspection {
 impl Inspection {
     /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
     pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+/// A goal as its owner sees it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Glance {
+    #[serde(flatten)]
+    pub quota: Quota,
+    pub state: QuotaState,
+    pub mode: Mode,
+    pub party: Party,
+    pub route: Route,
+    pub within_caps: bool,
+    pub turn_running: bool,
+    /// A process runs as one of its agents, in a turn or between two.
+    pub has_live_agent: bool,
+    /// An agent's loop has stopped for lack of progress.
+    pub has_idle_agent: bool,
+    pub has_host: bool,
+    pub has_agents: bool,
+}
+
+impl Glance {
+    pub fn stalled(&self) -> bool {
+        self.has_idle_agent && self.mode.must_attempt()
+    }
+
+    /// No host may start, because a cap is used up.
+    pub fn capped(&self) -> bool {
+        self.route.starts_host() && !self.within_caps
+    }
+
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        self.quota.check()?;
         Ok(())
     }
 }
@@ -1019,6 +1233,38 @@ impl Change {
     /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
     pub fn check(&self) -> Result<(), support::Broken> {
         self.todo_facts.check()?;
+        Ok(())
+    }
+}
+
+/// A todo or gate that is finished.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Finished {
+    pub role: Role,
+    pub superseded: bool,
+    /// It is a gate that was given an outcome.
+    pub has_outcome: bool,
+    pub outcome: GateOutcome,
+    pub no_followup: bool,
+}
+
+impl Finished {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+/// A successor of a finished todo.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Heir {
+    pub same_text: bool,
+    pub of_gate: bool,
+}
+
+impl Heir {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
         Ok(())
     }
 }

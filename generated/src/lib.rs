@@ -44,4 +44,4 @@ pub use records::*;
 pub use settings::*;
 
 /// A hash of the spec that this crate was generated from.
-pub const FINGERPRINT: &str = "f15d12f0109ee3ee";
+pub const FINGERPRINT: &str = "f8faccbc29fe1727";

@@ -147,24 +147,7 @@ impl Project {
 
     /// The flags for a scripted host that runs `first` in a shell and then answers with `fields` over a usual result.
     pub fn host(&self, first: &str, fields: Value) -> String {
-        let delivering = ["validated_progress", "validated_completion", "repair_required", "replan_required"];
-        let material = fields["result_kind"].as_str().is_none_or(|kind| delivering.contains(&kind));
-        let mut result = json!({
-            "schema_version": "loopx_turn_result_v0",
-            "result_kind": "validated_progress",
-            "completed_phases": ["host_execute", "typed_result"],
-        });
-        let usual = json!({
-            "classification": "page_written",
-            "recommended_action": "Go on",
-            "next_action": "Go on",
-            "delivery_batch_scale": "implementation",
-            "delivery_outcome": "outcome_progress",
-            "vision_unchanged_reason": "the objective stands",
-        });
-        for more in [Some(usual).filter(|_| material), Some(fields)].into_iter().flatten() {
-            result.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
-        }
+        let result = host_result(fields);
         let rest = self.outside(&format!("result-{}.json", fastrand::u64(..)));
         std::fs::write(&rest, &result.to_string()[1..]).unwrap();
         let script = format!(
@@ -182,6 +165,29 @@ impl Project {
             .map(|line| serde_json::from_str(line).unwrap_or_default())
             .collect()
     }
+}
+
+/// A usual result of a host, with `fields` over it and without its turn key.
+pub fn host_result(fields: Value) -> Value {
+    let delivering = ["validated_progress", "validated_completion", "repair_required", "replan_required"];
+    let material = fields["result_kind"].as_str().is_none_or(|kind| delivering.contains(&kind));
+    let mut result = json!({
+        "schema_version": "loopx_turn_result_v0",
+        "result_kind": "validated_progress",
+        "completed_phases": ["host_execute", "typed_result"],
+    });
+    let usual = json!({
+        "classification": "page_written",
+        "recommended_action": "Go on",
+        "next_action": "Go on",
+        "delivery_batch_scale": "implementation",
+        "delivery_outcome": "outcome_progress",
+        "vision_unchanged_reason": "the objective stands",
+    });
+    for more in [Some(usual).filter(|_| material), Some(fields)].into_iter().flatten() {
+        result.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    }
+    result
 }
 
 pub fn quote(word: &str) -> String {

@@ -1,13 +1,12 @@
 //! The goals that are timed. Their history comes from real turns; bulk todos go in through the library.
 
 use std::path::Path;
-use std::time::Instant;
 
 use clap::Parser;
 use loopx::state::{ResumeWhen, Todo};
 use loopx_generated::cli::Cli;
 use loopx_generated::{Priority, TodoStatus};
-use loopx_tests::{Project, quote};
+use loopx_tests::{Project, host_result, quote};
 use serde_json::json;
 
 pub type Shape = fn(&mut Todo);
@@ -23,23 +22,16 @@ pub const SHAPES: [(&str, Shape); 4] = [
     ("Claimed", |todo| todo.claimed_by = Some("b".into())),
 ];
 
-/// The flags of the cheapest host that completes its todo.
-pub fn host() -> String {
-    let result = json!({
-        "schema_version": "loopx_turn_result_v0",
-        "result_kind": "validated_completion",
-        "completed_phases": ["host_execute", "typed_result"],
-        "classification": "page_written",
-        "recommended_action": "Go on",
-        "next_action": "Go on",
-        "delivery_batch_scale": "implementation",
-        "delivery_outcome": "outcome_progress",
-        "vision_unchanged_reason": "the objective stands",
-    });
+/// The cheapest host that completes its todo.
+pub fn host_argv() -> [String; 4] {
+    let result = host_result(json!({ "result_kind": "validated_completion" }));
     let program =
         r#"match($0, /"turn_key": *"[^"]*"/) { printf "{%s,%s\n", substr($0, RSTART, RLENGTH), fields; exit }"#;
-    let argv = json!(["awk", "-v", format!("fields={}", &result.to_string()[1..]), program]);
-    format!("--host generic-cli --host-command-json {}", quote(&argv.to_string()))
+    ["awk", "-v", &format!("fields={}", &result.to_string()[1..]), program].map(str::to_owned)
+}
+
+pub fn host() -> String {
+    format!("--host generic-cli --host-command-json {}", quote(&json!(host_argv()).to_string()))
 }
 
 pub fn empty(loopx: &Path) -> Project {
@@ -48,7 +40,7 @@ pub fn empty(loopx: &Path) -> Project {
     project
 }
 
-fn started(loopx: &Path) -> Project {
+pub fn started(loopx: &Path) -> Project {
     let project = empty(loopx);
     project.ok("bootstrap --project . --goal-id g --objective 'Ship the docs site'");
     for agent in ["a", "b"] {
@@ -70,9 +62,9 @@ pub fn small(loopx: &Path, is_peer: bool) -> Project {
     project
 }
 
-fn add_todos(project: &Project, count: usize, shape: Shape) {
-    let registry = project.dir.join(".loopx/registry.json");
-    let globals = Cli::parse_from(["loopx", "--registry", registry.to_str().unwrap()]).globals;
+pub fn add_todos(project: &Project, count: usize, shape: Shape) {
+    let mut globals = Cli::parse_from(["loopx"]).globals;
+    (globals.registry, globals.store) = (Some(project.registry_path()), std::env::var("LOOPX_TEST_STORE").ok());
     let added = loopx::project::Project::open(&globals).unwrap().write(None, |board| {
         for n in 0..count {
             let priority = if n % 100 == 0 { Priority::P1 } else { Priority::P0 };
@@ -87,53 +79,10 @@ fn add_todos(project: &Project, count: usize, shape: Shape) {
     added.unwrap();
 }
 
-/// A goal that `loopx run` has taken through `turns` turns. Prints what a turn cost in each tenth of them.
-pub fn with_history(loopx: &Path, turns: usize) -> Project {
-    let project = started(loopx);
-    add_todos(&project, turns, |_| {});
-    let line = format!("run --agent-id a {} --check true --max-turns {turns}", host());
-    let mut child = project
-        .command(&line)
-        .stdout(std::process::Stdio::null())
-        .stderr(std::process::Stdio::piped())
-        .spawn()
-        .unwrap();
-    let progress = std::io::BufRead::lines(std::io::BufReader::new(child.stderr.take().unwrap()));
-    let (tenth, mut began) = ((turns / 10).max(1), Instant::now());
-    print!("\n`loopx run`, ms a turn and resident MB after each {tenth} turns:");
-    for (done, _) in (1..).zip(progress.map(Result::unwrap).filter(|line| line.contains("validated_completion"))) {
-        if done % tenth == 0 {
-            let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-            let resident = status
-                .lines()
-                .find_map(|line| line.strip_prefix("VmRSS:")?.split_whitespace().next()?.parse::<f64>().ok());
-            let resident = resident.map(|kilobytes| format!(" ({:.1})", kilobytes / 1024.0)).unwrap_or_default();
-            print!(" {:.2}{resident}", began.elapsed().as_secs_f64() * 1e3 / tenth as f64);
-            began = Instant::now();
-        }
-    }
-    child.wait().unwrap();
-    assert_eq!(project.decide("a")["quota.spent_slots"], turns);
-    let argv: Vec<String> = serde_json::from_str(&shlex::split(&host()).unwrap()[3]).unwrap();
-    let look = ["git", "--no-optional-locks", "status", "--porcelain=v2", "--branch", "--untracked-files=all"]
-        .map(str::to_owned);
-    let alone = |argv: &[String]| {
-        crate::median((0..41).map(|_| crate::time(project.program(&argv[0]).args(&argv[1..]))).collect())
-    };
-    let check = ["sh", "-c", "true"].map(str::to_owned);
-    println!(
-        "\nOf which the host takes {:.2}, the check {:.2}, and each of two looks at the workspace {:.2}",
-        alone(&argv),
-        alone(&check),
-        alone(&look)
-    );
-    project.ok("configure-goal --unset check --execute");
-    project
-}
-
-pub fn large(history: &Project, shape: Shape, todos: usize) -> Project {
-    let project = empty(&history.loopx);
-    project.shell(&format!("cp -R {} . && loopx bootstrap", quote(history.dir.join(".loopx").to_str().unwrap())));
+/// `history` is an export.
+pub fn large(loopx: &Path, history: &Path, shape: Shape, todos: usize) -> Project {
+    let project = empty(loopx);
+    project.ok(&format!("import {} --execute", quote(history.to_str().unwrap())));
     add_todos(&project, todos, shape);
     if project.ok("todo list --limit 1")["todos.0.standing"] == "without_gate" {
         project.add("'May we publish?' --task-class user_gate --decision-scope direction:action:publish");

@@ -1,9 +1,12 @@
 //! Times whole release processes on small and large goals, and prints the tables of `docs/performance.md`.
 //!
 //! `cargo run -p loopx-tests --example bench -- [--todos N] [--turns N] [--runs N] [--peer LAUNCHER]`
+//!
+//! With `LOOPX_TEST_STORE` set to a server's address, the goals are kept in PostgreSQL.
 
 mod compiler;
 mod goals;
+mod looping;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -59,11 +62,12 @@ fn main() {
     let loopx = release.join("loopx");
 
     let small = goals::small(&loopx, false);
-    let history = goals::with_history(&loopx, turns);
-    let large: Vec<_> = SHAPES.iter().map(|&(_, shape)| goals::large(&history, shape, todos)).collect();
-    let peer = peer.map(|peer| goals::small(&peer, true));
+    let worked = looping::work(&loopx, turns);
+    worked.ok("export --output ../history.jsonl");
+    let history = worked.outside("history.jsonl");
+    let large: Vec<_> = SHAPES.iter().map(|&(_, shape)| goals::large(&loopx, &history, shape, todos)).collect();
     let names: String = SHAPES.iter().map(|(name, _)| format!(" {name} |")).collect();
-    println!("\n| ms | Small |{names} Peak MB | Peer | Ratio |");
+    println!("\n| ms | Small |{names} Peak MB |");
     for (name, line) in frequent_commands() {
         let projects: Vec<_> = [&small].into_iter().chain(&large).collect();
         let times = medians(&projects, &line, runs);
@@ -71,16 +75,17 @@ fn main() {
             .iter()
             .filter_map(|project| peak_megabytes(project, &line.replace('#', "memory")))
             .reduce(f64::max);
-        let against = peer
-            .iter()
-            .map(|peer| medians(&[peer], &line, PEER_RUNS)[0])
-            .map(|ms| format!(" {ms:.0} | {:.0}x |", ms / times[0]));
         let cells: String = times.iter().map(|ms| format!(" {ms:.2} |")).collect();
-        println!(
-            "| `{name}` |{cells} {} |{}",
-            memory.map_or("-".into(), |mb| format!("{mb:.1}")),
-            against.collect::<String>()
-        );
+        println!("| `{name}` |{cells} {} |", memory.map_or("-".into(), |mb| format!("{mb:.1}")));
+    }
+
+    if let Some(peer) = peer {
+        println!("\n| ms | LoopX | LoopX 2.1.1 | Ratio |");
+        let (ours, theirs) = (goals::small(&loopx, false), goals::small(&peer, true));
+        for (name, line) in frequent_commands() {
+            let times = medians(&[&ours, &theirs], &line, PEER_RUNS);
+            println!("| `{name}` | {:.1} | {:.0} | {:.0}x |", times[0], times[1], times[1] / times[0]);
+        }
     }
 
     println!("\n| ms | Small | Large |");
@@ -91,6 +96,7 @@ fn main() {
         "global-summary",
         &format!("refresh-state {WHO} --delivery-outcome outcome_progress"),
         &format!("quota spend-slot {WHO} --execute"),
+        "configure-goal --write-scope docs-# --execute",
         "report --output ../report.html",
         "doctor",
         "export --output ../goal-#.jsonl",
@@ -102,6 +108,7 @@ fn main() {
         pair.map(|project| time(goals::empty(&loopx).command("import --execute").arg(project.outside("goal-0.jsonl"))));
     println!("| `import` | {:.1} | {:.1} |", imports[0], imports[1]);
 
+    looping::wait(&large[0]);
     compiler::print_table(&release.join("loopxc"), runs);
 }
 
