@@ -25,4 +25,4 @@ fn main() -> std::io::Result<()> {
 
 const SPEC: &str = "../spec";
 const COMMAND: &str = "cargo run -p loopxc -- build";
-const FINGERPRINT: &str = "f8faccbc29fe1727";
+const FINGERPRINT: &str = "89c0c1066740c6ec";

@@ -210,43 +210,43 @@ impl Cadence {
             line,
         };
         if self.event == CadenceEvent::TurnSettled {
-            return Ok(rule("new_evidence", 55).gives(Convergence::Proposed));
+            return Ok(rule("new_evidence", 60).gives(Convergence::Proposed));
         }
         if matches!(self.event, CadenceEvent::Ack | CadenceEvent::Fail)
             && (!self.report_current || self.action.stops())
         {
             return Err(
-                rule("stale_report", 56)
+                rule("stale_report", 61)
                     .refuses(
                         "this cadence proposal is out of date; run `quota should-run` again and use its hint",
                     ),
             );
         }
         if self.event == CadenceEvent::Ack {
-            return Ok(rule("confirm", 58).gives(Convergence::Acknowledged));
+            return Ok(rule("confirm", 63).gives(Convergence::Acknowledged));
         }
         if self.event == CadenceEvent::Fail {
-            return Ok(rule("give_up", 59).gives(Convergence::Failed));
+            return Ok(rule("give_up", 64).gives(Convergence::Failed));
         }
         if self.action.stops() && self.readback == HostReadback::Matches {
-            return Ok(rule("stop_seen", 60).gives(Convergence::Stopped));
+            return Ok(rule("stop_seen", 65).gives(Convergence::Stopped));
         }
         if self.action.stops() {
-            return Ok(rule("stop", 61).gives(Convergence::StopRequested));
+            return Ok(rule("stop", 66).gives(Convergence::StopRequested));
         }
         if self.recorded == Convergence::Failed && self.current && self.same_as_failed {
-            return Ok(rule("still_failed", 62).gives(self.recorded));
+            return Ok(rule("still_failed", 67).gives(self.recorded));
         }
         if self.readback == HostReadback::Differs {
-            return Ok(rule("drift", 63).gives(Convergence::Drifted));
+            return Ok(rule("drift", 68).gives(Convergence::Drifted));
         }
         if self.recorded == Convergence::Acknowledged && self.current {
-            return Ok(rule("settled", 64).gives(self.recorded));
+            return Ok(rule("settled", 69).gives(self.recorded));
         }
         if self.readback == HostReadback::Matches {
-            return Ok(rule("already_applied", 65).gives(Convergence::ReadBack));
+            return Ok(rule("already_applied", 70).gives(Convergence::ReadBack));
         }
-        Ok(rule("propose", 66).gives(Convergence::Proposed))
+        Ok(rule("propose", 71).gives(Convergence::Proposed))
     }
 
     pub fn host_action(&self) -> support::Decided<HostAction> {
@@ -257,9 +257,9 @@ impl Cadence {
             line,
         };
         if self.action.stops() {
-            return rule("stop", 73).gives(HostAction::PauseCurrentHeartbeat);
+            return rule("stop", 78).gives(HostAction::PauseCurrentHeartbeat);
         }
-        rule("apply", 74).gives(HostAction::UpdateCurrentHeartbeatRrule)
+        rule("apply", 79).gives(HostAction::UpdateCurrentHeartbeatRrule)
     }
 }
 
@@ -273,9 +273,9 @@ impl Waking {
             line,
         };
         if self.mode.must_attempt() || self.mode.wake().stops() {
-            return rule("busy_or_over", 112).gives(false);
+            return rule("busy_or_over", 119).gives(false);
         }
-        rule("resting", 113).gives(true)
+        rule("resting", 120).gives(true)
     }
 
     /// The hint proposes a heartbeat's recurrence rule, or its stop.
@@ -287,9 +287,9 @@ impl Waking {
             line,
         };
         if self.profile.heartbeat() && (self.mode.wake().stops() || self.has_cadence) {
-            return rule("heartbeat", 118).gives(true);
+            return rule("heartbeat", 125).gives(true);
         }
-        rule("other", 119).gives(false)
+        rule("other", 126).gives(false)
     }
 
     /// The hint limits how often an unchanged decision is asked for.
@@ -302,9 +302,9 @@ impl Waking {
         };
         let names_wake = self.names_wake().value;
         if self.profile.goal_host() {
-            return rule("goal_host", 124).gives(names_wake);
+            return rule("goal_host", 131).gives(names_wake);
         }
-        rule("other", 125).gives(false)
+        rule("other", 132).gives(false)
     }
 }
 

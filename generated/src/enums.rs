@@ -611,6 +611,19 @@ impl Convergence {
             }
         }
     }
+
+    /// The host runs at the cadence, so its interval counts towards the next step.
+    pub const fn in_force(self) -> bool {
+        match self {
+            Self::Proposed
+            | Self::ReadBack
+            | Self::Drifted
+            | Self::Failed
+            | Self::StopRequested
+            | Self::Stopped => false,
+            Self::Acknowledged => true,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

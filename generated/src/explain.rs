@@ -282,7 +282,7 @@ impl Cadence {
                 &[
                     (
                         "new_evidence",
-                        55,
+                        60,
                         &[
                             (
                                 "event == turn_settled",
@@ -292,7 +292,7 @@ impl Cadence {
                     ),
                     (
                         "stale_report",
-                        56,
+                        61,
                         &[
                             (
                                 "event in [ack, fail]",
@@ -306,17 +306,17 @@ impl Cadence {
                     ),
                     (
                         "confirm",
-                        58,
+                        63,
                         &[("event == ack", self.event == CadenceEvent::Ack)],
                     ),
                     (
                         "give_up",
-                        59,
+                        64,
                         &[("event == fail", self.event == CadenceEvent::Fail)],
                     ),
                     (
                         "stop_seen",
-                        60,
+                        65,
                         &[
                             ("action.stops", self.action.stops()),
                             (
@@ -325,10 +325,10 @@ impl Cadence {
                             ),
                         ],
                     ),
-                    ("stop", 61, &[("action.stops", self.action.stops())]),
+                    ("stop", 66, &[("action.stops", self.action.stops())]),
                     (
                         "still_failed",
-                        62,
+                        67,
                         &[
                             ("recorded == failed", self.recorded == Convergence::Failed),
                             ("current", self.current),
@@ -337,7 +337,7 @@ impl Cadence {
                     ),
                     (
                         "drift",
-                        63,
+                        68,
                         &[
                             (
                                 "readback == differs",
@@ -347,7 +347,7 @@ impl Cadence {
                     ),
                     (
                         "settled",
-                        64,
+                        69,
                         &[
                             (
                                 "recorded == acknowledged",
@@ -358,7 +358,7 @@ impl Cadence {
                     ),
                     (
                         "already_applied",
-                        65,
+                        70,
                         &[
                             (
                                 "readback == matches",
@@ -370,7 +370,7 @@ impl Cadence {
             ),
             support::Explanation::new(
                 Ok(self.host_action()),
-                &[("stop", 73, &[("action.stops", self.action.stops())])],
+                &[("stop", 78, &[("action.stops", self.action.stops())])],
             ),
         ])
     }
@@ -394,7 +394,7 @@ impl Waking {
                 &[
                     (
                         "busy_or_over",
-                        112,
+                        119,
                         &[
                             (
                                 "mode.must_attempt or mode.wake.stops",
@@ -409,7 +409,7 @@ impl Waking {
                 &[
                     (
                         "heartbeat",
-                        118,
+                        125,
                         &[
                             ("profile.heartbeat", self.profile.heartbeat()),
                             (
@@ -422,7 +422,7 @@ impl Waking {
             ),
             support::Explanation::new(
                 Ok(self.limits_polls()),
-                &[("goal_host", 124, &[("profile.goal_host", self.profile.goal_host())])],
+                &[("goal_host", 131, &[("profile.goal_host", self.profile.goal_host())])],
             ),
         ])
     }

@@ -44,4 +44,4 @@ pub use records::*;
 pub use settings::*;
 
 /// A hash of the spec that this crate was generated from.
-pub const FINGERPRINT: &str = "f8faccbc29fe1727";
+pub const FINGERPRINT: &str = "89c0c1066740c6ec";

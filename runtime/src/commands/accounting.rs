@@ -6,7 +6,7 @@ use loopx_generated::{Continuation, Entry, Observation, PollRequest};
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 
-use super::todo_change::{audit_declared_end, successors};
+use super::todo::{audit_declared_end, successors};
 use crate::Result;
 use crate::board::{Access, Actor, Board, SpendRequest};
 use crate::error::refuse;

@@ -5,16 +5,12 @@ use loopx_generated::{GoalOperation, Settings, WaitingOn};
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 
-use super::setup::Synced;
 use crate::Result;
 use crate::error::refuse;
 use crate::output::{Reply, outline, to_value};
+use crate::project::Project;
 use crate::project::registry::{AuthoritySource, GoalEntry, GoalStatus, QuotaSettings};
-use crate::project::{Project, index, runtime_root};
 use crate::state::WriteScope;
-
-/// The headline of the one change after which a person wants to see the settings.
-const CONFIGURED: &str = "Configured";
 
 #[skip_serializing_none]
 #[derive(Serialize)]
@@ -29,8 +25,9 @@ pub struct Configured {
     guards: Vec<String>,
     authority_sources: Vec<String>,
     settings: Settings,
+    /// None for a change of settings, after which a person wants to see them.
     #[serde(skip)]
-    headline: &'static str,
+    operation: Option<GoalOperation>,
 }
 
 #[derive(Serialize)]
@@ -41,7 +38,7 @@ struct QuotaShown {
 }
 
 pub fn configure_goal(globals: &Globals, args: ConfigureGoal) -> Result<Configured> {
-    change_goal(globals, &args.of_goal, args.preview.execute, CONFIGURED, |goal| {
+    change_goal(globals, &args.of_goal, args.preview.execute, None, |goal| {
         set_quota(&mut goal.quota, args.quota_compute, args.quota_window_hours)?;
         goal.waiting_on = args.waiting_on.or(goal.waiting_on.filter(|_| !args.clear_waiting_on));
         goal.coordination.write_scope.retain(|_| !args.clear_write_scope);
@@ -67,11 +64,11 @@ pub fn operate(
     reason: Option<String>,
     execute: bool,
 ) -> Result<Configured> {
-    let (status, headline) = match operation {
-        GoalOperation::Stop => (GoalStatus::Stopped, "Stopped"),
-        GoalOperation::Resume => (GoalStatus::Active, "Resumed"),
+    let status = match operation {
+        GoalOperation::Stop => GoalStatus::Stopped,
+        GoalOperation::Resume => GoalStatus::Active,
     };
-    change_goal(globals, &of, execute, headline, |goal| {
+    change_goal(globals, &of, execute, Some(operation), |goal| {
         (goal.status, goal.stop_reason) = (status, reason.filter(|_| status == GoalStatus::Stopped));
         Ok(())
     })
@@ -81,7 +78,7 @@ fn change_goal(
     globals: &Globals,
     of: &OfGoal,
     execute: bool,
-    headline: &'static str,
+    operation: Option<GoalOperation>,
     change: impl FnOnce(&mut GoalEntry) -> Result<()>,
 ) -> Result<Configured> {
     let project = Project::open(globals)?;
@@ -113,7 +110,7 @@ fn change_goal(
         write_scope: goal.coordination.write_scope,
         guards: goal.guards,
         settings: goal.settings.known,
-        headline,
+        operation,
     })
 }
 
@@ -154,20 +151,19 @@ pub fn extend_boundary(
     Ok(())
 }
 
-/// Adds the project to the user's index. The project works without that, so a failure is only reported.
-pub fn indexed(globals: &Globals, project: &Project, wanted: bool) -> Synced {
-    let added = wanted.then(|| index::add(&runtime_root(globals)?, &project.registry_path));
-    Synced { ok: matches!(added, Some(Ok(()))), error: added.and_then(Result::err).map(|error| error.to_string()) }
-}
-
 impl Reply for Configured {
     fn markdown(&self) -> String {
+        let done = match self.operation {
+            None => "Configured",
+            Some(GoalOperation::Stop) => "Stopped",
+            Some(GoalOperation::Resume) => "Resumed",
+        };
         let headline = match (self.changed, self.written) {
-            (true, true) => format!("{} {}.", self.headline, self.goal_id),
+            (true, true) => format!("{done} {}.", self.goal_id),
             (true, false) => format!("A preview of {}. Add --execute to make the change.", self.goal_id),
             (false, _) => format!("Nothing changed in {}.", self.goal_id),
         };
-        if self.headline != CONFIGURED {
+        if self.operation.is_some() {
             return headline;
         }
         let mut shown = to_value(self);

@@ -8,7 +8,7 @@ use loopx_generated::cli::*;
 use loopx_generated::{Mode, Party, Question, QuotaState, RISKY_MODES, ROW_TEXT_MAX_BYTES, Role, Standing};
 use serde::Serialize;
 
-use super::todo_list::TodoRow;
+use super::todo::TodoRow;
 use crate::Result;
 use crate::board::Seeker;
 use crate::decision::{Asking, Decision, Detail};

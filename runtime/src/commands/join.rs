@@ -3,11 +3,10 @@
 use loopx_generated::cli::{Globals, Join};
 use serde::Serialize;
 
-use super::configure::indexed;
-use super::setup::Synced;
 use crate::Result;
 use crate::output::Reply;
 use crate::project::Place;
+use crate::project::index::{Synced, indexed};
 
 #[derive(Serialize)]
 pub struct Joined {

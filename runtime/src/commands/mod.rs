@@ -13,16 +13,14 @@ mod manual;
 mod onboard;
 mod paging;
 mod run;
-mod run_once;
 mod scheduler;
+mod seat;
 mod setup;
 mod should_run;
 mod slash_commands;
 mod start_goal;
 mod status;
-mod todo_add;
-mod todo_change;
-mod todo_list;
+mod todo;
 mod transfer;
 mod turn;
 
@@ -60,8 +58,8 @@ handlers! {
     run(Run) => run::run,
     status(Status) => status::status,
     history(History) => history::history,
-    approve(Approve) => |globals, args: Approve| todo_change::answer(globals, args.answering, GateOutcome::Approve),
-    reject(Reject) => |globals, args: Reject| todo_change::answer(globals, args.answering, GateOutcome::Reject),
+    approve(Approve) => |globals, args: Approve| todo::answer(globals, args.answering, GateOutcome::Approve),
+    reject(Reject) => |globals, args: Reject| todo::answer(globals, args.answering, GateOutcome::Reject),
     stop(Stop) => |globals, args: Stop| configure::operate(globals, args.of_goal, GoalOperation::Stop, args.reason, true),
     resume(Resume) => |globals, args: Resume| configure::operate(globals, args.of_goal, GoalOperation::Resume, None, true),
     completions(Completions) => manual::completions,
@@ -89,12 +87,12 @@ handlers! {
     issue_fix_workflow_plan(IssueFixWorkflowPlan) => issue_plan::workflow_plan,
     issue_fix_feasibility(IssueFixFeasibility) => issue_feasibility::feasibility,
     issue_fix_binding(IssueFixBinding) => issue_feasibility::binding,
-    todo_add(TodoAdd) => todo_add::add,
-    todo_list(TodoList) => todo_list::list,
-    todo_claim(TodoClaim) => todo_change::claim,
-    todo_update(TodoUpdate) => todo_change::update,
-    todo_complete(TodoComplete) => todo_change::complete,
-    todo_supersede(TodoSupersede) => todo_change::supersede,
+    todo_add(TodoAdd) => todo::add,
+    todo_list(TodoList) => todo::list,
+    todo_claim(TodoClaim) => todo::claim,
+    todo_update(TodoUpdate) => todo::update,
+    todo_complete(TodoComplete) => todo::complete,
+    todo_supersede(TodoSupersede) => todo::supersede,
     quota_should_run(QuotaShouldRun) => should_run::should_run,
     quota_status(QuotaStatus) => |globals, args: QuotaStatus| status::status(globals, Status { of_goal: args.of_goal, watch: false }),
     quota_spend_slot(QuotaSpendSlot) => accounting::spend_slot,
@@ -104,7 +102,7 @@ handlers! {
     quota_scheduler_fail_current(QuotaSchedulerFailCurrent) => scheduler::note_failure,
     refresh_state(RefreshState) => accounting::refresh_state,
     turn_plan(TurnPlan) => turn::plan,
-    turn_run_once(TurnRunOnce) => run_once::run_once,
+    turn_run_once(TurnRunOnce) => turn::run_once,
     turn_inspect_journal(TurnInspectJournal) => turn::inspect_journal,
     turn_managed_step(TurnManagedStep) => turn::managed_step,
     turn_abandon(TurnAbandon) => turn::abandon,

@@ -6,11 +6,12 @@ use loopx_generated::cli::{Bootstrap, Globals, RegisterAgent};
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 
-use super::configure::{extend_boundary, indexed};
+use super::configure::extend_boundary;
 use crate::Result;
 use crate::error::refuse;
 use crate::output::Reply;
 use crate::project::goals::{check_goal_id, default_goal_id};
+use crate::project::index::{Synced, indexed};
 use crate::project::sharing::Invitation;
 use crate::project::{Place, Project, registry};
 
@@ -25,13 +26,6 @@ pub struct Connected {
     global_sync: Synced,
     shared: Option<Invitation>,
     next: String,
-}
-
-#[skip_serializing_none]
-#[derive(Serialize)]
-pub struct Synced {
-    pub ok: bool,
-    pub error: Option<String>,
 }
 
 pub fn bootstrap(globals: &Globals, args: Bootstrap) -> Result<Connected> {

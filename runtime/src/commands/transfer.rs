@@ -1,17 +1,16 @@
 //! `export` and `import`.
 
 use std::fmt::Write;
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use loopx_generated::cli::{Export, Globals, Import};
 use serde::Serialize;
 
-use super::configure::indexed;
 use crate::error::{AtPath, refuse};
 use crate::output::Reply;
 use crate::phrases::Phrases;
-use crate::project::{Place, Project, runtime_root};
+use crate::project::index::indexed;
+use crate::project::{Place, Project, files, runtime_root};
 use crate::text::{flat, one_line};
 use crate::transfer::{self, Arrival, Counts};
 use crate::{Error, Result};
@@ -38,13 +37,8 @@ pub fn export(globals: &Globals, args: Export) -> Result<Exported> {
     if real.exists() && !transfer::export::may_replace(&real) {
         refuse!("{} exists and is not an export; name another file", path.display());
     }
-    // An earlier backup stays until this one is whole.
-    let folder = real.parent().unwrap_or(&real);
-    let mut draft = tempfile::NamedTempFile::new_in(folder).cannot("write", &path)?;
-    let (goal_id, counts) = transfer::export::write(&project, goal, &mut draft, &path)?;
-    draft.as_file().sync_data().cannot("write", &path)?;
-    draft.persist(&real).cannot("write", &path)?;
-    File::open(folder).and_then(|folder| folder.sync_all()).cannot("write", &path)?;
+    let (goal_id, counts) =
+        files::replace_with(&real, 0o600, |draft| transfer::export::write(&project, goal, draft, &path))?;
     Ok(Exported { goal_id, output: Some(path), counts })
 }
 

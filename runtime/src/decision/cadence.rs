@@ -71,7 +71,7 @@ impl Proposal {
         let action = mode.wake();
         let identity = digest(&[mode.as_str(), &board.state.changes.to_string()])[..12].to_owned();
         let record = board.tx.agent(agent)?.cadence.filter(|record| record.identity == identity);
-        let settled = record.as_ref().filter(|record| record.state == Convergence::Acknowledged);
+        let settled = record.as_ref().filter(|record| record.state.in_force());
         let elapsed =
             settled.is_some_and(|record| clock::after(record.at, Duration::from_mins(record.minutes)) <= board.now);
         let last_step = action.cadence().len().saturating_sub(1);

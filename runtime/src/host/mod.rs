@@ -101,6 +101,11 @@ pub fn check_caps(settings: &Settings) -> Result<()> {
     verdict.map(drop).map_err(|refusal| Phrases::new(&[]).with("host_name", host.as_str()).refusal(refusal))
 }
 
+/// Refuses settings that no loop could run under.
+pub fn check_for_loop(settings: &Settings) -> Result<()> {
+    named(settings).and(check_caps(settings))
+}
+
 /// Lays new settings over stored ones. What was set for one host is never handed to another.
 pub fn overlay(settings: &mut Settings, new: &Settings) {
     if settings.host.zip(new.host).is_some_and(|(old, new)| old != new) {

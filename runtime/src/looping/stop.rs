@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::Result;
 use crate::decision::{Decision, Detail};
-use crate::screen::{counted, dollars};
+use crate::screen::{counted, dollars, grouped};
 use crate::state::Totals;
 use crate::text::one_line;
 
@@ -117,7 +117,7 @@ impl fmt::Display for UsageShown {
             Some(counted(self.attempts, "attempt")),
             self.tokens(),
             self.cost(),
-            (self.unreported > 0).then(|| format!("{} unreported", self.unreported)),
+            (self.unreported > 0).then(|| format!("{} unreported", grouped(self.unreported))),
         ];
         f.write_str(&parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
     }

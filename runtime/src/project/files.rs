@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use loopx_generated::LOCK_TIMEOUT;
 
+use super::folder_of;
 use crate::Result;
 use crate::error::AtPath;
 
@@ -19,19 +20,27 @@ pub fn read_text(path: &Path) -> std::io::Result<String> {
 /// Replaces a file durably. A link is followed, and an existing file keeps its permissions.
 pub fn replace(path: &Path, content: &str) -> Result<()> {
     let path = &fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let write = || -> std::io::Result<()> {
-        fs::create_dir_all(folder)?;
-        let mut draft = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
+    fs::create_dir_all(folder_of(path)).cannot("write", path)?;
+    replace_with(path, 0o666, |mut draft| {
         if let Ok(existing) = fs::metadata(path) {
-            draft.as_file().set_permissions(existing.permissions())?;
+            draft.set_permissions(existing.permissions()).cannot("write", path)?;
         }
-        draft.write_all(content.as_bytes())?;
+        draft.write_all(content.as_bytes()).cannot("write", path)
+    })
+}
+
+/// What was at `path` stays there until all that `fill` writes is on the disk. The new file starts with `mode`.
+pub fn replace_with<T>(path: &Path, mode: u32, fill: impl FnOnce(&File) -> Result<T>) -> Result<T> {
+    let folder = folder_of(path);
+    let draft = tempfile::Builder::new().permissions(Permissions::from_mode(mode)).tempfile_in(folder);
+    let draft = draft.cannot("write", path)?;
+    let filled = fill(draft.as_file())?;
+    let put_in_place = || -> std::io::Result<()> {
         draft.as_file().sync_data()?;
         draft.persist(path)?;
         File::open(folder)?.sync_all()
     };
-    write().cannot("write", path)
+    put_in_place().cannot("write", path).map(|()| filled)
 }
 
 /// Rewrites a file in place from byte `from` on, for an ending that can be made again and so needs no sync.

@@ -4,9 +4,11 @@ use std::collections::BTreeSet;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use loopx_generated::cli::Globals;
 use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
 
-use super::files;
+use super::{Project, files, runtime_root};
 use crate::error::AtPath;
 use crate::text::without_bom;
 use crate::{Error, Result};
@@ -28,7 +30,21 @@ pub fn registries(runtime_root: &Path) -> Result<BTreeSet<PathBuf>> {
     Ok(serde_json::from_str::<Index>(without_bom(&text)).map_err(damaged)?.registries)
 }
 
-pub fn add(runtime_root: &Path, registry: &Path) -> Result<()> {
+/// Whether a project is in the index.
+#[skip_serializing_none]
+#[derive(Serialize)]
+pub struct Synced {
+    pub ok: bool,
+    error: Option<String>,
+}
+
+/// Adds the project to the user's index. The project works without that, so a failure is only reported.
+pub fn indexed(globals: &Globals, project: &Project, wanted: bool) -> Synced {
+    let added = wanted.then(|| add(&runtime_root(globals)?, &project.registry_path));
+    Synced { ok: matches!(added, Some(Ok(()))), error: added.and_then(Result::err).map(|error| error.to_string()) }
+}
+
+fn add(runtime_root: &Path, registry: &Path) -> Result<()> {
     if registries(runtime_root)?.contains(registry) {
         return Ok(());
     }

@@ -143,8 +143,8 @@ fn forbid_writes_in_turn(registry: &Path) -> Result<()> {
     Ok(())
 }
 
-fn folder_of(registry: &Path) -> &Path {
-    registry.parent().unwrap_or(registry)
+fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// Where the index of projects is kept.

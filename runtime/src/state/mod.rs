@@ -3,6 +3,7 @@
 mod agent;
 mod goal;
 mod journal;
+mod link;
 mod run;
 mod scope;
 mod tally;
@@ -11,11 +12,12 @@ mod todo;
 pub use agent::{AgentState, CadenceRecord, Conversation, OpenTick, keep_latest};
 pub use goal::{Closeout, Consumption, GoalState, Hold, Totals};
 pub use journal::*;
+pub use link::Link;
 use loopx_generated::Streak;
 pub use run::{Check, Run, RunKind};
 pub use scope::{DecisionScope, WriteScope};
 pub use tally::Tally;
-pub use todo::{Completion, GateTerms, Link, Monitor, ResumeWhen, Todo, TodoRef};
+pub use todo::{Completion, GateTerms, Monitor, ResumeWhen, Todo, TodoRef};
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()

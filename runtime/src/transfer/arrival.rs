@@ -11,6 +11,7 @@ use serde_json::Value;
 use super::format::Line;
 use crate::output::to_value;
 use crate::project::registry::GoalEntry;
+use crate::screen::counted;
 use crate::state::Todo;
 use crate::text::{clip, shell_line};
 
@@ -117,7 +118,7 @@ impl fmt::Display for Counts {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let all = [(self.agents, "agent"), (self.todos, "todo"), (self.runs, "run"), (self.turns, "turn")];
         let said = all.into_iter().filter(|&(count, noun)| count > 0 || noun == "todo");
-        let words = said.map(|(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" }));
+        let words = said.map(|(count, noun)| counted(count as i64, noun));
         f.write_str(&words.collect::<Vec<_>>().join(", "))
     }
 }

@@ -105,7 +105,7 @@ impl Effects for Engine<'_> {
 
     fn ack_schedule(&mut self) -> Result<Outcome> {
         let (proposal, _) = self.proposal()?;
-        let acknowledged = proposal.state() == Convergence::Acknowledged;
+        let acknowledged = proposal.state().in_force();
         self.journal.schedule = Some(Schedule { action: proposal.action, acknowledged });
         self.effects.scheduler_acknowledged = acknowledged;
         Ok(Outcome::Done(()))

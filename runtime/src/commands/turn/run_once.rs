@@ -76,7 +76,7 @@ pub fn run_once(globals: &Globals, args: TurnRunOnce) -> Result<Execution> {
             board.quota(None)?,
         ))
     })?;
-    let mut call = super::turn::call(&project, &goal, &agent, choice);
+    let mut call = super::call(&project, &goal, &agent, choice);
     call.which = args.resume_turn_key.as_deref().map_or(call.which, Which::Key);
     call.settings = Settings {
         host_command_json: args.host_command_json.clone(),

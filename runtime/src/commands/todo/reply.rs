@@ -1,20 +1,20 @@
-//! `todo list`, and a todo as replies show it.
+//! A todo as replies show it.
 
 use jiff::Timestamp;
-use loopx_generated::cli::{Globals, TodoList};
 use loopx_generated::support::duration_text;
 use loopx_generated::*;
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 
-use super::paging::Paging;
+use super::finish::audit_declared_end;
 use crate::Result;
+use crate::board::Board;
 use crate::check::public_name;
-use crate::output::{Reply, outline, to_value};
+use crate::output::Reply;
 use crate::project::Project;
 use crate::screen::*;
 use crate::state::{DecisionScope, ResumeWhen, Todo};
-use crate::text::{clip, flat, one_line};
+use crate::text::{clip, one_line};
 
 #[skip_serializing_none]
 #[derive(Serialize)]
@@ -28,7 +28,7 @@ pub struct TodoRow {
     standing: Standing,
     task_class: TaskClass,
     #[serialize_always]
-    claimed_by: Option<String>,
+    pub claimed_by: Option<String>,
     #[serialize_always]
     superseded_by: Option<String>,
     action_kind: Option<String>,
@@ -107,7 +107,7 @@ impl TodoRow {
         }
     }
 
-    fn state(&self) -> Cell {
+    pub fn state(&self) -> Cell {
         let style = match self.standing {
             standing if SHOWN_TO_OWNER.contains(&standing) => WARN,
             standing if standing.offered() => GOOD,
@@ -124,56 +124,44 @@ impl TodoRow {
     }
 }
 
+#[skip_serializing_none]
 #[derive(Serialize)]
-pub struct Todos {
+pub struct Changed {
     goal_id: String,
-    todos: Vec<TodoRow>,
-    #[serde(flatten)]
-    paging: Paging,
-    #[serde(skip)]
-    in_full: bool,
-    #[serde(skip)]
-    filtered: bool,
-    #[serde(skip)]
-    adding: String,
+    todo_id: String,
+    changed: bool,
+    status: TodoStatus,
+    successor_todo_ids: Vec<String>,
+    todo: TodoRow,
+    /// Why a goal that was declared over has not ended.
+    audit_failed: Option<String>,
 }
 
-pub fn list(globals: &Globals, args: TodoList) -> Result<Todos> {
-    Project::open(globals)?.read(args.who.of_goal.goal_id.as_deref(), |board| {
-        let roles = if args.role.is_some() { args.role.as_slice() } else { Role::ALL };
-        let statuses = if args.status.is_some() { args.status.as_slice() } else { TodoStatus::ALL };
-        let (todos, total) = match &args.todo_id {
-            Some(id) => (vec![TodoRow::new(board.todo(id)?, usize::MAX)], 1),
-            None => {
-                let (page, total) = board.list(roles, statuses, args.page.offset, args.page.limit)?;
-                (page.into_iter().map(TodoRow::brief).collect(), total)
-            }
-        };
-        let paging = Paging::of(&args.page, todos.len(), total);
-        Ok(Todos {
+impl Changed {
+    pub fn of(board: &Board, todo: Todo, changed: bool) -> Changed {
+        let (todo_id, status, successor_todo_ids) = (todo.id.clone(), todo.status, todo.successor_ids.clone());
+        Changed {
             goal_id: board.goal.id.clone(),
-            todos,
-            paging,
-            in_full: args.todo_id.is_some(),
-            filtered: args.role.is_some() || args.status.is_some(),
-            adding: board.phrases().fill("{loopx} todo add 'What to do' {goal}"),
-        })
-    })
+            todo_id,
+            changed,
+            status,
+            successor_todo_ids,
+            todo: TodoRow::brief(todo),
+            audit_failed: None,
+        }
+    }
+
+    pub fn audited(self, project: &Project) -> Result<Changed> {
+        Ok(Changed { audit_failed: audit_declared_end(project, &self.goal_id)?, ..self })
+    }
 }
 
-impl Reply for Todos {
-    fn on_screen(&self, screen: Screen) -> String {
-        let claims = if self.todos.iter().any(|todo| todo.claimed_by.is_some()) { "Claim" } else { "" };
-        let row = |todo: &TodoRow| {
-            let words = if todo.status == TodoStatus::Done { DIM } else { PLAIN };
-            let claim = todo.claimed_by.clone().unwrap_or_default();
-            [(COMMAND, todo.todo_id.clone()), todo.state(), (PLAIN, claim), (words, todo.text.clone())]
-        };
-        match &self.todos[..] {
-            [] if self.filtered => self.paging.nothing("No todo matches."),
-            [] => self.paging.nothing(&flat(&format!("No todos yet. Add one with `{}`", self.adding))),
-            [todo] if self.in_full => outline(&to_value(todo)),
-            todos => screen.table(["Id", "State", claims, "Todo"], todos.iter().map(row)) + &self.paging.footer(),
-        }
+impl Reply for Changed {
+    fn markdown(&self) -> String {
+        let what = if self.changed { "Now" } else { "Unchanged, and" };
+        let mut text = format!("{what} {}: {}", self.status, self.todo.line());
+        text.extend(self.successor_todo_ids.iter().map(|id| format!("\nIts successor: {id}")));
+        text.extend(self.audit_failed.iter().map(|why| format!("\nThe goal has not ended: {why}")));
+        text
     }
 }

@@ -4,7 +4,7 @@ use loopx_generated::cli::{Globals, OwnValidator, TodoAdd};
 use loopx_generated::*;
 use serde::Serialize;
 
-use super::todo_list::TodoRow;
+use super::TodoRow;
 use crate::board::{Added, Board, split_priority};
 use crate::output::Reply;
 use crate::process::shell;

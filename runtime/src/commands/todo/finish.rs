@@ -1,0 +1,112 @@
+//! The commands that finish a todo or decide a gate.
+
+use loopx_generated::cli::*;
+use loopx_generated::{Continuation, Ending, GateOutcome, Priority};
+
+use super::reply::Changed;
+use crate::board::{Access, Actor, Board, Finish, audit_if_due, split_priority};
+use crate::error::refuse;
+use crate::project::Project;
+use crate::state::Todo;
+use crate::{Result, check};
+
+pub fn complete(globals: &Globals, args: TodoComplete) -> Result<Changed> {
+    let request = |board: &Board, _: &Todo| completion(board, &args.completion, &args.successor);
+    finish(&Project::open(globals)?, &args.one_todo, args.completion.turn_instance_id.as_deref(), request, None)
+}
+
+pub fn supersede(globals: &Globals, args: TodoSupersede) -> Result<Changed> {
+    let request = |board: &Board, old: &Todo| {
+        let successors = successors(board, &args.successor, Some(old.priority))?;
+        Ok(Finish {
+            supersede: true,
+            reason: args.reason.clone(),
+            answer: args.reason.clone().filter(|_| old.gate.is_some()),
+            successors,
+            ..Finish::default()
+        })
+    };
+    finish(&Project::open(globals)?, &args.one_todo, None, request, None)
+}
+
+/// `approve` and `reject`.
+pub fn answer(globals: &Globals, args: Answering, outcome: GateOutcome) -> Result<Changed> {
+    let one = OneTodo { who: Who { of_goal: args.of_goal, agent_id: None }, todo_id: args.gate };
+    let request =
+        |_: &Board, _: &Todo| Ok(Finish { outcome: Some(outcome), answer: args.answer.clone(), ..Finish::default() });
+    finish(&Project::open(globals)?, &one, None, request, None)
+}
+
+pub(super) fn completion(board: &Board, flags: &Completion, next: &Successor) -> Result<Finish> {
+    if flags.no_follow_up && !next.next_agent_todo.is_empty() {
+        refuse!("--no-follow-up contradicts --next-agent-todo; keep one of them");
+    }
+    Ok(Finish {
+        evidence: flags.evidence.clone(),
+        note: flags.note.clone(),
+        outcome: flags.decision_outcome,
+        answer: flags.answer.clone(),
+        declares: flags.no_follow_up.then_some(Continuation::NoFollowup),
+        successors: successors(board, next, None)?,
+        ..Finish::default()
+    })
+}
+
+/// `inherited` is the priority of a successor whose text has none.
+pub fn successors(board: &Board, flags: &Successor, inherited: Option<Priority>) -> Result<Vec<Todo>> {
+    let claimed_by = board.agent_if_named(flags.next_claimed_by.as_deref())?;
+    let draft = |text: &String| {
+        let priority = split_priority(text, None)?.1.or(inherited);
+        Ok(Todo { claimed_by: claimed_by.clone(), ..board.draft(text, priority, flags.next_action_kind.as_deref())? })
+    };
+    flags.next_agent_todo.iter().map(draft).collect()
+}
+
+type Edit<'a> = &'a dyn Fn(&mut Board, &mut Todo, Actor) -> Result<()>;
+
+/// Rehearses the change to learn its validator, runs that outside any transaction, then makes the change.
+pub(super) fn finish(
+    project: &Project,
+    one: &OneTodo,
+    instance: Option<&str>,
+    request: impl Fn(&Board, &Todo) -> Result<Finish>,
+    edit: Option<Edit>,
+) -> Result<Changed> {
+    project.forbid_writes_in_turn()?;
+    let prepare = |board: &mut Board| {
+        let agent = board.agent_if_named(one.who.agent_id.as_deref())?;
+        let mut todo = board.todo(&one.todo_id)?;
+        let revision = todo.revision;
+        edit.map(|edit| edit(board, &mut todo, Actor { agent: agent.as_deref(), instance })).transpose()?;
+        let finish = request(board, &todo)?;
+        Ok::<_, crate::Error>((agent, todo, revision, finish))
+    };
+    let (goal, validator, seen) = project.transact(one.who.of_goal.goal_id.as_deref(), Access::Preview, |board| {
+        let (agent, todo, revision, finish) = prepare(board)?;
+        let validator = board.validator_for(&todo, Actor { agent: agent.as_deref(), instance }, &finish)?;
+        Ok((board.goal.clone(), validator.map(<[String]>::to_vec), revision))
+    })?;
+    if let Some(argv) = &validator {
+        let verdict =
+            check::run(&project.surroundings(&goal, "validator"), argv, "", goal.settings().check_timeout_seconds())?;
+        if !verdict.passed() {
+            refuse!("the todo is not done: its validator {}", verdict.feedback());
+        }
+    }
+    let changed = project.write(Some(&goal.id), |board| {
+        let (agent, mut todo, revision, finish) = prepare(board)?;
+        if validator.is_some() && revision != seen && todo.completion.is_none() {
+            refuse!("{} changed while its validator ran; look at it, and complete it again", todo.id);
+        }
+        let changed =
+            board.finish(&mut todo, Actor { agent: agent.as_deref(), instance }, finish, validator.as_deref())?;
+        Ok(Changed::of(board, todo, changed))
+    })?;
+    changed.audited(project)
+}
+
+/// Runs the audit if the goal was declared over, and says why it failed if it did.
+pub fn audit_declared_end(project: &Project, goal: &str) -> Result<Option<String>> {
+    let verdict = audit_if_due(project, goal, |ending: &Ending| ending.audit_due().value)?;
+    Ok(verdict.filter(|verdict| !verdict.passed()).map(|verdict| verdict.feedback()))
+}
