@@ -5,6 +5,7 @@
 
 use std::fs::{self, File};
 use std::path::{Component, Path, PathBuf};
+use std::sync::mpsc;
 
 use super::Arrival;
 use super::format::{Fingerprint, Head, Line, each_row};
@@ -17,6 +18,9 @@ use crate::project::{Place, Project, files};
 use crate::state::Tally;
 use crate::store::{Tx, Workload};
 use crate::{Error, Result};
+
+const BATCH_ROWS: usize = 64;
+const BATCHES_AHEAD: usize = 4;
 
 /// An export that has been read to its end.
 struct Judged<'a> {
@@ -100,11 +104,27 @@ fn judge<'a>(file: &'a File, name: &'a Path) -> Result<Judged<'a>> {
     Ok(Judged { file, name, head, has_rows, arrival })
 }
 
+/// Reading a row takes about as long as storing it, so another thread reads ahead.
 fn store(tx: &Tx, file: &File, name: &Path) -> Result<()> {
     let (mut reader, head) = Reader::start(file, name)?;
+    let (ahead, batches) = mpsc::sync_channel(BATCHES_AHEAD);
+    let tally = std::thread::scope(|scope| {
+        scope.spawn(move || {
+            let mut rows = std::iter::from_fn(|| reader.row().transpose()).fuse();
+            while let batch = Vec::from_iter(rows.by_ref().take(BATCH_ROWS))
+                && !batch.is_empty()
+                && ahead.send(batch).is_ok()
+            {}
+        });
+        store_rows(tx, batches.into_iter().flatten())
+    })?;
+    tx.put_goal_state(&tally.over(head.counters))
+}
+
+fn store_rows(tx: &Tx, rows: impl Iterator<Item = Result<Line>>) -> Result<Tally> {
     let mut tally = Tally::default();
-    while let Some(row) = reader.row()? {
-        match row {
+    for row in rows {
+        match row? {
             Line::Agent { id, state } => tx.put_agent(&id, &state)?,
             Line::Todo(todo) => {
                 tally.todo(&todo);
@@ -120,7 +140,7 @@ fn store(tx: &Tx, file: &File, name: &Path) -> Result<()> {
             Line::End(_) => {}
         }
     }
-    tx.put_goal_state(&tally.over(head.counters))
+    Ok(tally)
 }
 
 impl Judged<'_> {
