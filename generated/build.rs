@@ -25,4 +25,4 @@ fn main() -> std::io::Result<()> {
 
 const SPEC: &str = "../spec";
 const COMMAND: &str = "cargo run -p loopxc -- build";
-const FINGERPRINT: &str = "89c0c1066740c6ec";
+const FINGERPRINT: &str = "e6ab76579c31f284";

@@ -347,9 +347,9 @@ impl Answered {
 }
 
 impl Need {
-    pub fn ask(&self) -> support::Decided<Ask> {
+    pub fn owners_step(&self) -> support::Decided<Ask> {
         let rule = |name, line| support::Rule {
-            decision: "ask",
+            decision: "owners_step",
             name,
             file: "gates.loopx",
             line,

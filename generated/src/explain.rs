@@ -515,7 +515,7 @@ impl Need {
     pub fn explain(&self) -> Vec<support::Explanation> {
         Vec::from([
             support::Explanation::new(
-                Ok(self.ask()),
+                Ok(self.owners_step()),
                 &[
                     ("question", 110, &[("is_gate", self.is_gate)]),
                     (

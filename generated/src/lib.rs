@@ -44,4 +44,4 @@ pub use records::*;
 pub use settings::*;
 
 /// A hash of the spec that this crate was generated from.
-pub const FINGERPRINT: &str = "89c0c1066740c6ec";
+pub const FINGERPRINT: &str = "e6ab76579c31f284";

@@ -62,7 +62,7 @@ impl Decision<'_> {
             .with("key", scope.map(|scope| scope.key).unwrap_or_default())
             .with("path", path.cloned().unwrap_or_default())
             .flag("write_scope", "--write-scope", path.map(String::as_str));
-        let ask = facts.ask().value;
+        let ask = facts.owners_step().value;
         let terms = todo.gate.as_ref();
         Question {
             todo_id: Some(todo.id.clone()),

@@ -16,6 +16,7 @@ const WAIT: Duration = Duration::from_secs(10);
 pub fn work(loopx: &Path, turns: usize) -> Project {
     let project = goals::started(loopx);
     goals::add_todos(&project, turns, |_| {});
+    let started = Instant::now();
     let mut child = start(&project, &format!("--check true --max-turns {turns}"));
     let progress = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
     let (tenth, mut began) = ((turns / 10).max(1), Instant::now());
@@ -28,14 +29,15 @@ pub fn work(loopx: &Path, turns: usize) -> Project {
         }
     }
     child.wait().unwrap();
+    let each_turn = started.elapsed().as_secs_f64() * 1e3 / turns as f64;
     assert_eq!(project.decide("a")["quota.spent_slots"], turns);
-    // This host ends at once for lack of a request, so a little of its work counts as the loop's.
+    // Without a request the host ends at once, so a little of its work counts as the loop's.
     let alone = |argv: &[&str]| median((0..201).map(|_| time(project.program(argv[0]).args(&argv[1..]))).collect());
+    let host = alone(&goals::host_argv().each_ref().map(String::as_str));
+    let (check, look) = (alone(&["sh", "-c", "true"]), alone(&LOOK));
     println!(
-        "\nOf which the host takes {:.2}, the check {:.2}, and each of two looks at the workspace {:.2}",
-        alone(&goals::host_argv().each_ref().map(String::as_str)),
-        alone(&["sh", "-c", "true"]),
-        alone(&LOOK)
+        "\nThe host takes {host:.2}, the check {check:.2} and each of two looks at the workspace {look:.2}; the loop adds {:.2}",
+        each_turn - host - check - 2.0 * look
     );
     project.ok("configure-goal --unset check --execute");
     project
