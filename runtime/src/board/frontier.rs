@@ -122,13 +122,13 @@ impl Board<'_> {
         for claimant in self.indexed_claimants(standing, seeker) {
             // The first todo that is not elsewhere speaks for all that need the same capabilities.
             let (mut group, mut skip) = (None, 0);
-            // One look-up gets past all the todos that are in other turns, or no longer stand as their rows say.
-            let page = (self.others_holds(seeker.agent).count() + self.drift.ids.len()) as i64 + 1;
-            while let rows = self.tx.queue(standing, claimant, group.as_ref(), skip, page)?
+            // One look-up gets past all the todos that are in other turns, and a few past any that have drifted.
+            let least = self.others_holds(seeker.agent).count() as i64 + 1;
+            while let rows = self.tx.queue(standing, claimant, group.as_ref(), skip, skip + least)?
                 && !rows.is_empty()
             {
                 let speaker = rows.into_iter().find(|todo| !self.drift.ids.contains(&todo.id) && consider(todo));
-                (group, skip) = if speaker.is_some() { (speaker, 0) } else { (group, skip + page) };
+                (group, skip) = if speaker.is_some() { (speaker, 0) } else { (group, 2 * skip + least) };
             }
         }
         Ok(best)
