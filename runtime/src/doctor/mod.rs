@@ -69,7 +69,6 @@ pub fn examine(place: Place, goal: Option<&str>, repair: bool) -> Result<Diagnos
             Some(_) => std::slice::from_ref(registry.goal(goal)?),
             None => &registry.goals,
         };
-        project.store.tune_for(Workload::WholeGoal)?;
         let store_is_sound = diagnosis.examine_store(&project, &registry);
         for goal in goals {
             diagnosis.examine_entry(&project, &registry, goal);
@@ -97,7 +96,8 @@ impl Diagnosis {
     }
 
     fn examine_store(&mut self, project: &Project, registry: &Registry) -> bool {
-        let stored = project.store.damage().and_then(|damage| match damage {
+        let damage = project.store.tune_for(Workload::WholeGoal).and_then(|()| project.store.damage());
+        let stored = damage.and_then(|damage| match damage {
             Some(damage) => Err(Error::Fault(format!(
                 "the store is damaged ({}); export each goal that still can be, and import those exports, or earlier \
                  ones, in an empty folder",

@@ -62,7 +62,7 @@ impl Store {
         let path = folder.join(FILE);
         if !create && !path.exists() {
             return Err(Error::Fault(format!(
-                "the store {} is missing; restore its whole folder from a backup, or start an empty one with `loopx bootstrap`",
+                "the store {} is missing; replace its whole folder with a backup, or start an empty one with `loopx bootstrap`",
                 path.display()
             )));
         }

@@ -33,7 +33,7 @@ pub fn prepare(connection: &Connection, name: &str, create: bool) -> Result<()> 
         0 if create => connection.start()?,
         ..=0 => {
             let problem = match connection {
-                Connection::Local(..) => "is empty or damaged; restore its whole folder from a backup",
+                Connection::Local(..) => "is empty or damaged; replace its whole folder with a backup",
                 Connection::Shared(_) => "has no such project; check the address and the project's id",
             };
             return Err(Error::Fault(format!("the store {name} {problem}")));

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use loopx_generated::LOCK_TIMEOUT;
 use rusqlite::config::DbConfig;
 use rusqlite::types::{Assign, ValueRef};
-use rusqlite::{ErrorCode, OpenFlags, ToSql};
+use rusqlite::{ErrorCode, FileControl, MAIN_DB, OpenFlags, ToSql};
 use serde::de::DeserializeOwned;
 
 use super::Workload;
@@ -116,11 +116,16 @@ impl Sqlite {
 }
 
 impl Drop for Sqlite {
-    /// The last connection to close folds the log into the database and removes it, unless it is told not to.
+    /// The last connection to close folds a long log into the database. The emptied file stays, so that every copy of
+    /// the folder has one, and putting a copy back never leaves a newer log beside its database.
     fn drop(&mut self) {
         let log_bytes = self.path.with_extension("sqlite-wal").metadata().map_or(0, |log| log.len());
-        let keep = (1..=KEPT_LOG_MAX_BYTES).contains(&log_bytes);
-        let _ = self.sqlite.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, keep);
+        if log_bytes <= KEPT_LOG_MAX_BYTES {
+            let _ = self.sqlite.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true);
+        } else {
+            let _ = self.sqlite.file_control(Some(MAIN_DB), FileControl::PersistWal(&mut 1));
+            let _ = self.batch("PRAGMA journal_size_limit = 0");
+        }
     }
 }
 
@@ -142,11 +147,11 @@ fn explain(path: &Path, error: &rusqlite::Error) -> Error {
             ("is read-only or cannot be opened", "make the file and its folder writable")
         }
         Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
-            ("is damaged", "restore its whole folder from a backup")
+            ("is damaged", "replace its whole folder with a backup")
         }
         _ => (
             "holds what this loopx cannot use",
-            "restore its whole folder from a backup, or use the loopx that wrote it",
+            "replace its whole folder with a backup, or use the loopx that wrote it",
         ),
     };
     Error::Fault(format!("the store {} {problem} ({error}); {way_out}", path.display()))

@@ -52,11 +52,23 @@ fn the_log_that_commands_leave_stays_small_and_loses_nothing() {
     let project = local();
     let log_bytes = |number: usize| {
         project.add(&format!("'Page {number}'"));
-        project.dir.join(format!("{STORE}-wal")).metadata().map_or(0, |log| log.len())
+        project.dir.join(format!("{STORE}-wal")).metadata().unwrap().len()
     };
     let sizes: Vec<_> = (0..60).map(log_bytes).collect();
     assert!(sizes.contains(&0) && (1..=512 * 1024).contains(sizes.iter().max().unwrap()), "{sizes:?}");
     assert_eq!(project.ok("todo list")["total"], 61);
+}
+
+#[test]
+fn any_copy_of_the_folder_can_be_copied_back_over_it() {
+    let project = local();
+    for number in 0..30 {
+        project.shell(&format!("cp -R .loopx ../copy-{number} && loopx todo add 'Page {number}'"));
+    }
+    for number in 0..30 {
+        project.shell(&format!("loopx todo add Later && cp -R ../copy-{number}/. .loopx"));
+        assert_eq!(project.ok("todo list")["total"], 1 + number);
+    }
 }
 
 #[test]

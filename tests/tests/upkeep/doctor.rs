@@ -236,6 +236,7 @@ fn a_damaged_registry_or_store_is_a_finding() {
         ("rm .loopx/loopx.sqlite*", "store", "is missing"),
         (": > .loopx/loopx.sqlite", "store", "empty or damaged"),
         ("yes | head -c 9000 > .loopx/loopx.sqlite", "store", "is damaged"),
+        ("yes | dd of=.loopx/loopx.sqlite bs=1 seek=100 count=8 conv=notrunc", "store", "is damaged"),
         ("yes | dd of=.loopx/loopx.sqlite bs=4096 seek=6 count=1 conv=notrunc", "store", "is damaged"),
     ];
     for (harm, check, problem) in harms {
@@ -247,7 +248,7 @@ fn a_damaged_registry_or_store_is_a_finding() {
     for table in ["goals", "agents", "todos", "runs", "turns", "receipts"] {
         let project = lived_in();
         plant(&project, &format!("UPDATE {table} SET doc = 'gone'"));
-        finding(&project, "store", "from a backup");
+        finding(&project, "store", "with a backup");
     }
 }
 
