@@ -11,13 +11,625 @@ pub struct Cli {
     pub command: Option<Command>,
 }
 
+const COMMANDS: &[support::Listed] = &[
+    (
+        &["issue-fix"],
+        || {
+            clap::Command::new("issue-fix")
+                .about("Decide whether a GitHub issue may be worked on, and how.")
+                .subcommand_required(true)
+                .arg_required_else_help(true)
+                .defer(|command| {
+                    command
+                        .subcommand(
+                            clap::Command::new("workflow-plan")
+                                .about(
+                                    "Look for prior work on an issue, and admit it or not.",
+                                )
+                                .after_help(
+                                    support::examples(
+                                        &[
+                                            "loopx issue-fix workflow-plan --url https://github.com/acme/widgets/issues/7 \\\n    --fetch-candidate-evidence",
+                                        ],
+                                    ),
+                                )
+                                .defer(
+                                    <IssueFixWorkflowPlan as support::Flags>::declare_flags,
+                                ),
+                        )
+                        .subcommand(
+                            clap::Command::new("feasibility")
+                                .about("Select the one route for an admitted issue.")
+                                .defer(
+                                    <IssueFixFeasibility as support::Flags>::declare_flags,
+                                ),
+                        )
+                        .subcommand(
+                            clap::Command::new("binding")
+                                .about(
+                                    "Check that a todo is the one that feasibility projected, and that its issue is still admitted.",
+                                )
+                                .defer(<IssueFixBinding as support::Flags>::declare_flags),
+                        )
+                })
+        },
+    ),
+    (
+        &["report"],
+        || {
+            clap::Command::new("report")
+                .about("Write a goal's turns, cost, todos and evidence as one web page.")
+                .long_about(
+                    "Write a goal's turns, cost, todos and evidence as one web page.\n\nThe page needs no network, and holds no answers, feedback or logs.",
+                )
+                .after_help(
+                    support::examples(
+                        &["loopx report", "loopx report --output report.html"],
+                    ),
+                )
+                .defer(<Report as support::Flags>::declare_flags)
+        },
+    ),
+    (
+        &["completions"],
+        || {
+            clap::Command::new("completions")
+                .about("Print a script that lets a shell complete commands and flags.")
+                .after_help(support::examples(&["loopx completions bash > loopx.bash"]))
+                .defer(<Completions as support::Flags>::declare_flags)
+        },
+    ),
+    (
+        &["man"],
+        || {
+            clap::Command::new("man")
+                .about("Print a manual page, or write all of them to a folder.")
+                .after_help(
+                    support::examples(
+                        &[
+                            "loopx man todo add > loopx-todo-add.1",
+                            "loopx man --dir man/man1",
+                        ],
+                    ),
+                )
+                .defer(<Man as support::Flags>::declare_flags)
+        },
+    ),
+    (
+        &["start-goal"],
+        || {
+            clap::Command::new("start-goal")
+                .about(
+                    "Print the steps from a goal's text to its first decision. It writes nothing.",
+                )
+                .after_help(
+                    support::examples(
+                        &[
+                            "loopx start-goal --host-surface claude-code \\\n    --goal-text \"Fix the flaky tests\"",
+                        ],
+                    ),
+                )
+                .defer(<StartGoal as support::Flags>::declare_flags)
+        },
+    ),
+    (
+        &["bootstrap-command-pack"],
+        || {
+            clap::Command::new("bootstrap-command-pack")
+                .about(
+                    "Show a project's connection and what to do next, as a bare /loopx does. It writes nothing.",
+                )
+                .defer(<BootstrapCommandPack as support::Flags>::declare_flags)
+        },
+    ),
+    (
+        &["agent-onboard"],
+        || {
+            clap::Command::new("agent-onboard")
+                .about(
+                    "Show how one type of agent joins a goal and keeps going. It writes nothing.",
+                )
+                .after_help(
+                    support::examples(&["loopx agent-onboard --list-agent-types"]),
+                )
+                .defer(<AgentOnboard as support::Flags>::declare_flags)
+        },
+    ),
+    (
+        &["heartbeat-prompt"],
+        || {
+            clap::Command::new("heartbeat-prompt")
+                .about("Print the task body that a host's loop gives its agent.")
+                .after_help(
+                    support::examples(
+                        &[
+                            "loopx heartbeat-prompt --agent-id writer --agent-type codex-cli",
+                        ],
+                    ),
+                )
+                .defer(<HeartbeatPrompt as support::Flags>::declare_flags)
+        },
+    ),
+    (
+        &["slash-commands"],
+        || {
+            clap::Command::new("slash-commands")
+                .about("List the slash commands, or install them as skills.")
+                .after_help(
+                    support::examples(
+                        &["loopx slash-commands --install --surface claude-code"],
+                    ),
+                )
+                .defer(<SlashCommands as support::Flags>::declare_flags)
+        },
+    ),
+    (
+        &["global-summary"],
+        || {
+            clap::Command::new("global-summary")
+                .about("Show where each goal of every project stands.")
+                .defer(<GlobalSummary as support::Flags>::declare_flags)
+        },
+    ),
+    (
+        &["global-gates"],
+        || {
+            clap::Command::new("global-gates")
+                .about("List the questions that wait for you, in every project.")
+                .defer(<GlobalGates as support::Flags>::declare_flags)
+        },
+    ),
+    (
+        &["global-todos"],
+        || {
+            clap::Command::new("global-todos")
+                .about("List the unfinished todos of every project.")
+                .defer(<GlobalTodos as support::Flags>::declare_flags)
+        },
+    ),
+    (
+        &["global-risks"],
+        || {
+            clap::Command::new("global-risks")
+                .about("List what is broken, blocked or unsettled, in every project.")
+                .defer(<GlobalRisks as support::Flags>::declare_flags)
+        },
+    ),
+    (
+        &["join"],
+        || {
+            clap::Command::new("join")
+                .about(
+                    "Connect this folder to a project in a shared store, which --store or LOOPX_STORE names.",
+                )
+                .after_help(
+                    support::examples(
+                        &[
+                            "loopx join 6f1c0e9a4b7d42c8a35e90d1b2c3f4a5 \\\n    --store postgres://loopx@db.example.com/loopx",
+                        ],
+                    ),
+                )
+                .defer(<Join as support::Flags>::declare_flags)
+        },
+    ),
+    (
+        &["todo"],
+        || {
+            clap::Command::new("todo")
+                .about("Add, list and change todos, gates and monitors.")
+                .subcommand_required(true)
+                .arg_required_else_help(true)
+                .defer(|command| {
+                    command
+                        .subcommand(
+                            clap::Command::new("add")
+                                .about("Add a todo, a gate or a monitor.")
+                                .after_help(
+                                    support::examples(
+                                        &[
+                                            "loopx todo add \"[P0] Write the index\"",
+                                            "loopx todo add \"May we publish?\" --task-class user_gate --global-gate",
+                                            "loopx todo add \"Watch the build\" --task-class continuous_monitor \\\n    --target-key ci --cadence 30m --watch-only",
+                                        ],
+                                    ),
+                                )
+                                .defer(<TodoAdd as support::Flags>::declare_flags),
+                        )
+                        .subcommand(
+                            clap::Command::new("list")
+                                .about(
+                                    "List todos: open ones first, then by priority, then as written.",
+                                )
+                                .after_help(
+                                    support::examples(&["loopx todo list --status open"]),
+                                )
+                                .defer(<TodoList as support::Flags>::declare_flags),
+                        )
+                        .subcommand(
+                            clap::Command::new("claim")
+                                .about("Reserve a todo for one agent.")
+                                .after_help(
+                                    support::examples(
+                                        &["loopx todo claim --todo-id 7c1e --agent-id writer"],
+                                    ),
+                                )
+                                .defer(<TodoClaim as support::Flags>::declare_flags),
+                        )
+                        .subcommand(
+                            clap::Command::new("update")
+                                .about(
+                                    "Change a todo. Without --agent-id the owner acts, and may free any claim.",
+                                )
+                                .after_help(
+                                    support::examples(
+                                        &["loopx todo update --todo-id 7c1e --priority P0"],
+                                    ),
+                                )
+                                .defer(<TodoUpdate as support::Flags>::declare_flags),
+                        )
+                        .subcommand(
+                            clap::Command::new("complete")
+                                .about(
+                                    "Finish a todo, after its own validator if it has one, or decide a gate.",
+                                )
+                                .after_help(
+                                    support::examples(
+                                        &[
+                                            "loopx todo complete --todo-id 7c1e --evidence \"The page is live\"",
+                                        ],
+                                    ),
+                                )
+                                .defer(<TodoComplete as support::Flags>::declare_flags),
+                        )
+                        .subcommand(
+                            clap::Command::new("supersede")
+                                .about("Replace a todo, or redirect a gate.")
+                                .after_help(
+                                    support::examples(
+                                        &[
+                                            "loopx todo supersede --todo-id 7c1e \\\n    --next-agent-todo \"Write a shorter index\"",
+                                        ],
+                                    ),
+                                )
+                                .defer(<TodoSupersede as support::Flags>::declare_flags),
+                        )
+                })
+        },
+    ),
+    (
+        &["quota"],
+        || {
+            clap::Command::new("quota")
+                .about("Decide, poll and account.")
+                .subcommand_required(true)
+                .arg_required_else_help(true)
+                .defer(|command| {
+                    command
+                        .subcommand(
+                            clap::Command::new("should-run")
+                                .about("Decide what this agent may do now.")
+                                .after_help(
+                                    support::examples(
+                                        &["loopx quota should-run --agent-id writer"],
+                                    ),
+                                )
+                                .defer(<QuotaShouldRun as support::Flags>::declare_flags),
+                        )
+                        .subcommand(
+                            clap::Command::new("status")
+                                .about("Count goals by state.")
+                                .defer(<QuotaStatus as support::Flags>::declare_flags),
+                        )
+                        .subcommand(
+                            clap::Command::new("spend-slot")
+                                .about("Pay for a writeback, once.")
+                                .defer(<QuotaSpendSlot as support::Flags>::declare_flags),
+                        )
+                        .subcommand(
+                            clap::Command::new("void-slot")
+                                .about("Cancel a spend.")
+                                .defer(<QuotaVoidSlot as support::Flags>::declare_flags),
+                        )
+                        .subcommand(
+                            clap::Command::new("monitor-poll")
+                                .about("Record what a monitor saw. It never spends.")
+                                .defer(<QuotaMonitorPoll as support::Flags>::declare_flags),
+                        )
+                        .subcommand(
+                            clap::Command::new("scheduler-ack-current")
+                                .about(
+                                    "Acknowledge that the heartbeat has the proposed cadence.",
+                                )
+                                .defer(
+                                    <QuotaSchedulerAckCurrent as support::Flags>::declare_flags,
+                                ),
+                        )
+                        .subcommand(
+                            clap::Command::new("scheduler-fail-current")
+                                .about(
+                                    "Record that the heartbeat could not be given the proposed cadence.",
+                                )
+                                .defer(
+                                    <QuotaSchedulerFailCurrent as support::Flags>::declare_flags,
+                                ),
+                        )
+                })
+        },
+    ),
+    (
+        &["refresh-state"],
+        || {
+            clap::Command::new("refresh-state")
+                .about("Write back what a turn delivered.")
+                .defer(<RefreshState as support::Flags>::declare_flags)
+        },
+    ),
+    (
+        &["turn"],
+        || {
+            clap::Command::new("turn")
+                .about("Plan, run and inspect governed turns.")
+                .subcommand_required(true)
+                .arg_required_else_help(true)
+                .defer(|command| {
+                    command
+                        .subcommand(
+                            clap::Command::new("plan")
+                                .about("Show the turn that would run. It writes nothing.")
+                                .after_help(
+                                    support::examples(
+                                        &["loopx turn plan --agent-id writer --host generic-cli"],
+                                    ),
+                                )
+                                .defer(<TurnPlan as support::Flags>::declare_flags),
+                        )
+                        .subcommand(
+                            clap::Command::new("run-once")
+                                .about(
+                                    "Run one governed turn: host, validation, writeback, spend.",
+                                )
+                                .defer(<TurnRunOnce as support::Flags>::declare_flags),
+                        )
+                        .subcommand(
+                            clap::Command::new("inspect-journal")
+                                .about("Show a turn's journal and what recovery would do.")
+                                .defer(
+                                    <TurnInspectJournal as support::Flags>::declare_flags,
+                                ),
+                        )
+                        .subcommand(
+                            clap::Command::new("managed-step")
+                                .about("Tell an outside driver what follows a turn.")
+                                .defer(<TurnManagedStep as support::Flags>::declare_flags),
+                        )
+                        .subcommand(
+                            clap::Command::new("abandon")
+                                .about(
+                                    "Give up an unsettled turn. What it already wrote stays.",
+                                )
+                                .defer(<TurnAbandon as support::Flags>::declare_flags),
+                        )
+                })
+        },
+    ),
+    (
+        &["export"],
+        || {
+            clap::Command::new("export")
+                .about("Write a whole goal, history included, as JSON Lines.")
+                .after_help(support::examples(&["loopx export --output goal.jsonl"]))
+                .defer(<Export as support::Flags>::declare_flags)
+        },
+    ),
+    (
+        &["import"],
+        || {
+            clap::Command::new("import")
+                .about(
+                    "Bring in an exported goal, or take over a project that LoopX 2.1.1 saved.",
+                )
+                .after_help(
+                    support::examples(
+                        &["loopx import goal.jsonl --execute", "loopx import"],
+                    ),
+                )
+                .defer(<Import as support::Flags>::declare_flags)
+        },
+    ),
+    (
+        &["doctor"],
+        || {
+            clap::Command::new("doctor")
+                .about(
+                    "Check the project, its store and its hosts, and say how to mend what is wrong.",
+                )
+                .after_help(support::examples(&["loopx doctor"]))
+                .defer(<Doctor as support::Flags>::declare_flags)
+        },
+    ),
+    (
+        &["run"],
+        || {
+            clap::Command::new("run")
+                .about("Take governed turns until the goal ends or something needs you.")
+                .after_help(
+                    support::examples(
+                        &[
+                            "loopx run \"Port the parser to pest\" --host claude-code --check \"cargo build\" \\\n    --done-when \"cargo test\"",
+                            "loopx run",
+                        ],
+                    ),
+                )
+                .defer(<Run as support::Flags>::declare_flags)
+        },
+    ),
+    (
+        &["status"],
+        || {
+            clap::Command::new("status")
+                .about("Show each goal's state and what needs you.")
+                .after_help(
+                    support::examples(&["loopx status", "loopx status --format json"]),
+                )
+                .defer(<Status as support::Flags>::declare_flags)
+        },
+    ),
+    (
+        &["history"],
+        || {
+            clap::Command::new("history")
+                .about("List a goal's writebacks, polls and spends, newest first.")
+                .after_help(support::examples(&["loopx history --limit 10"]))
+                .defer(<History as support::Flags>::declare_flags)
+        },
+    ),
+    (
+        &["approve"],
+        || {
+            clap::Command::new("approve")
+                .about("Approve a gate, and release what it covers.")
+                .after_help(
+                    support::examples(
+                        &["loopx approve 3fa9 --answer \"Yes, under /docs\""],
+                    ),
+                )
+                .defer(<Approve as support::Flags>::declare_flags)
+        },
+    ),
+    (
+        &["reject"],
+        || {
+            clap::Command::new("reject")
+                .about("Reject a gate, and block what it covers.")
+                .after_help(
+                    support::examples(
+                        &["loopx reject 3fa9 --answer \"Not before the review\""],
+                    ),
+                )
+                .defer(<Reject as support::Flags>::declare_flags)
+        },
+    ),
+    (
+        &["stop"],
+        || {
+            clap::Command::new("stop")
+                .about(
+                    "Pause a goal. A running turn may finish its work, and no other starts.",
+                )
+                .after_help(
+                    support::examples(
+                        &["loopx stop --reason \"Waiting for the release\""],
+                    ),
+                )
+                .defer(<Stop as support::Flags>::declare_flags)
+        },
+    ),
+    (
+        &["resume"],
+        || {
+            clap::Command::new("resume")
+                .about("Resume a stopped goal.")
+                .after_help(support::examples(&["loopx resume"]))
+                .defer(<Resume as support::Flags>::declare_flags)
+        },
+    ),
+    (
+        &["logs"],
+        || {
+            clap::Command::new("logs")
+                .about("Show what the host printed in a turn.")
+                .after_help(support::examples(&["loopx logs"]))
+                .defer(<Logs as support::Flags>::declare_flags)
+        },
+    ),
+    (
+        &["demo"],
+        || {
+            clap::Command::new("demo")
+                .about("Watch a scripted host work under LoopX in a temporary project.")
+                .after_help(support::examples(&["loopx demo"]))
+                .defer(<Demo as support::Flags>::declare_flags)
+        },
+    ),
+    (
+        &["bootstrap"],
+        || {
+            clap::Command::new("bootstrap")
+                .about("Connect a project and create a goal. A second call keeps both.")
+                .after_help(
+                    support::examples(
+                        &["loopx bootstrap --objective \"Ship the docs site\""],
+                    ),
+                )
+                .defer(<Bootstrap as support::Flags>::declare_flags)
+        },
+    ),
+    (
+        &["register-agent"],
+        || {
+            clap::Command::new("register-agent")
+                .about("Give a goal a named agent.")
+                .after_help(
+                    support::examples(
+                        &["loopx register-agent --agent-id writer --execute"],
+                    ),
+                )
+                .defer(<RegisterAgent as support::Flags>::declare_flags)
+        },
+    ),
+    (
+        &["configure-goal"],
+        || {
+            clap::Command::new("configure-goal")
+                .about("Change a goal's quota, boundary and settings.")
+                .after_help(
+                    support::examples(
+                        &[
+                            "loopx configure-goal --quota-compute 0.5 --write-scope docs --execute",
+                        ],
+                    ),
+                )
+                .defer(<ConfigureGoal as support::Flags>::declare_flags)
+        },
+    ),
+    (
+        &["goal-lifecycle"],
+        || {
+            clap::Command::new("goal-lifecycle")
+                .about("Stop or resume a goal. Its quota settings stay.")
+                .after_help(
+                    support::examples(
+                        &["loopx goal-lifecycle --operation stop --execute"],
+                    ),
+                )
+                .defer(<GoalLifecycle as support::Flags>::declare_flags)
+        },
+    ),
+];
+
+impl Cli {
+    /// Parses with only the commands that the words name, which saves most of the time that parsing takes.
+    /// None for an error or for help, which need the whole tree.
+    pub fn parse_named(words: &[std::ffi::OsString]) -> Option<Self> {
+        let matches = support::with_named(Self::root(), COMMANDS, words)
+            .try_get_matches_from(words)
+            .ok()?;
+        <Self as clap::FromArgMatches>::from_arg_matches(&matches).ok()
+    }
+
+    fn root() -> clap::Command {
+        let command = clap::Command::new("loopx")
+            .version(env!("CARGO_PKG_VERSION"))
+            .args_override_self(true);
+        support::with_globals::<Globals>(command)
+    }
+}
+
 impl clap::Parser for Cli {}
 
 impl clap::CommandFactory for Cli {
     fn command() -> clap::Command {
-        let command = clap::Command::new("loopx")
-            .version(env!("CARGO_PKG_VERSION"))
-            .args_override_self(true)
+        let command = Self::root()
             .about(
                 "Governs each turn of a coding agent: decide, act, validate, write back, spend once.",
             )
@@ -30,7 +642,6 @@ impl clap::CommandFactory for Cli {
                     ],
                 ),
             );
-        let command = support::with_globals::<Globals>(command);
         let command = support::with_groups(
             command,
             &[
@@ -151,514 +762,7 @@ impl clap::CommandFactory for Cli {
                 ),
             ],
         );
-        command
-            .subcommand(
-                clap::Command::new("issue-fix")
-                    .about("Decide whether a GitHub issue may be worked on, and how.")
-                    .subcommand_required(true)
-                    .arg_required_else_help(true)
-                    .defer(|command| {
-                        command
-                            .subcommand(
-                                clap::Command::new("workflow-plan")
-                                    .about(
-                                        "Look for prior work on an issue, and admit it or not.",
-                                    )
-                                    .after_help(
-                                        support::examples(
-                                            &[
-                                                "loopx issue-fix workflow-plan --url https://github.com/acme/widgets/issues/7 \\\n    --fetch-candidate-evidence",
-                                            ],
-                                        ),
-                                    )
-                                    .defer(
-                                        <IssueFixWorkflowPlan as support::Flags>::declare_flags,
-                                    ),
-                            )
-                            .subcommand(
-                                clap::Command::new("feasibility")
-                                    .about("Select the one route for an admitted issue.")
-                                    .defer(
-                                        <IssueFixFeasibility as support::Flags>::declare_flags,
-                                    ),
-                            )
-                            .subcommand(
-                                clap::Command::new("binding")
-                                    .about(
-                                        "Check that a todo is the one that feasibility projected, and that its issue is still admitted.",
-                                    )
-                                    .defer(<IssueFixBinding as support::Flags>::declare_flags),
-                            )
-                    }),
-            )
-            .subcommand(
-                clap::Command::new("report")
-                    .about(
-                        "Write a goal's turns, cost, todos and evidence as one web page.",
-                    )
-                    .long_about(
-                        "Write a goal's turns, cost, todos and evidence as one web page.\n\nThe page needs no network, and holds no answers, feedback or logs.",
-                    )
-                    .after_help(
-                        support::examples(
-                            &["loopx report", "loopx report --output report.html"],
-                        ),
-                    )
-                    .defer(<Report as support::Flags>::declare_flags),
-            )
-            .subcommand(
-                clap::Command::new("completions")
-                    .about(
-                        "Print a script that lets a shell complete commands and flags.",
-                    )
-                    .after_help(
-                        support::examples(&["loopx completions bash > loopx.bash"]),
-                    )
-                    .defer(<Completions as support::Flags>::declare_flags),
-            )
-            .subcommand(
-                clap::Command::new("man")
-                    .about("Print a manual page, or write all of them to a folder.")
-                    .after_help(
-                        support::examples(
-                            &[
-                                "loopx man todo add > loopx-todo-add.1",
-                                "loopx man --dir man/man1",
-                            ],
-                        ),
-                    )
-                    .defer(<Man as support::Flags>::declare_flags),
-            )
-            .subcommand(
-                clap::Command::new("start-goal")
-                    .about(
-                        "Print the steps from a goal's text to its first decision. It writes nothing.",
-                    )
-                    .after_help(
-                        support::examples(
-                            &[
-                                "loopx start-goal --host-surface claude-code \\\n    --goal-text \"Fix the flaky tests\"",
-                            ],
-                        ),
-                    )
-                    .defer(<StartGoal as support::Flags>::declare_flags),
-            )
-            .subcommand(
-                clap::Command::new("bootstrap-command-pack")
-                    .about(
-                        "Show a project's connection and what to do next, as a bare /loopx does. It writes nothing.",
-                    )
-                    .defer(<BootstrapCommandPack as support::Flags>::declare_flags),
-            )
-            .subcommand(
-                clap::Command::new("agent-onboard")
-                    .about(
-                        "Show how one type of agent joins a goal and keeps going. It writes nothing.",
-                    )
-                    .after_help(
-                        support::examples(&["loopx agent-onboard --list-agent-types"]),
-                    )
-                    .defer(<AgentOnboard as support::Flags>::declare_flags),
-            )
-            .subcommand(
-                clap::Command::new("heartbeat-prompt")
-                    .about("Print the task body that a host's loop gives its agent.")
-                    .after_help(
-                        support::examples(
-                            &[
-                                "loopx heartbeat-prompt --agent-id writer --agent-type codex-cli",
-                            ],
-                        ),
-                    )
-                    .defer(<HeartbeatPrompt as support::Flags>::declare_flags),
-            )
-            .subcommand(
-                clap::Command::new("slash-commands")
-                    .about("List the slash commands, or install them as skills.")
-                    .after_help(
-                        support::examples(
-                            &["loopx slash-commands --install --surface claude-code"],
-                        ),
-                    )
-                    .defer(<SlashCommands as support::Flags>::declare_flags),
-            )
-            .subcommand(
-                clap::Command::new("global-summary")
-                    .about("Show where each goal of every project stands.")
-                    .defer(<GlobalSummary as support::Flags>::declare_flags),
-            )
-            .subcommand(
-                clap::Command::new("global-gates")
-                    .about("List the questions that wait for you, in every project.")
-                    .defer(<GlobalGates as support::Flags>::declare_flags),
-            )
-            .subcommand(
-                clap::Command::new("global-todos")
-                    .about("List the unfinished todos of every project.")
-                    .defer(<GlobalTodos as support::Flags>::declare_flags),
-            )
-            .subcommand(
-                clap::Command::new("global-risks")
-                    .about(
-                        "List what is broken, blocked or unsettled, in every project.",
-                    )
-                    .defer(<GlobalRisks as support::Flags>::declare_flags),
-            )
-            .subcommand(
-                clap::Command::new("join")
-                    .about(
-                        "Connect this folder to a project in a shared store, which --store or LOOPX_STORE names.",
-                    )
-                    .after_help(
-                        support::examples(
-                            &[
-                                "loopx join 6f1c0e9a4b7d42c8a35e90d1b2c3f4a5 \\\n    --store postgres://loopx@db.example.com/loopx",
-                            ],
-                        ),
-                    )
-                    .defer(<Join as support::Flags>::declare_flags),
-            )
-            .subcommand(
-                clap::Command::new("todo")
-                    .about("Add, list and change todos, gates and monitors.")
-                    .subcommand_required(true)
-                    .arg_required_else_help(true)
-                    .defer(|command| {
-                        command
-                            .subcommand(
-                                clap::Command::new("add")
-                                    .about("Add a todo, a gate or a monitor.")
-                                    .after_help(
-                                        support::examples(
-                                            &[
-                                                "loopx todo add \"[P0] Write the index\"",
-                                                "loopx todo add \"May we publish?\" --task-class user_gate --global-gate",
-                                                "loopx todo add \"Watch the build\" --task-class continuous_monitor \\\n    --target-key ci --cadence 30m --watch-only",
-                                            ],
-                                        ),
-                                    )
-                                    .defer(<TodoAdd as support::Flags>::declare_flags),
-                            )
-                            .subcommand(
-                                clap::Command::new("list")
-                                    .about(
-                                        "List todos: open ones first, then by priority, then as written.",
-                                    )
-                                    .after_help(
-                                        support::examples(&["loopx todo list --status open"]),
-                                    )
-                                    .defer(<TodoList as support::Flags>::declare_flags),
-                            )
-                            .subcommand(
-                                clap::Command::new("claim")
-                                    .about("Reserve a todo for one agent.")
-                                    .after_help(
-                                        support::examples(
-                                            &["loopx todo claim --todo-id 7c1e --agent-id writer"],
-                                        ),
-                                    )
-                                    .defer(<TodoClaim as support::Flags>::declare_flags),
-                            )
-                            .subcommand(
-                                clap::Command::new("update")
-                                    .about(
-                                        "Change a todo. Without --agent-id the owner acts, and may free any claim.",
-                                    )
-                                    .after_help(
-                                        support::examples(
-                                            &["loopx todo update --todo-id 7c1e --priority P0"],
-                                        ),
-                                    )
-                                    .defer(<TodoUpdate as support::Flags>::declare_flags),
-                            )
-                            .subcommand(
-                                clap::Command::new("complete")
-                                    .about(
-                                        "Finish a todo, after its own validator if it has one, or decide a gate.",
-                                    )
-                                    .after_help(
-                                        support::examples(
-                                            &[
-                                                "loopx todo complete --todo-id 7c1e --evidence \"The page is live\"",
-                                            ],
-                                        ),
-                                    )
-                                    .defer(<TodoComplete as support::Flags>::declare_flags),
-                            )
-                            .subcommand(
-                                clap::Command::new("supersede")
-                                    .about("Replace a todo, or redirect a gate.")
-                                    .after_help(
-                                        support::examples(
-                                            &[
-                                                "loopx todo supersede --todo-id 7c1e \\\n    --next-agent-todo \"Write a shorter index\"",
-                                            ],
-                                        ),
-                                    )
-                                    .defer(<TodoSupersede as support::Flags>::declare_flags),
-                            )
-                    }),
-            )
-            .subcommand(
-                clap::Command::new("quota")
-                    .about("Decide, poll and account.")
-                    .subcommand_required(true)
-                    .arg_required_else_help(true)
-                    .defer(|command| {
-                        command
-                            .subcommand(
-                                clap::Command::new("should-run")
-                                    .about("Decide what this agent may do now.")
-                                    .after_help(
-                                        support::examples(
-                                            &["loopx quota should-run --agent-id writer"],
-                                        ),
-                                    )
-                                    .defer(<QuotaShouldRun as support::Flags>::declare_flags),
-                            )
-                            .subcommand(
-                                clap::Command::new("status")
-                                    .about("Count goals by state.")
-                                    .defer(<QuotaStatus as support::Flags>::declare_flags),
-                            )
-                            .subcommand(
-                                clap::Command::new("spend-slot")
-                                    .about("Pay for a writeback, once.")
-                                    .defer(<QuotaSpendSlot as support::Flags>::declare_flags),
-                            )
-                            .subcommand(
-                                clap::Command::new("void-slot")
-                                    .about("Cancel a spend.")
-                                    .defer(<QuotaVoidSlot as support::Flags>::declare_flags),
-                            )
-                            .subcommand(
-                                clap::Command::new("monitor-poll")
-                                    .about("Record what a monitor saw. It never spends.")
-                                    .defer(<QuotaMonitorPoll as support::Flags>::declare_flags),
-                            )
-                            .subcommand(
-                                clap::Command::new("scheduler-ack-current")
-                                    .about(
-                                        "Acknowledge that the heartbeat has the proposed cadence.",
-                                    )
-                                    .defer(
-                                        <QuotaSchedulerAckCurrent as support::Flags>::declare_flags,
-                                    ),
-                            )
-                            .subcommand(
-                                clap::Command::new("scheduler-fail-current")
-                                    .about(
-                                        "Record that the heartbeat could not be given the proposed cadence.",
-                                    )
-                                    .defer(
-                                        <QuotaSchedulerFailCurrent as support::Flags>::declare_flags,
-                                    ),
-                            )
-                    }),
-            )
-            .subcommand(
-                clap::Command::new("refresh-state")
-                    .about("Write back what a turn delivered.")
-                    .defer(<RefreshState as support::Flags>::declare_flags),
-            )
-            .subcommand(
-                clap::Command::new("turn")
-                    .about("Plan, run and inspect governed turns.")
-                    .subcommand_required(true)
-                    .arg_required_else_help(true)
-                    .defer(|command| {
-                        command
-                            .subcommand(
-                                clap::Command::new("plan")
-                                    .about("Show the turn that would run. It writes nothing.")
-                                    .after_help(
-                                        support::examples(
-                                            &["loopx turn plan --agent-id writer --host generic-cli"],
-                                        ),
-                                    )
-                                    .defer(<TurnPlan as support::Flags>::declare_flags),
-                            )
-                            .subcommand(
-                                clap::Command::new("run-once")
-                                    .about(
-                                        "Run one governed turn: host, validation, writeback, spend.",
-                                    )
-                                    .defer(<TurnRunOnce as support::Flags>::declare_flags),
-                            )
-                            .subcommand(
-                                clap::Command::new("inspect-journal")
-                                    .about("Show a turn's journal and what recovery would do.")
-                                    .defer(
-                                        <TurnInspectJournal as support::Flags>::declare_flags,
-                                    ),
-                            )
-                            .subcommand(
-                                clap::Command::new("managed-step")
-                                    .about("Tell an outside driver what follows a turn.")
-                                    .defer(<TurnManagedStep as support::Flags>::declare_flags),
-                            )
-                            .subcommand(
-                                clap::Command::new("abandon")
-                                    .about(
-                                        "Give up an unsettled turn. What it already wrote stays.",
-                                    )
-                                    .defer(<TurnAbandon as support::Flags>::declare_flags),
-                            )
-                    }),
-            )
-            .subcommand(
-                clap::Command::new("export")
-                    .about("Write a whole goal, history included, as JSON Lines.")
-                    .after_help(support::examples(&["loopx export --output goal.jsonl"]))
-                    .defer(<Export as support::Flags>::declare_flags),
-            )
-            .subcommand(
-                clap::Command::new("import")
-                    .about(
-                        "Bring in an exported goal, or take over a project that LoopX 2.1.1 saved.",
-                    )
-                    .after_help(
-                        support::examples(
-                            &["loopx import goal.jsonl --execute", "loopx import"],
-                        ),
-                    )
-                    .defer(<Import as support::Flags>::declare_flags),
-            )
-            .subcommand(
-                clap::Command::new("doctor")
-                    .about(
-                        "Check the project, its store and its hosts, and say how to mend what is wrong.",
-                    )
-                    .after_help(support::examples(&["loopx doctor"]))
-                    .defer(<Doctor as support::Flags>::declare_flags),
-            )
-            .subcommand(
-                clap::Command::new("run")
-                    .about(
-                        "Take governed turns until the goal ends or something needs you.",
-                    )
-                    .after_help(
-                        support::examples(
-                            &[
-                                "loopx run \"Port the parser to pest\" --host claude-code --check \"cargo build\" \\\n    --done-when \"cargo test\"",
-                                "loopx run",
-                            ],
-                        ),
-                    )
-                    .defer(<Run as support::Flags>::declare_flags),
-            )
-            .subcommand(
-                clap::Command::new("status")
-                    .about("Show each goal's state and what needs you.")
-                    .after_help(
-                        support::examples(
-                            &["loopx status", "loopx status --format json"],
-                        ),
-                    )
-                    .defer(<Status as support::Flags>::declare_flags),
-            )
-            .subcommand(
-                clap::Command::new("history")
-                    .about("List a goal's writebacks, polls and spends, newest first.")
-                    .after_help(support::examples(&["loopx history --limit 10"]))
-                    .defer(<History as support::Flags>::declare_flags),
-            )
-            .subcommand(
-                clap::Command::new("approve")
-                    .about("Approve a gate, and release what it covers.")
-                    .after_help(
-                        support::examples(
-                            &["loopx approve 3fa9 --answer \"Yes, under /docs\""],
-                        ),
-                    )
-                    .defer(<Approve as support::Flags>::declare_flags),
-            )
-            .subcommand(
-                clap::Command::new("reject")
-                    .about("Reject a gate, and block what it covers.")
-                    .after_help(
-                        support::examples(
-                            &["loopx reject 3fa9 --answer \"Not before the review\""],
-                        ),
-                    )
-                    .defer(<Reject as support::Flags>::declare_flags),
-            )
-            .subcommand(
-                clap::Command::new("stop")
-                    .about(
-                        "Pause a goal. A running turn may finish its work, and no other starts.",
-                    )
-                    .after_help(
-                        support::examples(
-                            &["loopx stop --reason \"Waiting for the release\""],
-                        ),
-                    )
-                    .defer(<Stop as support::Flags>::declare_flags),
-            )
-            .subcommand(
-                clap::Command::new("resume")
-                    .about("Resume a stopped goal.")
-                    .after_help(support::examples(&["loopx resume"]))
-                    .defer(<Resume as support::Flags>::declare_flags),
-            )
-            .subcommand(
-                clap::Command::new("logs")
-                    .about("Show what the host printed in a turn.")
-                    .after_help(support::examples(&["loopx logs"]))
-                    .defer(<Logs as support::Flags>::declare_flags),
-            )
-            .subcommand(
-                clap::Command::new("demo")
-                    .about(
-                        "Watch a scripted host work under LoopX in a temporary project.",
-                    )
-                    .after_help(support::examples(&["loopx demo"]))
-                    .defer(<Demo as support::Flags>::declare_flags),
-            )
-            .subcommand(
-                clap::Command::new("bootstrap")
-                    .about(
-                        "Connect a project and create a goal. A second call keeps both.",
-                    )
-                    .after_help(
-                        support::examples(
-                            &["loopx bootstrap --objective \"Ship the docs site\""],
-                        ),
-                    )
-                    .defer(<Bootstrap as support::Flags>::declare_flags),
-            )
-            .subcommand(
-                clap::Command::new("register-agent")
-                    .about("Give a goal a named agent.")
-                    .after_help(
-                        support::examples(
-                            &["loopx register-agent --agent-id writer --execute"],
-                        ),
-                    )
-                    .defer(<RegisterAgent as support::Flags>::declare_flags),
-            )
-            .subcommand(
-                clap::Command::new("configure-goal")
-                    .about("Change a goal's quota, boundary and settings.")
-                    .after_help(
-                        support::examples(
-                            &[
-                                "loopx configure-goal --quota-compute 0.5 --write-scope docs --execute",
-                            ],
-                        ),
-                    )
-                    .defer(<ConfigureGoal as support::Flags>::declare_flags),
-            )
-            .subcommand(
-                clap::Command::new("goal-lifecycle")
-                    .about("Stop or resume a goal. Its quota settings stay.")
-                    .after_help(
-                        support::examples(
-                            &["loopx goal-lifecycle --operation stop --execute"],
-                        ),
-                    )
-                    .defer(<GoalLifecycle as support::Flags>::declare_flags),
-            )
+        command.subcommands(COMMANDS.iter().map(|(_, build)| build()))
     }
 
     fn command_for_update() -> clap::Command {

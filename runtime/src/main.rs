@@ -5,7 +5,8 @@ use clap::Parser;
 use loopx_generated::cli::Cli;
 
 fn main() -> ExitCode {
-    let output = Cli::try_parse().map_or_else(usage, loopx::execute);
+    let words: Vec<_> = std::env::args_os().collect();
+    let output = Cli::parse_named(&words).map_or_else(Cli::try_parse, Ok).map_or_else(usage, loopx::execute);
     let _ = std::io::stderr().write_all(output.stderr.as_bytes());
     match std::io::stdout().write_all(output.stdout.as_bytes()) {
         // A reader such as `head` has had enough; the command itself has done its work.

@@ -25,8 +25,9 @@ struct Tree<'a> {
 
 impl Context<'_> {
     pub fn cli(&self, program: &Command) -> TokenStream {
-        let mut types =
-            Scope::new(&["Cli", "Command", "Commands", "Globals", "Option", "Result", "String", "Vec", "C"]);
+        let mut types = Scope::new(&[
+            "Cli", "Command", "Commands", "Globals", "Option", "Result", "String", "Vec", "C", "COMMANDS",
+        ]);
         let mut methods = Scope::new(&[]);
         let leaves = walk::commands(program).into_iter().filter(|placed| placed.command.subcommands.is_empty());
         let leaves = leaves.map(|placed| {
@@ -43,7 +44,11 @@ impl Context<'_> {
 impl Tree<'_> {
     fn root(&self, program: &Command) -> TokenStream {
         let (about, name) = (doc(&program.name.doc), &program.name.text);
-        let (described, subcommands) = (described(program), self.subcommands(program));
+        let (described, own_help) = (described(program), own_help(program));
+        let listed = program.subcommands.iter().map(|command| {
+            let (name, aliases, built) = (&command.name.text, &command.aliases, self.subcommand(command));
+            quote!((&[#name #(, #aliases)*], || #built))
+        });
         let groups = walk::commands(program).iter().any(|placed| placed.command.group.is_some()).then(|| {
             let groups = help::groups(self.cx.spec, program);
             let widest = groups.iter().flat_map(|(_, members)| members).map(|it| it.words.join(" ").len()).max();
@@ -68,15 +73,29 @@ impl Tree<'_> {
                 pub command: Option<Command>,
             }
 
+            const COMMANDS: &[support::Listed] = &[#(#listed),*];
+
+            impl Cli {
+                #[doc = " Parses with only the commands that the words name, which saves most of the time that parsing takes."]
+                #[doc = " None for an error or for help, which need the whole tree."]
+                pub fn parse_named(words: &[std::ffi::OsString]) -> Option<Self> {
+                    let matches = support::with_named(Self::root(), COMMANDS, words).try_get_matches_from(words).ok()?;
+                    <Self as clap::FromArgMatches>::from_arg_matches(&matches).ok()
+                }
+
+                fn root() -> clap::Command {
+                    let command = clap::Command::new(#name).version(env!("CARGO_PKG_VERSION")).args_override_self(true);
+                    support::with_globals::<Globals>(command #own_help)
+                }
+            }
+
             impl clap::Parser for Cli {}
 
             impl clap::CommandFactory for Cli {
                 fn command() -> clap::Command {
-                    let command =
-                        clap::Command::new(#name).version(env!("CARGO_PKG_VERSION")).args_override_self(true) #described;
-                    let command = support::with_globals::<Globals>(command);
+                    let command = Self::root() #described;
                     #groups
-                    command #subcommands
+                    command.subcommands(COMMANDS.iter().map(|(_, build)| build()))
                 }
 
                 fn command_for_update() -> clap::Command {
@@ -104,22 +123,18 @@ impl Tree<'_> {
     }
 
     /// Only the command that is typed gets its flags built, which keeps start-up short.
-    fn subcommands(&self, parent: &Command) -> TokenStream {
-        let each = parent.subcommands.iter().map(|command| {
-            let (name, aliases, described) = (&command.name.text, &command.aliases, described(command));
-            let hide = command.hidden.then(|| quote!(.hide(true)));
-            let body = match self.leaves.iter().find(|leaf| std::ptr::eq(leaf.placed.command, command)) {
-                Some(Leaf { ty, .. }) => quote!(.defer(<#ty as support::Flags>::declare_flags)),
-                None => {
-                    let inner = self.subcommands(command);
-                    quote!(.subcommand_required(true).arg_required_else_help(true).defer(|command| command #inner))
-                }
-            };
-            quote!(.subcommand(clap::Command::new(#name) #(.visible_alias(#aliases))* #hide #described #body))
-        });
-        let is_help = |inner: &Command| inner.name.text == "help" || inner.aliases.iter().any(|alias| alias == "help");
-        let own_help = parent.subcommands.iter().any(is_help).then(|| quote!(.disable_help_subcommand(true)));
-        quote!(#own_help #(#each)*)
+    fn subcommand(&self, command: &Command) -> TokenStream {
+        let (name, aliases, described) = (&command.name.text, &command.aliases, described(command));
+        let hide = command.hidden.then(|| quote!(.hide(true)));
+        let body = match self.leaves.iter().find(|leaf| std::ptr::eq(leaf.placed.command, command)) {
+            Some(Leaf { ty, .. }) => quote!(.defer(<#ty as support::Flags>::declare_flags)),
+            None => {
+                let (own_help, inner) = (own_help(command), command.subcommands.iter().map(|it| self.subcommand(it)));
+                let inner = quote!(|command| command #own_help #(.subcommand(#inner))*);
+                quote!(.subcommand_required(true).arg_required_else_help(true).defer(#inner))
+            }
+        };
+        quote!(clap::Command::new(#name) #(.visible_alias(#aliases))* #hide #described #body)
     }
 
     fn handlers(&self) -> TokenStream {
@@ -214,6 +229,12 @@ impl Tree<'_> {
         });
         quote!(impl std::default::Default for #name { fn default() -> Self { Self { #(#included,)* #(#values,)* } } })
     }
+}
+
+/// Makes room for a command of the spec that is called `help`.
+fn own_help(parent: &Command) -> Option<TokenStream> {
+    let is_help = |inner: &Command| inner.name.text == "help" || inner.aliases.iter().any(|alias| alias == "help");
+    parent.subcommands.iter().any(is_help).then(|| quote!(.disable_help_subcommand(true)))
 }
 
 /// The calls that give a command its summary, its full description and its examples.

@@ -2,7 +2,7 @@
 
 //! Flags that are held to their limits while the command line is parsed.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -237,6 +237,15 @@ pub fn examples(lines: &[&str]) -> StyledStr {
 /// Adds flags that are accepted before or after any command.
 pub fn with_globals<T: Flags>(command: Command) -> Command {
     T::declare_flags(command).mut_args(|arg| arg.global(true).required(false).display_order(GLOBALS_ORDER))
+}
+
+/// A command's name and aliases, and what builds it.
+pub type Listed = (&'static [&'static str], fn() -> Command);
+
+/// Adds the commands that any of the words names.
+pub fn with_named(command: Command, listed: &[Listed], words: &[OsString]) -> Command {
+    let named = listed.iter().filter(|(names, _)| names.iter().any(|name| words.iter().any(|word| word == name)));
+    command.subcommands(named.map(|(_, build)| build()))
 }
 
 /// Moves to the matches of the innermost command, and gives the words that led there.
