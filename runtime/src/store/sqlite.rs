@@ -2,19 +2,24 @@
 
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use loopx_generated::LOCK_TIMEOUT;
 use rusqlite::config::DbConfig;
 use rusqlite::types::{Assign, ValueRef};
-use rusqlite::{ErrorCode, FileControl, MAIN_DB, OpenFlags, ToSql};
+use rusqlite::{ErrorCode, OpenFlags, ToSql};
 use serde::de::DeserializeOwned;
 
 use super::Workload;
 use super::sql::Param;
 use crate::{Error, Result};
 
-/// A process leaves a log up to this size to the next. Every start reads it; to fold it in costs several syncs.
-const KEPT_LOG_MAX_BYTES: u64 = 512 * 1024;
+/// A writer leaves a log of fewer pages than this to the next process, which must read it as it starts.
+const KEPT_LOG_PAGES: i64 = 64;
+/// What a long loop or an import has grown the file to is cut back to this.
+const LOG_FILE_MAX_BYTES: i64 = 1 << 20;
+/// `LpX1`, as the file's application id.
+const APPLICATION_ID: i32 = 0x4c70_5831;
 
 impl ToSql for Param<'_> {
     fn to_sql(&self, target: Assign) -> rusqlite::Result<()> {
@@ -29,6 +34,7 @@ pub struct Sqlite {
     sqlite: rusqlite::Connection,
     path: PathBuf,
     has_written: Cell<bool>,
+    has_committed: Cell<bool>,
 }
 
 impl Sqlite {
@@ -40,6 +46,8 @@ impl Sqlite {
             sqlite.set_prepared_statement_cache_capacity(64);
             // Otherwise SQLite plans a statement again whenever a bound value could matter, as a LIMIT does.
             sqlite.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
+            // To fold the log in at every exit would cost a write more than the write itself.
+            sqlite.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
             sqlite.busy_handler(Some(wait_for_lock))?;
             Ok(sqlite)
         };
@@ -47,6 +55,7 @@ impl Sqlite {
             sqlite: open().map_err(|error| explain(path, &error))?,
             path: path.to_owned(),
             has_written: Cell::new(false),
+            has_committed: Cell::new(false),
         })
     }
 
@@ -76,7 +85,7 @@ impl Sqlite {
     }
 
     pub fn commit(&self) -> Result<()> {
-        self.batch("COMMIT")
+        self.batch("COMMIT").inspect(|()| self.has_committed.set(true))
     }
 
     pub fn rollback(&self) {
@@ -104,6 +113,23 @@ impl Sqlite {
         })
     }
 
+    /// Folds a long log into the database, and starts it again. It waits for nobody.
+    ///
+    /// The file stays: to overwrite it is cheaper to sync than to extend it, and since every copy of the folder then has
+    /// one, putting a copy back never leaves a newer log beside its database.
+    fn shorten_log(&mut self) -> rusqlite::Result<()> {
+        let pages: i64 = self.sqlite.query_row("PRAGMA wal_checkpoint(NOOP)", [], |row| row.get("log"))?;
+        if pages < KEPT_LOG_PAGES {
+            return Ok(());
+        }
+        self.sqlite.busy_timeout(Duration::ZERO)?;
+        // Only the next write starts the log again, and only this process would know that it may.
+        self.sqlite.execute_batch(&format!(
+            "PRAGMA wal_checkpoint(PASSIVE); PRAGMA journal_size_limit = {LOG_FILE_MAX_BYTES};
+             PRAGMA application_id = {APPLICATION_ID}"
+        ))
+    }
+
     fn column<T>(&self, sql: &str, params: &[Param], read: impl Fn(ValueRef) -> rusqlite::Result<T>) -> Result<Vec<T>> {
         let mut statement = self.check(self.sqlite.prepare_cached(sql))?;
         let rows = statement.query_map(rusqlite::params_from_iter(params), |row| read(row.get_ref(0)?));
@@ -116,22 +142,17 @@ impl Sqlite {
 }
 
 impl Drop for Sqlite {
-    /// The last connection to close folds a long log into the database. The emptied file stays, so that every copy of
-    /// the folder has one, and putting a copy back never leaves a newer log beside its database.
     fn drop(&mut self) {
-        let log_bytes = self.path.with_extension("sqlite-wal").metadata().map_or(0, |log| log.len());
-        if log_bytes <= KEPT_LOG_MAX_BYTES {
-            let _ = self.sqlite.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true);
-        } else {
-            let _ = self.sqlite.file_control(Some(MAIN_DB), FileControl::PersistWal(&mut 1));
-            let _ = self.batch("PRAGMA journal_size_limit = 0");
+        if self.has_committed.get() {
+            // All is committed either way, and the next writer tries again.
+            let _ = self.shorten_log();
         }
     }
 }
 
 /// SQLite's own handler sleeps for up to 100 ms at a time, which starves a waiter beside busy writers.
 fn wait_for_lock(tries: i32) -> bool {
-    const PAUSE: std::time::Duration = std::time::Duration::from_millis(1);
+    const PAUSE: Duration = Duration::from_millis(1);
     std::thread::sleep(PAUSE);
     PAUSE * tries.unsigned_abs() < LOCK_TIMEOUT
 }
