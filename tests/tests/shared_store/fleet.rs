@@ -92,7 +92,7 @@ fn eight_loops_finish_every_todo_once_through_kills_and_restarts() {
     assert!(kills > 0 && restarts > 0);
 }
 
-/// A measurement; docs/postgres.md says how to run it.
+/// A measurement; docs/performance.md says how to run it.
 #[test]
 #[ignore = "needs PostgreSQL"]
 fn throughput() {
