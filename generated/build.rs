@@ -25,4 +25,4 @@ fn main() -> std::io::Result<()> {
 
 const SPEC: &str = "../spec";
 const COMMAND: &str = "cargo run -p loopxc -- build";
-const FINGERPRINT: &str = "e6ab76579c31f284";
+const FINGERPRINT: &str = "bc6451cff789c3c0";

@@ -206,6 +206,9 @@ pub const GOAL_ID_MAX_CHARS: i64 = 128;
 
 pub const AGENT_ID_MAX_CHARS: i64 = 80;
 
+/// Where a tick stands if a todo that its call names is to be looked at. Any other has only to be settled.
+pub const MAY_NAME_TODO: &'static [Tick] = &[Tick::Fresh];
+
 /// With no fault but these, the state file is the goal's own, and may be written.
 pub const HARMLESS_FAULTS: &'static [HealthFault] = &[
     HealthFault::StateFileMissing,

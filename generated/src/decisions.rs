@@ -417,25 +417,25 @@ impl TickRecord {
         };
         if self.open_journal {
             return Err(
-                rule("governed", 56)
+                rule("governed", 59)
                     .refuses(
                         "`{instance}` names an open governed turn; continue it with `turn run-once`, or use a new id",
                     ),
             );
         }
         if self.owed {
-            return Ok(rule("unpaid", 58).gives(Tick::Unspent));
+            return Ok(rule("unpaid", 61).gives(Tick::Unspent));
         }
         if self.used {
-            return Ok(rule("settled", 59).gives(Tick::Accounted));
+            return Ok(rule("settled", 62).gives(Tick::Accounted));
         }
         if self.other_open && self.other_written {
-            return Ok(rule("other_unpaid", 60).gives(Tick::Unspent));
+            return Ok(rule("other_unpaid", 63).gives(Tick::Unspent));
         }
         if self.other_open {
-            return Ok(rule("other_left", 61).gives(Tick::Unwritten));
+            return Ok(rule("other_left", 64).gives(Tick::Unwritten));
         }
-        Ok(rule("new", 62).gives(Tick::Fresh))
+        Ok(rule("new", 65).gives(Tick::Fresh))
     }
 }
 
@@ -450,9 +450,9 @@ impl Ending {
         };
         if self.nothing_left() && self.declared == Declared::NoFollowup && !self.ended()
         {
-            return rule("declared_end", 80).gives(true);
+            return rule("declared_end", 83).gives(true);
         }
-        rule("other", 81).gives(false)
+        rule("other", 84).gives(false)
     }
 }
 
@@ -466,9 +466,9 @@ impl Addition {
             line,
         };
         if self.role == Role::User && self.declared == Declared::ActiveGoal {
-            return rule("plan_owed", 89).gives(true);
+            return rule("plan_owed", 92).gives(true);
         }
-        rule("reopened", 90).gives(false)
+        rule("reopened", 93).gives(false)
     }
 }
 
@@ -935,54 +935,54 @@ impl Round {
         let mode = self.launch.goal.mode().value;
         let admission = self.launch.admission().ok().map(|decided| decided.value);
         if self.interrupted {
-            return rule("signal", 85).gives(StopCause::Signal);
+            return rule("signal", 87).gives(StopCause::Signal);
         }
         if self.launch.goal.quota.stopped {
-            return rule("owner", 86).gives(StopCause::Stopped);
+            return rule("owner", 88).gives(StopCause::Stopped);
         }
         if quota_state == QuotaState::Paused {
-            return rule("no_compute", 87).gives(StopCause::NoCompute);
+            return rule("no_compute", 89).gives(StopCause::NoCompute);
         }
         if !self.launch.goal.healthy {
-            return rule("unhealthy", 88).gives(StopCause::Unhealthy);
+            return rule("unhealthy", 90).gives(StopCause::Unhealthy);
         }
         if self.host_unusable {
-            return rule("host", 89).gives(StopCause::UnusableHost);
+            return rule("host", 91).gives(StopCause::UnusableHost);
         }
         if route == Route::CapabilityActionRequired {
-            return rule("capability", 90).gives(StopCause::NoCapability);
+            return rule("capability", 92).gives(StopCause::NoCapability);
         }
         if mode == Mode::TerminalNoFollowup {
-            return rule("the_end", 91).gives(StopCause::Ended);
+            return rule("the_end", 93).gives(StopCause::Ended);
         }
         if route == Route::UserActionRequired {
-            return rule("question", 92).gives(StopCause::Question);
+            return rule("question", 94).gives(StopCause::Question);
         }
         if mode == Mode::BlockedWait {
-            return rule("focus", 93).gives(StopCause::Focus);
+            return rule("focus", 95).gives(StopCause::Focus);
         }
         if route == Route::Wait {
-            return rule("not_yet", 94).gives(StopCause::NotYet);
+            return rule("not_yet", 96).gives(StopCause::NotYet);
         }
         if !route.starts_host() {
-            return rule("misrouted", 95).gives(StopCause::Inadmissible);
+            return rule("misrouted", 97).gives(StopCause::Inadmissible);
         }
-        if self.stalled() {
-            return rule("stall", 96).gives(StopCause::Stalled);
+        if self.idleness.stalled() {
+            return rule("stall", 98).gives(StopCause::Stalled);
         }
         if !self.launch.within_caps() {
-            return rule("caps", 97).gives(StopCause::Capped);
+            return rule("caps", 99).gives(StopCause::Capped);
         }
         if !self.has_turn() {
-            return rule("turns", 98).gives(StopCause::OutOfTurns);
+            return rule("turns", 100).gives(StopCause::OutOfTurns);
         }
         if admission.is_none() {
-            return rule("refused", 99).gives(StopCause::Inadmissible);
+            return rule("refused", 101).gives(StopCause::Inadmissible);
         }
         if self.provider == Provider::OutlastsPatience {
-            return rule("provider_down", 100).gives(StopCause::ProviderDown);
+            return rule("provider_down", 102).gives(StopCause::ProviderDown);
         }
-        rule("clear", 101).gives(StopCause::Clear)
+        rule("clear", 103).gives(StopCause::Clear)
     }
 
     pub fn stop_reason(&self) -> Result<support::Decided<StopReason>, support::Refusal> {
@@ -994,9 +994,9 @@ impl Round {
         };
         let stop_cause = self.stop_cause().value;
         if stop_cause == StopCause::Clear {
-            return Err(rule("going", 105).refuses("nothing stops the loop"));
+            return Err(rule("going", 107).refuses("nothing stops the loop"));
         }
-        Ok(rule("of_cause", 106).gives(stop_cause.reason()))
+        Ok(rule("of_cause", 108).gives(stop_cause.reason()))
     }
 
     pub fn loop_step(&self) -> support::Decided<LoopStep> {
@@ -1013,32 +1013,32 @@ impl Round {
             stop_reason, Some(StopReason::Interrupted | StopReason::Paused |
             StopReason::Blocked | StopReason::Terminal)
         ) {
-            return rule("halt", 110).gives(LoopStep::Stop);
+            return rule("halt", 112).gives(LoopStep::Stop);
         }
         if self.launch.goal.ending.nothing_left() && self.had_plan
             && self.launch.goal.ending.has_audit && !self.launch.goal.ending.closed_out
             && self.launch.goal.ending.declared != Declared::ActiveGoal
             && !self.audit_failed
         {
-            return rule("may_end", 111).gives(LoopStep::Audit);
+            return rule("may_end", 113).gives(LoopStep::Audit);
         }
         if self.patient
             && matches!(
                 stop_reason, Some(StopReason::UserActionRequired | StopReason::Wait)
             ) && !route.starts_host()
         {
-            return rule("wait_it_out", 117).gives(LoopStep::Sleep);
+            return rule("wait_it_out", 119).gives(LoopStep::Sleep);
         }
         if self.patient && stop_cause == StopCause::ProviderDown {
-            return rule("long_limit", 118).gives(LoopStep::BackOff);
+            return rule("long_limit", 120).gives(LoopStep::BackOff);
         }
         if stop_reason.is_some() {
-            return rule("stopped", 119).gives(LoopStep::Stop);
+            return rule("stopped", 121).gives(LoopStep::Stop);
         }
         if self.provider == Provider::Limiting {
-            return rule("limited", 120).gives(LoopStep::BackOff);
+            return rule("limited", 122).gives(LoopStep::BackOff);
         }
-        rule("work", 121).gives(LoopStep::TakeTurn)
+        rule("work", 123).gives(LoopStep::TakeTurn)
     }
 }
 
@@ -1052,15 +1052,15 @@ impl Leftover {
             line,
         };
         if !self.has_result {
-            return rule("unstarted", 148).gives(false);
+            return rule("unstarted", 150).gives(false);
         }
         if !self.failed {
-            return rule("interrupted", 149).gives(true);
+            return rule("interrupted", 151).gives(true);
         }
         if !self.spent {
-            return rule("unpaid", 150).gives(self.can_pay());
+            return rule("unpaid", 152).gives(self.can_pay());
         }
-        rule("once_more", 151).gives(self.first_retry())
+        rule("once_more", 153).gives(self.first_retry())
     }
 }
 
@@ -1074,23 +1074,23 @@ impl Aftermath {
             line,
         };
         if self.interrupted {
-            return rule("signal", 166).gives(Streak::Stays);
+            return rule("signal", 168).gives(Streak::Stays);
         }
         if self.kind == ResultKind::HostFailure && self.setback != Setback::Idle {
-            return rule("not_its_fault", 167).gives(Streak::Stays);
+            return rule("not_its_fault", 169).gives(Streak::Stays);
         }
         if self.kind.class() == ResultClass::Failure
             || self.kind == ResultKind::IterationFailed
         {
-            return rule("failed", 168).gives(Streak::Grows);
+            return rule("failed", 170).gives(Streak::Grows);
         }
         if self.task == Task::Poll {
-            return rule("poll", 169).gives(Streak::Stays);
+            return rule("poll", 171).gives(Streak::Stays);
         }
         if self.changed {
-            return rule("moved", 170).gives(Streak::Ends);
+            return rule("moved", 172).gives(Streak::Ends);
         }
-        rule("still", 171).gives(Streak::Grows)
+        rule("still", 173).gives(Streak::Grows)
     }
 }
 

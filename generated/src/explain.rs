@@ -590,18 +590,18 @@ impl TickRecord {
             support::Explanation::new(
                 self.position(),
                 &[
-                    ("governed", 56, &[("open_journal", self.open_journal)]),
-                    ("unpaid", 58, &[("owed", self.owed)]),
-                    ("settled", 59, &[("used", self.used)]),
+                    ("governed", 59, &[("open_journal", self.open_journal)]),
+                    ("unpaid", 61, &[("owed", self.owed)]),
+                    ("settled", 62, &[("used", self.used)]),
                     (
                         "other_unpaid",
-                        60,
+                        63,
                         &[
                             ("other_open", self.other_open),
                             ("other_written", self.other_written),
                         ],
                     ),
-                    ("other_left", 61, &[("other_open", self.other_open)]),
+                    ("other_left", 64, &[("other_open", self.other_open)]),
                 ],
             ),
         ])
@@ -629,7 +629,7 @@ impl Ending {
                 &[
                     (
                         "declared_end",
-                        80,
+                        83,
                         &[
                             ("nothing_left", self.nothing_left()),
                             (
@@ -662,7 +662,7 @@ impl Addition {
                 &[
                     (
                         "plan_owed",
-                        89,
+                        92,
                         &[
                             ("role == user", self.role == Role::User),
                             (
@@ -1504,21 +1504,35 @@ impl ReviewFacts {
     }
 }
 
+impl Idleness {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("idle_turns", self.idle_turns.to_string()),
+            ("stalled", self.stalled().to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([])
+    }
+}
+
 impl Round {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
         [
             self.launch.facts(),
+            self.idleness.facts(),
             Vec::from([
                 ("interrupted", self.interrupted.to_string()),
                 ("host_unusable", self.host_unusable.to_string()),
                 ("had_plan", self.had_plan.to_string()),
                 ("audit_failed", self.audit_failed.to_string()),
-                ("idle_turns", self.idle_turns.to_string()),
                 ("turns_left", self.turns_left.to_string()),
                 ("provider", self.provider.to_string()),
                 ("patient", self.patient.to_string()),
-                ("stalled", self.stalled().to_string()),
                 ("has_turn", self.has_turn().to_string()),
             ]),
         ]
@@ -1535,24 +1549,25 @@ impl Round {
         let stop_reason = self.stop_reason().ok().map(|decided| decided.value);
         [
             self.launch.explain(),
+            self.idleness.explain(),
             Vec::from([
                 support::Explanation::new(
                     Ok(self.stop_cause()),
                     &[
-                        ("signal", 85, &[("interrupted", self.interrupted)]),
-                        ("owner", 86, &[("stopped", self.launch.goal.quota.stopped)]),
+                        ("signal", 87, &[("interrupted", self.interrupted)]),
+                        ("owner", 88, &[("stopped", self.launch.goal.quota.stopped)]),
                         (
                             "no_compute",
-                            87,
+                            89,
                             &[
                                 ("quota_state == paused", quota_state == QuotaState::Paused),
                             ],
                         ),
-                        ("unhealthy", 88, &[("not healthy", !self.launch.goal.healthy)]),
-                        ("host", 89, &[("host_unusable", self.host_unusable)]),
+                        ("unhealthy", 90, &[("not healthy", !self.launch.goal.healthy)]),
+                        ("host", 91, &[("host_unusable", self.host_unusable)]),
                         (
                             "capability",
-                            90,
+                            92,
                             &[
                                 (
                                     "route == capability_action_required",
@@ -1562,7 +1577,7 @@ impl Round {
                         ),
                         (
                             "the_end",
-                            91,
+                            93,
                             &[
                                 (
                                     "mode == terminal_no_followup",
@@ -1572,7 +1587,7 @@ impl Round {
                         ),
                         (
                             "question",
-                            92,
+                            94,
                             &[
                                 (
                                     "route == user_action_required",
@@ -1582,22 +1597,22 @@ impl Round {
                         ),
                         (
                             "focus",
-                            93,
+                            95,
                             &[("mode == blocked_wait", mode == Mode::BlockedWait)],
                         ),
-                        ("not_yet", 94, &[("route == wait", route == Route::Wait)]),
+                        ("not_yet", 96, &[("route == wait", route == Route::Wait)]),
                         (
                             "misrouted",
-                            95,
+                            97,
                             &[("not route.starts_host", !route.starts_host())],
                         ),
-                        ("stall", 96, &[("stalled", self.stalled())]),
-                        ("caps", 97, &[("not within_caps", !self.launch.within_caps())]),
-                        ("turns", 98, &[("not has_turn", !self.has_turn())]),
-                        ("refused", 99, &[("admission.refused", admission.is_none())]),
+                        ("stall", 98, &[("stalled", self.idleness.stalled())]),
+                        ("caps", 99, &[("not within_caps", !self.launch.within_caps())]),
+                        ("turns", 100, &[("not has_turn", !self.has_turn())]),
+                        ("refused", 101, &[("admission.refused", admission.is_none())]),
                         (
                             "provider_down",
-                            100,
+                            102,
                             &[
                                 (
                                     "provider == outlasts_patience",
@@ -1612,7 +1627,7 @@ impl Round {
                     &[
                         (
                             "going",
-                            105,
+                            107,
                             &[("stop_cause == clear", stop_cause == StopCause::Clear)],
                         ),
                     ],
@@ -1622,7 +1637,7 @@ impl Round {
                     &[
                         (
                             "halt",
-                            110,
+                            112,
                             &[
                                 (
                                     "stop_reason in [interrupted, paused, blocked, terminal]",
@@ -1636,7 +1651,7 @@ impl Round {
                         ),
                         (
                             "may_end",
-                            111,
+                            113,
                             &[
                                 ("nothing_left", self.launch.goal.ending.nothing_left()),
                                 ("had_plan", self.had_plan),
@@ -1651,7 +1666,7 @@ impl Round {
                         ),
                         (
                             "wait_it_out",
-                            117,
+                            119,
                             &[
                                 ("patient", self.patient),
                                 (
@@ -1666,7 +1681,7 @@ impl Round {
                         ),
                         (
                             "long_limit",
-                            118,
+                            120,
                             &[
                                 ("patient", self.patient),
                                 (
@@ -1677,12 +1692,12 @@ impl Round {
                         ),
                         (
                             "stopped",
-                            119,
+                            121,
                             &[("not stop_reason.refused", stop_reason.is_some())],
                         ),
                         (
                             "limited",
-                            120,
+                            122,
                             &[
                                 (
                                     "provider == limiting",
@@ -1723,9 +1738,9 @@ impl Leftover {
                 support::Explanation::new(
                     Ok(self.resumes()),
                     &[
-                        ("unstarted", 148, &[("not has_result", !self.has_result)]),
-                        ("interrupted", 149, &[("not failed", !self.failed)]),
-                        ("unpaid", 150, &[("not spent", !self.spent)]),
+                        ("unstarted", 150, &[("not has_result", !self.has_result)]),
+                        ("interrupted", 151, &[("not failed", !self.failed)]),
+                        ("unpaid", 152, &[("not spent", !self.spent)]),
                     ],
                 ),
             ]),
@@ -1752,10 +1767,10 @@ impl Aftermath {
             support::Explanation::new(
                 Ok(self.idle_streak()),
                 &[
-                    ("signal", 166, &[("interrupted", self.interrupted)]),
+                    ("signal", 168, &[("interrupted", self.interrupted)]),
                     (
                         "not_its_fault",
-                        167,
+                        169,
                         &[
                             (
                                 "kind == host_failure",
@@ -1766,7 +1781,7 @@ impl Aftermath {
                     ),
                     (
                         "failed",
-                        168,
+                        170,
                         &[
                             (
                                 "kind.class == failure or kind == iteration_failed",
@@ -1775,8 +1790,8 @@ impl Aftermath {
                             ),
                         ],
                     ),
-                    ("poll", 169, &[("task == poll", self.task == Task::Poll)]),
-                    ("moved", 170, &[("changed", self.changed)]),
+                    ("poll", 171, &[("task == poll", self.task == Task::Poll)]),
+                    ("moved", 172, &[("changed", self.changed)]),
                 ],
             ),
         ])
@@ -4131,6 +4146,7 @@ pub fn visit_fact_sets(visitor: &mut impl support::FactSetVisitor) {
     visitor.visit("SourceFacts", SourceFacts::facts, SourceFacts::explain);
     visitor.visit("ContextFacts", ContextFacts::facts, ContextFacts::explain);
     visitor.visit("ReviewFacts", ReviewFacts::facts, ReviewFacts::explain);
+    visitor.visit("Idleness", Idleness::facts, Idleness::explain);
     visitor.visit("Round", Round::facts, Round::explain);
     visitor.visit("Leftover", Leftover::facts, Leftover::explain);
     visitor.visit("Aftermath", Aftermath::facts, Aftermath::explain);

@@ -506,10 +506,29 @@ impl ReviewFacts {
     }
 }
 
+/// One agent's idle turns in a row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Idleness {
+    pub idle_turns: i64,
+}
+
+impl Idleness {
+    pub fn stalled(&self) -> bool {
+        self.idle_turns >= IDLE_TURN_LIMIT
+    }
+
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Round {
     #[serde(flatten)]
     pub launch: Launch,
+    #[serde(flatten)]
+    pub idleness: Idleness,
     /// SIGINT or SIGTERM arrived.
     pub interrupted: bool,
     /// A bad key or a missing program.
@@ -518,7 +537,6 @@ pub struct Round {
     pub had_plan: bool,
     /// The audit failed since the last turn.
     pub audit_failed: bool,
-    pub idle_turns: i64,
     /// Host starts left under `--max-turns`.
     pub turns_left: i64,
     pub provider: Provider,
@@ -527,10 +545,6 @@ pub struct Round {
 }
 
 impl Round {
-    pub fn stalled(&self) -> bool {
-        self.idle_turns >= IDLE_TURN_LIMIT
-    }
-
     pub fn has_turn(&self) -> bool {
         self.turns_left > 0
     }
@@ -538,6 +552,7 @@ impl Round {
     /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
     pub fn check(&self) -> Result<(), support::Broken> {
         self.launch.check()?;
+        self.idleness.check()?;
         Ok(())
     }
 }

@@ -44,4 +44,4 @@ pub use records::*;
 pub use settings::*;
 
 /// A hash of the spec that this crate was generated from.
-pub const FINGERPRINT: &str = "e6ab76579c31f284";
+pub const FINGERPRINT: &str = "bc6451cff789c3c0";

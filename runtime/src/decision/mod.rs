@@ -44,7 +44,7 @@ impl<'a> Decision<'a> {
         let Asking { seeker, in_loop, .. } = asking;
         let (tick, previous_turn) = tick::position(board, seeker.agent, asking.instance)?;
         let mut frontier = board.frontier(seeker)?;
-        if let Some(typed) = asking.todo.filter(|_| tick == Tick::Fresh) {
+        if let Some(typed) = asking.todo.filter(|_| MAY_NAME_TODO.contains(&tick)) {
             frontier.selected = Some(board.choose(typed, seeker)?);
         }
         let health = board.project.health(&board.registry, &board.goal);

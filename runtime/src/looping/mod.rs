@@ -122,8 +122,8 @@ fn work_of(call: &Call, journal: &Journal) -> String {
 }
 
 /// The count starts again once someone has changed a todo or a gate from outside.
-pub fn idle_turns(agent: &AgentState, outside_changes: i64) -> i64 {
-    if agent.idle_at_change == outside_changes { agent.idle_turns } else { 0 }
+pub fn idleness(agent: &AgentState, outside_changes: i64) -> Idleness {
+    Idleness { idle_turns: if agent.idle_at_change == outside_changes { agent.idle_turns } else { 0 } }
 }
 
 impl Loop<'_> {
@@ -162,7 +162,7 @@ impl Loop<'_> {
             had_plan: TodoStatus::ALL.iter().any(|&status| board.state.shelved(status, Role::Agent) > 0)
                 || decision.facts.ending.declared == Declared::NoFollowup,
             audit_failed: self.audit_failed,
-            idle_turns: idle_turns(&agent, board.state.outside_changes),
+            idleness: idleness(&agent, board.state.outside_changes),
             turns_left: self.options.max_turns - self.tally.turns,
             provider: match pause {
                 None | Some((_, Duration::ZERO)) => Provider::Available,
@@ -289,7 +289,7 @@ impl Loop<'_> {
         aftermath.check()?;
         self.call.project.write(Some(self.call.goal), |board| {
             board.change_agent(self.call.agent, |agent| {
-                agent.idle_turns = count_on(idle_turns(agent, outside_changes), aftermath.idle_streak().value);
+                agent.idle_turns = count_on(idleness(agent, outside_changes).idle_turns, aftermath.idle_streak().value);
                 (agent.idle_at_change, agent.idle_cause) =
                     if agent.idle_turns > 0 { (outside_changes, reason) } else { (0, None) };
             })

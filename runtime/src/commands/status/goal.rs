@@ -9,7 +9,7 @@ use crate::Result;
 use crate::board::Board;
 use crate::commands::should_run::QuotaView;
 use crate::decision::{Asking, Decision, Detail};
-use crate::looping::{UsageShown, idle_turns};
+use crate::looping::{UsageShown, idleness};
 use crate::phrases::Phrases;
 use crate::project::health::Finding;
 use crate::state::{AgentState, Journal, Run, RunKind};
@@ -168,7 +168,7 @@ impl GoalStatus {
 fn idle_agent(board: &Board) -> Result<Option<(String, AgentState)>> {
     for agent in board.goal.agents() {
         let state = board.tx.agent(agent)?;
-        if idle_turns(&state, board.state.outside_changes) >= IDLE_TURN_LIMIT {
+        if idleness(&state, board.state.outside_changes).stalled() {
             return Ok(Some((agent.clone(), state)));
         }
     }
