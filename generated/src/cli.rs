@@ -196,6 +196,17 @@ const COMMANDS: &[support::Listed] = &[
         },
     ),
     (
+        &["forget"],
+        || {
+            clap::Command::new("forget")
+                .about(
+                    "Take a project that has moved or is gone out of the index that the global commands read.",
+                )
+                .after_help(support::examples(&["loopx forget old-project"]))
+                .defer(<Forget as support::Flags>::declare_flags)
+        },
+    ),
+    (
         &["join"],
         || {
             clap::Command::new("join")
@@ -270,7 +281,7 @@ const COMMANDS: &[support::Listed] = &[
                         .subcommand(
                             clap::Command::new("complete")
                                 .about(
-                                    "Finish a todo, after its own validator if it has one, or decide a gate.",
+                                    "Finish a todo, once its validator or the goal's check has passed, or decide a gate.",
                                 )
                                 .after_help(
                                     support::examples(
@@ -510,6 +521,54 @@ const COMMANDS: &[support::Listed] = &[
         },
     ),
     (
+        &["answer"],
+        || {
+            clap::Command::new("answer")
+                .about(
+                    "Answer an agent's question in words, yes or no, and let its work go on.",
+                )
+                .after_help(support::examples(&["loopx answer 3fa9 \"No, round them\""]))
+                .defer(<Answer as support::Flags>::declare_flags)
+        },
+    ),
+    (
+        &["accept"],
+        || {
+            clap::Command::new("accept")
+                .about(
+                    "Accept what was changed during a turn and binds nothing until you do.",
+                )
+                .subcommand_required(true)
+                .arg_required_else_help(true)
+                .defer(|command| {
+                    command
+                        .subcommand(
+                            clap::Command::new("changes")
+                                .about(
+                                    "Let what turns left changed outside the write scope stay as it is.",
+                                )
+                                .after_help(support::examples(&["loopx accept changes"]))
+                                .defer(<AcceptChanges as support::Flags>::declare_flags),
+                        )
+                        .subcommand(
+                            clap::Command::new("registry")
+                                .about(
+                                    "Show an edit of registry.json that was set aside, or make it bind.",
+                                )
+                                .after_help(
+                                    support::examples(
+                                        &[
+                                            "loopx accept registry",
+                                            "loopx accept registry --execute",
+                                        ],
+                                    ),
+                                )
+                                .defer(<AcceptRegistry as support::Flags>::declare_flags),
+                        )
+                })
+        },
+    ),
+    (
         &["stop"],
         || {
             clap::Command::new("stop")
@@ -657,6 +716,14 @@ impl clap::CommandFactory for Cli {
                         ("approve", "Approve a gate, and release what it covers."),
                         ("reject", "Reject a gate, and block what it covers."),
                         (
+                            "answer",
+                            "Answer an agent's question in words, yes or no, and\nlet its work go on.",
+                        ),
+                        (
+                            "accept",
+                            "Accept what was changed during a turn and binds\nnothing until you do.",
+                        ),
+                        (
                             "stop",
                             "Pause a goal. A running turn may finish its work, and\nno other starts.",
                         ),
@@ -754,6 +821,10 @@ impl clap::CommandFactory for Cli {
                             "Write a whole goal, history included, as JSON Lines.",
                         ),
                         (
+                            "forget",
+                            "Take a project that has moved or is gone out of the\nindex that the global commands read.",
+                        ),
+                        (
                             "completions",
                             "Print a script that lets a shell complete commands and\nflags.",
                         ),
@@ -830,6 +901,9 @@ impl clap::FromArgMatches for Cli {
             }
             ["global-risks"] => {
                 Some(Command::GlobalRisks(support::Flags::take_flags(&mut matches)?))
+            }
+            ["forget"] => {
+                Some(Command::Forget(support::Flags::take_flags(&mut matches)?))
             }
             ["join"] => Some(Command::Join(support::Flags::take_flags(&mut matches)?)),
             ["todo", "add"] => {
@@ -925,6 +999,15 @@ impl clap::FromArgMatches for Cli {
             ["reject"] => {
                 Some(Command::Reject(support::Flags::take_flags(&mut matches)?))
             }
+            ["answer"] => {
+                Some(Command::Answer(support::Flags::take_flags(&mut matches)?))
+            }
+            ["accept", "changes"] => {
+                Some(Command::AcceptChanges(support::Flags::take_flags(&mut matches)?))
+            }
+            ["accept", "registry"] => {
+                Some(Command::AcceptRegistry(support::Flags::take_flags(&mut matches)?))
+            }
             ["stop"] => Some(Command::Stop(support::Flags::take_flags(&mut matches)?)),
             ["resume"] => {
                 Some(Command::Resume(support::Flags::take_flags(&mut matches)?))
@@ -974,6 +1057,7 @@ pub enum Command {
     GlobalGates(GlobalGates),
     GlobalTodos(GlobalTodos),
     GlobalRisks(GlobalRisks),
+    Forget(Forget),
     Join(Join),
     TodoAdd(TodoAdd),
     TodoList(TodoList),
@@ -1002,6 +1086,9 @@ pub enum Command {
     History(History),
     Approve(Approve),
     Reject(Reject),
+    Answer(Answer),
+    AcceptChanges(AcceptChanges),
+    AcceptRegistry(AcceptRegistry),
     Stop(Stop),
     Resume(Resume),
     Logs(Logs),
@@ -1061,6 +1148,9 @@ pub trait Commands {
     /// List what is broken, blocked or unsettled, in every project.
     fn global_risks(&mut self, args: GlobalRisks) -> Self::Output;
 
+    /// Take a project that has moved or is gone out of the index that the global commands read.
+    fn forget(&mut self, args: Forget) -> Self::Output;
+
     /// Connect this folder to a project in a shared store, which --store or LOOPX_STORE names.
     fn join(&mut self, args: Join) -> Self::Output;
 
@@ -1076,7 +1166,7 @@ pub trait Commands {
     /// Change a todo. Without --agent-id the owner acts, and may free any claim.
     fn todo_update(&mut self, args: TodoUpdate) -> Self::Output;
 
-    /// Finish a todo, after its own validator if it has one, or decide a gate.
+    /// Finish a todo, once its validator or the goal's check has passed, or decide a gate.
     fn todo_complete(&mut self, args: TodoComplete) -> Self::Output;
 
     /// Replace a todo, or redirect a gate.
@@ -1151,6 +1241,15 @@ pub trait Commands {
     /// Reject a gate, and block what it covers.
     fn reject(&mut self, args: Reject) -> Self::Output;
 
+    /// Answer an agent's question in words, yes or no, and let its work go on.
+    fn answer(&mut self, args: Answer) -> Self::Output;
+
+    /// Let what turns left changed outside the write scope stay as it is.
+    fn accept_changes(&mut self, args: AcceptChanges) -> Self::Output;
+
+    /// Show an edit of registry.json that was set aside, or make it bind.
+    fn accept_registry(&mut self, args: AcceptRegistry) -> Self::Output;
+
     /// Pause a goal. A running turn may finish its work, and no other starts.
     fn stop(&mut self, args: Stop) -> Self::Output;
 
@@ -1196,6 +1295,7 @@ impl Command {
             Self::GlobalGates(args) => C::global_gates(handlers, args),
             Self::GlobalTodos(args) => C::global_todos(handlers, args),
             Self::GlobalRisks(args) => C::global_risks(handlers, args),
+            Self::Forget(args) => C::forget(handlers, args),
             Self::Join(args) => C::join(handlers, args),
             Self::TodoAdd(args) => C::todo_add(handlers, args),
             Self::TodoList(args) => C::todo_list(handlers, args),
@@ -1228,6 +1328,9 @@ impl Command {
             Self::History(args) => C::history(handlers, args),
             Self::Approve(args) => C::approve(handlers, args),
             Self::Reject(args) => C::reject(handlers, args),
+            Self::Answer(args) => C::answer(handlers, args),
+            Self::AcceptChanges(args) => C::accept_changes(handlers, args),
+            Self::AcceptRegistry(args) => C::accept_registry(handlers, args),
             Self::Stop(args) => C::stop(handlers, args),
             Self::Resume(args) => C::resume(handlers, args),
             Self::Logs(args) => C::logs(handlers, args),
@@ -1257,6 +1360,7 @@ impl Command {
             Self::GlobalGates(_) => "global-gates",
             Self::GlobalTodos(_) => "global-todos",
             Self::GlobalRisks(_) => "global-risks",
+            Self::Forget(_) => "forget",
             Self::Join(_) => "join",
             Self::TodoAdd(_) => "todo add",
             Self::TodoList(_) => "todo list",
@@ -1285,6 +1389,9 @@ impl Command {
             Self::History(_) => "history",
             Self::Approve(_) => "approve",
             Self::Reject(_) => "reject",
+            Self::Answer(_) => "answer",
+            Self::AcceptChanges(_) => "accept changes",
+            Self::AcceptRegistry(_) => "accept registry",
             Self::Stop(_) => "stop",
             Self::Resume(_) => "resume",
             Self::Logs(_) => "logs",
@@ -1622,6 +1729,7 @@ impl support::Flags for OwnValidator {
                     String,
                 >("validation-command", &[support::Min(1), support::Max(8000)])
                     .value_name("CMD")
+                    .action(clap::ArgAction::Append)
                     .help(
                         "A shell command that must pass before this todo can be completed.",
                     ),
@@ -1638,14 +1746,15 @@ impl support::Flags for OwnValidator {
                         ],
                     )
                     .value_name("ARGV")
+                    .action(clap::ArgAction::Append)
                     .help("The same as a JSON array of arguments, which no shell reads."),
             )
     }
 
     fn take_flags(matches: &mut clap::ArgMatches) -> Result<Self, clap::Error> {
         Ok(Self {
-            validation_command: matches.remove_one("validation-command"),
-            validation_command_json: matches.remove_one("validation-command-json"),
+            validation_command: support::single(matches, "validation-command")?,
+            validation_command_json: support::single(matches, "validation-command-json")?,
         })
     }
 }
@@ -1767,6 +1876,7 @@ impl support::Flags for Completion {
             .arg(
                 support::flag::<crate::GateOutcome>("decision-outcome", &[])
                     .value_name("OUTCOME")
+                    .action(clap::ArgAction::Append)
                     .help("The answer to a gate."),
             )
             .arg(
@@ -1786,7 +1896,7 @@ impl support::Flags for Completion {
             evidence: matches.remove_one("evidence"),
             turn_instance_id: matches.remove_one("turn-instance-id"),
             no_follow_up: matches.remove_one("no-follow-up").unwrap_or_default(),
-            decision_outcome: matches.remove_one("decision-outcome"),
+            decision_outcome: support::single(matches, "decision-outcome")?,
             answer: matches.remove_one("answer"),
             note: matches.remove_one("note"),
         })
@@ -2226,8 +2336,47 @@ impl support::Flags for Page {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Answering {
+pub struct Relaying {
     pub of_goal: OfGoal,
+    /// The agent that passes the owner's answer on. It is recorded with the answer.
+    pub agent_id: Option<String>,
+}
+
+impl std::default::Default for Relaying {
+    fn default() -> Self {
+        Self {
+            of_goal: OfGoal::default(),
+            agent_id: None,
+        }
+    }
+}
+
+support::args!(Relaying);
+
+impl support::Flags for Relaying {
+    fn declare_flags(command: clap::Command) -> clap::Command {
+        let command = <OfGoal as support::Flags>::declare_flags(command);
+        command
+            .arg(
+                support::flag::<String>("agent-id", &[])
+                    .value_name("AGENT")
+                    .help(
+                        "The agent that passes the owner's answer on. It is recorded with the answer.",
+                    ),
+            )
+    }
+
+    fn take_flags(matches: &mut clap::ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self {
+            of_goal: support::Flags::take_flags(matches)?,
+            agent_id: matches.remove_one("agent-id"),
+        })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Answering {
+    pub relaying: Relaying,
     /// The gate, or a unique start of its id.
     pub gate: String,
     /// Your words, which the next turn is told.
@@ -2238,7 +2387,7 @@ support::args!(Answering);
 
 impl support::Flags for Answering {
     fn declare_flags(command: clap::Command) -> clap::Command {
-        let command = <OfGoal as support::Flags>::declare_flags(
+        let command = <Relaying as support::Flags>::declare_flags(
             command
                 .arg(
                     support::positional::<String>("gate", &[])
@@ -2257,7 +2406,7 @@ impl support::Flags for Answering {
 
     fn take_flags(matches: &mut clap::ArgMatches) -> Result<Self, clap::Error> {
         Ok(Self {
-            of_goal: support::Flags::take_flags(matches)?,
+            relaying: support::Flags::take_flags(matches)?,
             gate: support::required(matches.remove_one("gate"), "gate")?,
             answer: matches.remove_one("answer"),
         })
@@ -2419,7 +2568,7 @@ impl support::Flags for IssueFixBinding {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Report {
     pub of_goal: OfGoal,
-    /// The file to write. By default, .loopx/reports/GOAL.html.
+    /// The file to write. It replaces an earlier report, and no other file. By default, .loopx/reports/GOAL.html.
     pub output: Option<std::path::PathBuf>,
 }
 
@@ -2442,7 +2591,9 @@ impl support::Flags for Report {
                 support::flag::<std::path::PathBuf>("output", &[])
                     .value_name("PATH")
                     .short('o')
-                    .help("The file to write. By default, .loopx/reports/GOAL.html."),
+                    .help(
+                        "The file to write. It replaces an earlier report, and no other file. By default, .loopx/reports/GOAL.html.",
+                    ),
             )
     }
 
@@ -2960,6 +3111,33 @@ impl support::Flags for GlobalRisks {
     }
 }
 
+/// Take a project that has moved or is gone out of the index that the global commands read.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Forget {
+    /// Its folder, or its registry.
+    pub project: std::path::PathBuf,
+}
+
+support::args!(Forget);
+
+impl support::Flags for Forget {
+    fn declare_flags(command: clap::Command) -> clap::Command {
+        command
+            .arg(
+                support::positional::<std::path::PathBuf>("project", &[])
+                    .value_name("PROJECT")
+                    .required(true)
+                    .help("Its folder, or its registry."),
+            )
+    }
+
+    fn take_flags(matches: &mut clap::ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self {
+            project: support::required(matches.remove_one("project"), "project")?,
+        })
+    }
+}
+
 /// Connect this folder to a project in a shared store, which --store or LOOPX_STORE names.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Join {
@@ -3027,8 +3205,8 @@ pub struct TodoAdd {
     pub required_decision_scope: Vec<String>,
     /// A path that the work must be allowed to change.
     pub required_write_scope: Vec<String>,
-    /// Defer it until resume_at:TIME or todo_done:ID.
-    pub resume_when: Option<String>,
+    /// Defer it until resume_at:TIME or todo_done:ID. With several, it waits for all.
+    pub resume_when: Vec<String>,
     /// By default, open.
     pub status: Option<crate::TodoStatus>,
     /// A remark that is kept with the todo.
@@ -3074,7 +3252,7 @@ impl std::default::Default for TodoAdd {
             required_capability: Vec::new(),
             required_decision_scope: Vec::new(),
             required_write_scope: Vec::new(),
-            resume_when: None,
+            resume_when: Vec::new(),
             status: None,
             note: None,
             global_gate: false,
@@ -3174,7 +3352,10 @@ impl support::Flags for TodoAdd {
                 .arg(
                     support::flag::<String>("resume-when", &[])
                         .value_name("CONDITION")
-                        .help("Defer it until resume_at:TIME or todo_done:ID."),
+                        .action(clap::ArgAction::Append)
+                        .help(
+                            "Defer it until resume_at:TIME or todo_done:ID. With several, it waits for all.",
+                        ),
                 )
                 .arg(
                     support::flag::<
@@ -3194,11 +3375,13 @@ impl support::Flags for TodoAdd {
             .arg(
                 support::flag::<String>("blocks-agent", &[])
                     .value_name("AGENT")
+                    .action(clap::ArgAction::Append)
                     .help("The gate is for this agent."),
             )
             .arg(
                 support::flag::<String>("decision-scope", &[support::Max(240)])
                     .value_name("SCOPE")
+                    .action(clap::ArgAction::Append)
                     .help(
                         "The gate covers only todos that require this kind:granularity:key.",
                     ),
@@ -3206,6 +3389,7 @@ impl support::Flags for TodoAdd {
             .arg(
                 support::flag::<String>("unblocks-todo-id", &[])
                     .value_name("TODO")
+                    .action(clap::ArgAction::Append)
                     .help("The gate's outcome also acts on this todo."),
             )
             .arg(
@@ -3290,13 +3474,14 @@ impl support::Flags for TodoAdd {
                     &[support::Max(32)],
                 )?
                 .unwrap_or_default(),
-            resume_when: matches.remove_one("resume-when"),
+            resume_when: support::repeated(matches, "resume-when", &[support::Max(50)])?
+                .unwrap_or_default(),
             status: matches.remove_one("status"),
             note: matches.remove_one("note"),
             global_gate: matches.remove_one("global-gate").unwrap_or_default(),
-            blocks_agent: matches.remove_one("blocks-agent"),
-            decision_scope: matches.remove_one("decision-scope"),
-            unblocks_todo_id: matches.remove_one("unblocks-todo-id"),
+            blocks_agent: support::single(matches, "blocks-agent")?,
+            decision_scope: support::single(matches, "decision-scope")?,
+            unblocks_todo_id: support::single(matches, "unblocks-todo-id")?,
             target_key: matches.remove_one("target-key"),
             cadence: matches.remove_one("cadence"),
             next_due_at: matches.remove_one("next-due-at"),
@@ -3418,8 +3603,8 @@ pub struct TodoUpdate {
     pub status: Option<crate::TodoStatus>,
     /// Why it is blocked or deferred.
     pub reason: Option<String>,
-    /// resume_at:TIME or todo_done:ID.
-    pub resume_when: Option<String>,
+    /// resume_at:TIME or todo_done:ID. With several, it waits for all.
+    pub resume_when: Vec<String>,
     /// An existing todo that follows it.
     pub successor_todo_id: Vec<String>,
 }
@@ -3460,7 +3645,10 @@ impl support::Flags for TodoUpdate {
                 .arg(
                     support::flag::<String>("resume-when", &[])
                         .value_name("CONDITION")
-                        .help("resume_at:TIME or todo_done:ID."),
+                        .action(clap::ArgAction::Append)
+                        .help(
+                            "resume_at:TIME or todo_done:ID. With several, it waits for all.",
+                        ),
                 )
                 .arg(
                     support::flag::<String>("successor-todo-id", &[])
@@ -3484,7 +3672,8 @@ impl support::Flags for TodoUpdate {
             claimed_by: matches.remove_one("claimed-by"),
             status: matches.remove_one("status"),
             reason: matches.remove_one("reason"),
-            resume_when: matches.remove_one("resume-when"),
+            resume_when: support::repeated(matches, "resume-when", &[support::Max(50)])?
+                .unwrap_or_default(),
             successor_todo_id: support::repeated(
                     matches,
                     "successor-todo-id",
@@ -3495,7 +3684,7 @@ impl support::Flags for TodoUpdate {
     }
 }
 
-/// Finish a todo, after its own validator if it has one, or decide a gate.
+/// Finish a todo, once its validator or the goal's check has passed, or decide a gate.
 #[derive(Clone, Debug, PartialEq)]
 pub struct TodoComplete {
     pub one_todo: OneTodo,
@@ -4207,6 +4396,7 @@ impl support::Flags for TurnRunOnce {
                             ],
                         )
                         .value_name("ARGV")
+                        .action(clap::ArgAction::Append)
                         .help(
                             "The validator, as a JSON array of arguments. It gets the result on its standard input.",
                         ),
@@ -4249,7 +4439,10 @@ impl support::Flags for TurnRunOnce {
             host_args_json: matches.remove_one("host-args-json"),
             host_access: matches.remove_one("host-access"),
             timeout_seconds: matches.remove_one("timeout-seconds"),
-            validation_command_json: matches.remove_one("validation-command-json"),
+            validation_command_json: support::single(
+                matches,
+                "validation-command-json",
+            )?,
             validation_timeout_seconds: matches
                 .remove_one("validation-timeout-seconds")
                 .unwrap_or(std::time::Duration::from_secs(30)),
@@ -4560,7 +4753,7 @@ pub struct Run {
     pub max_turns: i64,
     /// Sleep through waits, full quota windows and open gates instead of exiting.
     pub wait: bool,
-    /// Clear the stop for no progress, and accept what turns left changed outside the write scope.
+    /// Clear a stop for no progress, an unmeasured cap or a provider's limit, and accept changes outside the write scope.
     pub retry: bool,
 }
 
@@ -4611,7 +4804,7 @@ impl support::Flags for Run {
             .arg(
                 support::switch("retry")
                     .help(
-                        "Clear the stop for no progress, and accept what turns left changed outside the write scope.",
+                        "Clear a stop for no progress, an unmeasured cap or a provider's limit, and accept changes outside the write scope.",
                     ),
             )
     }
@@ -4739,6 +4932,105 @@ impl support::Flags for Reject {
     fn take_flags(matches: &mut clap::ArgMatches) -> Result<Self, clap::Error> {
         Ok(Self {
             answering: support::Flags::take_flags(matches)?,
+        })
+    }
+}
+
+/// Answer an agent's question in words, yes or no, and let its work go on.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Answer {
+    pub relaying: Relaying,
+    /// The question, or a unique start of its id.
+    pub gate: String,
+    /// Your words, which the next turn is told.
+    pub words: String,
+}
+
+support::args!(Answer);
+
+impl support::Flags for Answer {
+    fn declare_flags(command: clap::Command) -> clap::Command {
+        let command = <Relaying as support::Flags>::declare_flags(
+            command
+                .arg(
+                    support::positional::<String>("gate", &[])
+                        .value_name("GATE")
+                        .required(true)
+                        .help("The question, or a unique start of its id."),
+                )
+                .arg(
+                    support::positional::<
+                        String,
+                    >("words", &[support::Min(1), support::Max(4000)])
+                        .value_name("TEXT")
+                        .required(true)
+                        .help("Your words, which the next turn is told."),
+                ),
+        );
+        command
+    }
+
+    fn take_flags(matches: &mut clap::ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self {
+            relaying: support::Flags::take_flags(matches)?,
+            gate: support::required(matches.remove_one("gate"), "gate")?,
+            words: support::required(matches.remove_one("words"), "words")?,
+        })
+    }
+}
+
+/// Let what turns left changed outside the write scope stay as it is.
+#[derive(Clone, Debug, PartialEq)]
+pub struct AcceptChanges {
+    pub of_goal: OfGoal,
+}
+
+impl std::default::Default for AcceptChanges {
+    fn default() -> Self {
+        Self { of_goal: OfGoal::default() }
+    }
+}
+
+support::args!(AcceptChanges);
+
+impl support::Flags for AcceptChanges {
+    fn declare_flags(command: clap::Command) -> clap::Command {
+        let command = <OfGoal as support::Flags>::declare_flags(command);
+        command
+    }
+
+    fn take_flags(matches: &mut clap::ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self {
+            of_goal: support::Flags::take_flags(matches)?,
+        })
+    }
+}
+
+/// Show an edit of registry.json that was set aside, or make it bind.
+#[derive(Clone, Debug, PartialEq)]
+pub struct AcceptRegistry {
+    pub preview: Preview,
+}
+
+impl std::default::Default for AcceptRegistry {
+    fn default() -> Self {
+        Self {
+            preview: Preview::default(),
+        }
+    }
+}
+
+support::args!(AcceptRegistry);
+
+impl support::Flags for AcceptRegistry {
+    fn declare_flags(command: clap::Command) -> clap::Command {
+        let command = <Preview as support::Flags>::declare_flags(command);
+        command
+    }
+
+    fn take_flags(matches: &mut clap::ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self {
+            preview: support::Flags::take_flags(matches)?,
         })
     }
 }

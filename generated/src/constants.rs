@@ -38,6 +38,15 @@ pub const DSH_WORKSPACE_SANDBOX: &'static str = "workspace-write";
 
 pub const DSH_FULL_SANDBOX: &'static str = "danger-full-access";
 
+/// Anthropic names the end of a spending limit in its message, in UTC.
+pub const CLAUDE_RESET_PATTERN: &'static str = "regain access on (\\d{4}-\\d\\d-\\d\\d) at (\\d\\d:\\d\\d) UTC";
+
+/// Only a failure with one of these signs ends at the time that Claude Code's last notice of a limit named.
+pub const SIGNS_OF_A_LIMIT: &'static [ErrorSign] = &[
+    ErrorSign::TooFast,
+    ErrorSign::UsedUp,
+];
+
 /// Codex names a reset in its message, in local time, and leaves out the date if that is today.
 pub const CODEX_RESET_PATTERN: &'static str = "[Tt]ry again at (?:(\\w{3} \\d+)\\w\\w, (\\d{4}) )?(\\d+:\\d\\d [AP]M)";
 
@@ -65,6 +74,9 @@ pub const REPORT_ROWS: i64 = 300;
 
 /// How long a command waits to be let in by the server.
 pub const CONNECT_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(5);
+
+/// How long a second connection waits for a pooler, to see whether that shares the first one's session.
+pub const POOLER_PATIENCE: std::time::Duration = std::time::Duration::from_millis(500);
 
 /// How often a live process shows the server that it is there.
 pub const PING_INTERVAL: std::time::Duration = std::time::Duration::from_secs(2);
@@ -118,6 +130,8 @@ pub const COMMAND_ORDER: &'static [&'static str] = &[
     "todo",
     "approve",
     "reject",
+    "answer",
+    "accept",
     "stop",
     "resume",
     "history",
@@ -140,6 +154,7 @@ pub const COMMAND_ORDER: &'static [&'static str] = &[
     "doctor",
     "import",
     "export",
+    "forget",
 ];
 
 pub const ENVELOPE_MAX_BYTES: i64 = 8192;
@@ -166,6 +181,11 @@ pub const SIGNED_FIELDS: &'static [&'static str] = &[
     "task_orchestration_contract",
 ];
 
+pub const CAPABILITY_GUARD: &'static str = "Do none of the work that needs these. Declare one only after you have seen it work.";
+
+/// One capability at a time, since each must be seen to work before it is declared.
+pub const ASK_WITH_CAPABILITY: &'static str = "quota should-run {who} {profile} {turn} {capabilities} {capability}";
+
 /// The boundary of a new goal.
 pub const DEFAULT_GUARDS: &'static [&'static str] = &[
     "Change no production system without the owner's approval.",
@@ -180,6 +200,8 @@ pub const WORKSPACE_GUARD: &'static str = "Stay inside the write scope, if one i
 pub const CAPABILITY_SCOPE_KIND: ScopeKind = ScopeKind::Resource;
 
 pub const CAPABILITY_SCOPE_GRANULARITY: Granularity = Granularity::Action;
+
+pub const ANSWER_COMMAND: &'static str = "{loopx} answer {todo_id} '<your answer>' {goal}";
 
 /// What the user channel lists, in this order.
 pub const SHOWN_TO_OWNER: &'static [Standing] = &[
@@ -209,12 +231,27 @@ pub const AGENT_ID_MAX_CHARS: i64 = 80;
 /// Where a tick stands if a todo that its call names is to be looked at. Any other has only to be settled.
 pub const MAY_NAME_TODO: &'static [Tick] = &[Tick::Fresh];
 
+pub const EXAMINE: &'static str = "{loopx} doctor {goal}";
+
 /// With no fault but these, the state file is the goal's own, and may be written.
 pub const HARMLESS_FAULTS: &'static [HealthFault] = &[
     HealthFault::StateFileMissing,
     HealthFault::AdapterMissing,
     HealthFault::BadSetting,
+    HealthFault::UnknownSetting,
 ];
+
+/// With one of these, nobody knows what the owner's checks are, so nothing can pass them.
+pub const FAULTS_OF_SETTINGS: &'static [HealthFault] = &[
+    HealthFault::BadSetting,
+    HealthFault::UnknownSetting,
+];
+
+/// How long a host may run on after it has given its result, or has passed a cap in what may be its last message.
+pub const RESULT_GRACE: std::time::Duration = std::time::Duration::from_secs(5);
+
+/// Between SIGINT and SIGTERM, for a program that answers the first with what it has used.
+pub const INTERRUPT_GRACE: std::time::Duration = std::time::Duration::from_secs(2);
 
 /// Between SIGTERM and SIGKILL.
 pub const KILL_GRACE: std::time::Duration = std::time::Duration::from_millis(300);
@@ -303,6 +340,19 @@ pub const PROVIDER_PATIENCE: std::time::Duration = std::time::Duration::from_sec
     21_600,
 );
 
+pub const LIMIT_REASON: &'static str = "the provider is limiting or out of reach";
+
+/// The pauses after a host's `wait` that names no time, one after the other until its agent writes something back.
+pub const WAIT_BACKOFF: &'static [std::time::Duration] = &[
+    std::time::Duration::from_secs(60),
+    std::time::Duration::from_secs(300),
+    std::time::Duration::from_secs(900),
+    std::time::Duration::from_secs(1800),
+    std::time::Duration::from_secs(3600),
+];
+
+pub const REST_REASON: &'static str = "the host has to wait, and there is no other work";
+
 /// How often a waiting loop looks for a change by the owner.
 pub const WAIT_POLL: std::time::Duration = std::time::Duration::from_secs(1);
 
@@ -312,7 +362,9 @@ pub const LOOP_QUESTION_MAX_BYTES: i64 = 1200;
 /// The name of the agent that the loop registers for itself.
 pub const LOOP_AGENT_NAME: &'static str = "runner";
 
-/// The most JSON that a decision puts into an agent's context. Texts are shortened to fit.
+pub const FAILING_CHECK_NOTICE: &'static str = "check: {verdict} before any work, so the first delivery must make it pass; a command that need only pass at the end goes in --done-when";
+
+/// The most JSON that a decision puts into an agent's context, beside the goal's boundary and required reads, which are never shortened. Other texts are shortened to fit.
 pub const DECISION_MAX_BYTES: i64 = 2560;
 
 /// The todo's text in `recommended_action`, which is only for display.
@@ -350,11 +402,19 @@ pub const ADAPTER_FIELDS: &'static [&'static str] = &[
     "reward_memory_reflection_json",
 ];
 
-/// An adapter cuts no text shorter than this to make a result fit.
+/// An adapter never cuts these lists, and the next turn is told if one of these fields did not fit its result's kind.
+pub const WEIGHTY_FIELDS: &'static [&'static str] = &[
+    "next_todos",
+    "question",
+    "blocker",
+    "wait_until",
+];
+
+/// An adapter cuts no text shorter than this to make a list fit.
 pub const MENDED_TEXT_MIN_CHARS: i64 = 24;
 
-/// Enough to shorten every text of the largest result that far.
-pub const RESULT_MAX_MENDS: i64 = 4096;
+/// Enough to shorten every text of the longest list that far.
+pub const RESULT_MAX_MENDS: i64 = 512;
 
 /// Slots in one hour of the window at full compute.
 pub const SLOTS_PER_HOUR: i64 = 60;
@@ -363,11 +423,30 @@ pub const DEFAULT_COMPUTE: f64 = 1.0;
 
 pub const DEFAULT_WINDOW_HOURS: f64 = 24.0;
 
+/// A ledger's times only rise. An entry that is dated further ahead than this also keeps the clock's own time.
+pub const CLOCK_TOLERANCE: std::time::Duration = std::time::Duration::from_secs(60);
+
 pub const DEFAULT_TASK_CLASS: TaskClass = TaskClass::AdvancementTask;
 
+/// What a generic-cli host may print.
 pub const RESULT_MAX_BYTES: i64 = 12_000;
 
 pub const HOST_PHASES: &'static [&'static str] = &["host_execute", "typed_result"];
+
+/// The value of a variable with one of these words in its name is masked wherever a program prints it.
+pub const SECRET_VARIABLE_WORDS: &'static [&'static str] = &[
+    "KEY",
+    "APIKEY",
+    "TOKEN",
+    "SECRET",
+    "PASSWORD",
+    "PASSWD",
+];
+
+pub const SECRET_MIN_BYTES: i64 = 8;
+
+/// No longer than a secret, so that a masked text keeps its limits.
+pub const SECRET_MASK: &'static str = "***";
 
 /// What a result that breaks the contract is typed as.
 pub const MALFORMED_KIND: ResultKind = ResultKind::ValidationFailed;
@@ -376,6 +455,28 @@ pub const DEFAULT_QUESTION: &'static str = "The agent needs you, and did not say
 
 /// A file without this comment is the user's, and is never overwritten or removed.
 pub const OWNERSHIP_COMMENT: &'static str = "Installed by `loopx slash-commands`. Delete this line to keep your own changes.";
+
+/// What Claude Code runs unasked while it follows a skill. The owner's own commands, such as `approve`, are not here.
+pub const SKILL_COMMANDS: &'static [&'static str] = &[
+    "bootstrap-command-pack",
+    "start-goal",
+    "agent-onboard",
+    "bootstrap",
+    "register-agent",
+    "heartbeat-prompt",
+    "status",
+    "todo",
+    "refresh-state",
+    "quota should-run",
+    "quota spend-slot",
+    "quota monitor-poll",
+    "turn abandon",
+    "issue-fix",
+];
+
+pub const CLAUDE_SKILL_RULE: &'static str = "Bash(loopx {command} *), Bash(loopx --format json {command} *)";
+
+pub const CLAUDE_GLOBAL_RULE: &'static str = "Bash({cli_reference})";
 
 pub const TYPED_ARGUMENTS: &'static str = "The arguments are between these tags:\n\n<arguments>$ARGUMENTS</arguments>";
 
@@ -396,7 +497,7 @@ pub const BRIDGE_RECHECK: std::time::Duration = std::time::Duration::from_secs(6
 pub const AGENT_PLACEHOLDER: &'static str = "<new-agent-id>";
 
 /// What every task body says of one turn.
-pub const TURN_INSTRUCTIONS: &'static str = "Advance the LoopX goal `{goal_id}` as the agent `{agent_id}`. Its objective and acceptance are in {state_file}. Run every command from the project's root.\n\nEach turn:\n1. Ask: `{guard}`\n2. Show the user each new question in `interaction_contract.user_channel`. Never answer one yourself.\n3. If `should_run` is false, change nothing and spend nothing.\n4. Otherwise do one bounded piece of `agent_channel.primary_action`. Edit files only if `delivery_allowed` is true. Claim a selected todo first: `{loopx} todo claim {who} --todo-id <id>`. If its `target_key` begins with `issue-fix:`, `{loopx} issue-fix binding {goal} --todo-id <id>` must accept it.\n5. Check the result for real, by tests or a readback. If the todo is finished: `{loopx} todo complete {who} --todo-id <id> --evidence '<what shows it>'`, with `--next-agent-todo '<text>'` if work follows, or `--no-follow-up` if the objective is met. If it is stuck: `{loopx} todo update {who} --todo-id <id> --status blocked --reason '<why>'`.\n6. Run `cli_channel.next_cli_actions` in order, once, with any `<part>` filled in. Write back and spend only for checked progress.\n\nIf `cli_channel.runtime_capability_reentry` lists a capability, try it for real, and run its command only if it works.\nStop and ask the user before reading private material, using credentials, or any destructive git or production action.\n";
+pub const TURN_INSTRUCTIONS: &'static str = "Advance the LoopX goal `{goal_id}` as the agent `{agent_id}`. Its objective and acceptance are in {state_file}. Run every command from the project's root.\n\nEach turn:\n1. Ask: `{guard}`\n2. Show the user each new question in `interaction_contract.user_channel`. Never answer one yourself. If the user tells you the answer, run the question's command with `--agent-id {agent_id}` added.\n3. If `should_run` is false, change nothing and spend nothing.\n4. Otherwise do one bounded piece of `agent_channel.primary_action`. Keep to `goal_boundary`, and edit files only if `delivery_allowed` is true. Claim a selected todo first: `{loopx} todo claim {who} --todo-id <id>`. If its `target_key` begins with `issue-fix:`, `{loopx} issue-fix binding {goal} --todo-id <id>` must accept it.\n5. Check the result for real, by tests or a readback. If the todo is finished: `{loopx} todo complete {who} --todo-id <id> --evidence '<what shows it>'`, with `--next-agent-todo '<text>'` if work follows, or `--no-follow-up` if the objective is met. If it is stuck: `{loopx} todo update {who} --todo-id <id> --status blocked --reason '<why>'`.\n6. Run `cli_channel.next_cli_actions` in order, once, with any `<part>` filled in. Write back and spend only for checked progress. If the owner's check refuses a command, mend the work and run it again.\n\nIf `cli_channel.runtime_capability_reentry` lists a capability, try it for real, and run its command only if it works.\nStop and ask the user before reading private material, using credentials, or any destructive git or production action.{boundary}\n";
 
 /// Its body serves a runtime profile that several hosts share, or none.
 pub const PLAIN_AGENT_TYPE: AgentType = AgentType::OtherAgent;
@@ -414,7 +515,7 @@ pub const HEARTBEAT_GUARD: &'static str = "LOOPX_TURN=$(date -u +%Y%m%dT%H%M%SZ)
 
 pub const ASK_QUOTA: &'static str = "quota should-run {who} {profile} {capabilities}";
 
-pub const IDENTITY_RULE: &'static str = "Register a fresh agent: put an id of your own for the placeholder. Go on only if ok, changed, written, global_sync.ok and registration_readback.verified are all true. Take over one of the choices only if the user names that very agent.";
+pub const IDENTITY_RULE: &'static str = "Register a fresh agent: put an id of your own for the placeholder. Go on only if ok, changed, written and registration_readback.verified are all true; global_sync may fail in a sandbox, and nothing here needs it. Take over one of the choices only if the user names that very agent.";
 
 pub const PLAN_FIELDS: &'static [&'static str] = &[
     "priority",
@@ -447,7 +548,7 @@ pub const RISKY_MODES: &'static [Mode] = &[
     Mode::BlockedWait,
 ];
 
-pub const CAPPED_REASON: &'static str = "the goal has used up a cap on attempts, tokens or cost";
+pub const CAPPED_REASON: &'static str = "a cap on attempts, tokens or cost is used up, or the host does not report against it";
 
 pub const DEFAULT_PRIORITY: Priority = Priority::P1;
 
@@ -495,3 +596,8 @@ pub const FEEDBACK_MAX_ITEMS: i64 = 8;
 
 /// What follows a validation that gave no verdict.
 pub const NO_VERDICT_RECOVERY: RecoveryKind = RecoveryKind::RepairRequired;
+
+/// A file larger than this is watched by its size and times, and never read.
+pub const READ_FILE_MAX_BYTES: i64 = 67_108_864;
+
+pub const CUT_OFF_STRAYS: &'static str = "a turn was cut off, and paths outside the write scope have changed since it began: {paths}; put back what is not yours, and let the rest stay with `{loopx} accept changes {goal}`";

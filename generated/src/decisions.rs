@@ -12,7 +12,7 @@ impl Writeback {
             file: "accounting.loopx",
             line,
         };
-        if self.written {
+        if self.written && !self.other_todo {
             return Ok(rule("again", 45).gives(Entry::Repeat));
         }
         if self.abandoned {
@@ -94,12 +94,20 @@ impl Spend {
             file: "accounting.loopx",
             line,
         };
+        if self.other_todo {
+            return Err(
+                rule("wrong_todo", 84)
+                    .refuses(
+                        "this turn was for another todo; name that one with --todo-id",
+                    ),
+            );
+        }
         if self.spent {
-            return Ok(rule("again", 82).gives(Entry::Repeat));
+            return Ok(rule("again", 85).gives(Entry::Repeat));
         }
         if !self.earned {
             return Err(
-                rule("unearned", 83)
+                rule("unearned", 86)
                     .refuses(
                         "there is no writeback to spend on; record one with `refresh-state --delivery-outcome outcome_progress` first",
                     ),
@@ -107,19 +115,19 @@ impl Spend {
         }
         if self.quota.on_pause() {
             return Err(
-                rule("paused", 85)
+                rule("paused", 88)
                     .refuses("the goal is paused; spend after the owner resumes it"),
             );
         }
         if !self.fits() {
             return Err(
-                rule("no_slot", 86)
+                rule("no_slot", 89)
                     .refuses(
                         "the window has no free slot; spend when one frees or the owner raises the quota",
                     ),
             );
         }
-        Ok(rule("pay", 87).gives(Entry::Append))
+        Ok(rule("pay", 90).gives(Entry::Append))
     }
 }
 
@@ -133,12 +141,12 @@ impl Replan {
             line,
         };
         if self.gives_vision || self.says_replanned {
-            return rule("stated", 107).gives(true);
+            return rule("stated", 110).gives(true);
         }
         if self.was_asked() && self.todos_added {
-            return rule("by_new_todos", 108).gives(true);
+            return rule("by_new_todos", 111).gives(true);
         }
-        rule("progress", 109).gives(false)
+        rule("progress", 112).gives(false)
     }
 }
 
@@ -152,20 +160,20 @@ impl Floor {
             line,
         };
         if self.progress {
-            return rule("real_outcome", 120).gives(Streak::Ends);
+            return rule("real_outcome", 123).gives(Streak::Ends);
         }
         if self.states_outcome {
-            return rule("surface", 121).gives(Streak::Grows);
+            return rule("surface", 124).gives(Streak::Grows);
         }
         if self.reached() {
-            return rule("held", 122).gives(Streak::Stays);
+            return rule("held", 125).gives(Streak::Stays);
         }
-        rule("other", 123).gives(Streak::Ends)
+        rule("other", 126).gives(Streak::Ends)
     }
 }
 
 impl Trouble {
-    /// Codex reports no usage when it fails. Waiting for a provider must not be charged like work.
+    /// Waiting for a provider must not be charged like work.
     pub fn cost_nothing(&self) -> support::Decided<bool> {
         let rule = |name, line| support::Rule {
             decision: "cost_nothing",
@@ -174,9 +182,9 @@ impl Trouble {
             line,
         };
         if !self.answered && self.sign.failure().setback() != Setback::Idle {
-            return rule("turned_away", 165).gives(true);
+            return rule("turned_away", 177).gives(true);
         }
-        rule("other", 166).gives(false)
+        rule("other", 178).gives(false)
     }
 }
 
@@ -190,12 +198,12 @@ impl Resumption {
             line,
         };
         if self.answered || !self.exited_with_error {
-            return rule("worked", 186).gives(false);
+            return rule("worked", 198).gives(false);
         }
         if !self.named_conversation || self.failure == HostFailure::SessionMissing {
-            return rule("gone", 187).gives(true);
+            return rule("gone", 199).gives(true);
         }
-        rule("other", 188).gives(false)
+        rule("other", 200).gives(false)
     }
 }
 
@@ -308,6 +316,35 @@ impl Waking {
     }
 }
 
+impl Closing {
+    pub fn may_close(&self) -> Result<support::Decided<bool>, support::Refusal> {
+        let rule = |name, line| support::Rule {
+            decision: "may_close",
+            name,
+            file: "gates.loopx",
+            line,
+        };
+        if self.outcome != GateOutcome::Answer {
+            return Ok(rule("verdict", 63).gives(true));
+        }
+        if self.guards_work() {
+            return Err(
+                rule("leave", 64)
+                    .refuses(
+                        "{todo_id} asks for your leave; give it with `{loopx} approve {todo_id} {goal}`, or refuse it with `{loopx} reject {todo_id} {goal}`, and add your words with --answer",
+                    ),
+            );
+        }
+        if !self.has_words {
+            return Err(
+                rule("silent", 67)
+                    .refuses("the outcome `answer` needs its words; give --answer"),
+            );
+        }
+        Ok(rule("question", 68).gives(true))
+    }
+}
+
 impl Ruling {
     /// An approval lifts only a block that was about this question.
     pub fn ruling(&self) -> support::Decided<Move> {
@@ -318,15 +355,15 @@ impl Ruling {
             line,
         };
         if !self.approved {
-            return rule("denied", 77).gives(Move::Block);
+            return rule("denied", 108).gives(Move::Block);
         }
         if self.status == TodoStatus::Blocked && self.refused && !self.lacks_scope {
-            return rule("overturned", 78).gives(Move::Reopen);
+            return rule("overturned", 109).gives(Move::Reopen);
         }
         if self.status == TodoStatus::Blocked && !self.refused && self.named {
-            return rule("unblocked", 79).gives(Move::Reopen);
+            return rule("unblocked", 110).gives(Move::Reopen);
         }
-        rule("in_place", 80).gives(Move::Keep)
+        rule("in_place", 111).gives(Move::Keep)
     }
 }
 
@@ -340,9 +377,9 @@ impl Answered {
             line,
         };
         if self.approved && self.covers_todos {
-            return rule("with_the_work", 88).gives(false);
+            return rule("with_the_work", 119).gives(false);
         }
-        rule("for_the_plan", 89).gives(true)
+        rule("for_the_plan", 120).gives(true)
     }
 }
 
@@ -355,18 +392,18 @@ impl Need {
             line,
         };
         if self.is_gate {
-            return rule("question", 110).gives(Ask::Decide);
+            return rule("question", 141).gives(Ask::Decide);
         }
         if self.status != TodoStatus::Open {
-            return rule("stuck", 111).gives(Ask::Unblock);
+            return rule("stuck", 142).gives(Ask::Unblock);
         }
         if self.out_of_scope {
-            return rule("path", 112).gives(Ask::AllowPath);
+            return rule("path", 143).gives(Ask::AllowPath);
         }
         if self.lacks_scope {
-            return rule("grant", 113).gives(Ask::OpenGate);
+            return rule("grant", 144).gives(Ask::OpenGate);
         }
-        rule("notice", 114).gives(Ask::Act)
+        rule("notice", 145).gives(Ask::Act)
     }
 }
 
@@ -380,30 +417,30 @@ impl GateRequest {
         };
         if self.global && self.names_agent {
             return Err(
-                rule("both", 129)
+                rule("both", 160)
                     .refuses(
                         "--global-gate contradicts --blocks-agent; keep one of them",
                     ),
             );
         }
         if self.asked_about_todo {
-            return Ok(rule("question", 130).gives(Reach::Todo));
+            return Ok(rule("question", 161).gives(Reach::Todo));
         }
         if self.has_scope {
-            return Ok(rule("scoped", 131).gives(Reach::Scope));
+            return Ok(rule("scoped", 162).gives(Reach::Scope));
         }
         if self.names_agent {
-            return Ok(rule("one_agent", 132).gives(Reach::Agent));
+            return Ok(rule("one_agent", 163).gives(Reach::Agent));
         }
         if self.several_agents() && !self.global {
             return Err(
-                rule("unclear", 133)
+                rule("unclear", 164)
                     .refuses(
                         "this goal has several agents; give --global-gate or --blocks-agent",
                     ),
             );
         }
-        Ok(rule("everyone", 134).gives(Reach::Goal))
+        Ok(rule("everyone", 165).gives(Reach::Goal))
     }
 }
 
@@ -450,9 +487,9 @@ impl Ending {
         };
         if self.nothing_left() && self.declared == Declared::NoFollowup && !self.ended()
         {
-            return rule("declared_end", 83).gives(true);
+            return rule("declared_end", 87).gives(true);
         }
-        rule("other", 84).gives(false)
+        rule("other", 88).gives(false)
     }
 }
 
@@ -466,9 +503,9 @@ impl Addition {
             line,
         };
         if self.role == Role::User && self.declared == Declared::ActiveGoal {
-            return rule("plan_owed", 92).gives(true);
+            return rule("plan_owed", 96).gives(true);
         }
-        rule("reopened", 93).gives(false)
+        rule("reopened", 97).gives(false)
     }
 }
 
@@ -482,33 +519,33 @@ impl Goal {
             line,
         };
         if !self.quota.on_pause() && !self.healthy {
-            return rule("unhealthy", 51).gives(QuotaState::BlockedHealth);
+            return rule("unhealthy", 53).gives(QuotaState::BlockedHealth);
         }
         if !self.quota.on_pause()
             && (self.gate != Gate::None
                 || self.waiting_on == WaitingOn::UserOrController)
         {
-            return rule("gated", 52).gives(QuotaState::OperatorGate);
+            return rule("gated", 54).gives(QuotaState::OperatorGate);
         }
         if !self.quota.on_pause() && !self.ending.ended()
             && (self.focus_requested || self.below_floor())
         {
-            return rule("unfocused", 53).gives(QuotaState::FocusWait);
+            return rule("unfocused", 55).gives(QuotaState::FocusWait);
         }
         if !self.quota.on_pause() && !self.ending.ended() && self.quota.has_slot()
             && self.waiting_on == WaitingOn::Nothing
         {
-            return rule("ready", 54).gives(QuotaState::Eligible);
+            return rule("ready", 56).gives(QuotaState::Eligible);
         }
         if !self.quota.on_pause()
             && (self.ending.ended() || self.waiting_on == WaitingOn::ExternalEvidence)
         {
-            return rule("idle", 55).gives(QuotaState::Waiting);
+            return rule("idle", 57).gives(QuotaState::Waiting);
         }
         if !self.quota.on_pause() {
-            return rule("used_up", 56).gives(QuotaState::Throttled);
+            return rule("used_up", 58).gives(QuotaState::Throttled);
         }
-        rule("owner_pause", 57).gives(QuotaState::Paused)
+        rule("owner_pause", 59).gives(QuotaState::Paused)
     }
 
     pub fn mode(&self) -> support::Decided<Mode> {
@@ -638,11 +675,15 @@ impl Goal {
             file: "modes.loopx",
             line,
         };
+        let quota_state = self.quota_state().value;
         let action_required = self.action_required().value;
         if self.has_notice && !self.quota.on_pause() {
             return rule("notice", 156).gives(true);
         }
-        rule("question", 157).gives(action_required)
+        if quota_state == QuotaState::BlockedHealth {
+            return rule("repair", 157).gives(true);
+        }
+        rule("question", 158).gives(action_required)
     }
 
     /// CLI channel. A poll is free; only the change that it finds is paid for.
@@ -656,9 +697,9 @@ impl Goal {
         let effective_action = self.effective_action().value;
         let mode = self.mode().value;
         if effective_action == EffectiveAction::MonitorDue {
-            return rule("poll", 162).gives(false);
+            return rule("poll", 163).gives(false);
         }
-        rule("of_mode", 163).gives(mode.may_spend())
+        rule("of_mode", 164).gives(mode.may_spend())
     }
 
     /// Who has the next move.
@@ -675,17 +716,17 @@ impl Goal {
         if action_required
             || matches!(quota_state, QuotaState::BlockedHealth | QuotaState::Paused)
         {
-            return rule("owner", 170).gives(Party::UserOrController);
+            return rule("owner", 171).gives(Party::UserOrController);
         }
         if self.waiting_on == WaitingOn::ExternalEvidence
             || mode == Mode::MonitorQuietSkip
         {
-            return rule("outside", 171).gives(Party::ExternalEvidence);
+            return rule("outside", 172).gives(Party::ExternalEvidence);
         }
         if mode == Mode::TerminalNoFollowup {
-            return rule("over", 172).gives(Party::Nobody);
+            return rule("over", 173).gives(Party::Nobody);
         }
-        rule("work", 173).gives(Party::Agent)
+        rule("work", 174).gives(Party::Agent)
     }
 
     pub fn task(&self) -> support::Decided<Task> {
@@ -699,39 +740,42 @@ impl Goal {
         let action_required = self.action_required().value;
         let effective_action = self.effective_action().value;
         if !mode.must_attempt() && action_required {
-            return rule("idle_asking", 216).gives(Task::AwaitUser);
+            return rule("idle_asking", 218).gives(Task::AwaitUser);
+        }
+        if mode == Mode::BlockedHealth {
+            return rule("unhealthy", 219).gives(Task::AwaitRepair);
         }
         if mode == Mode::MonitorQuietSkip && !self.has_early_monitor {
-            return rule("watched_out", 217).gives(Task::WatchedOut);
+            return rule("watched_out", 220).gives(Task::WatchedOut);
         }
         if !mode.must_attempt() {
-            return rule("idle", 218).gives(Task::Rest);
+            return rule("idle", 221).gives(Task::Rest);
         }
         if mode == Mode::UnsettledHostTurnRecovery && self.tick == Tick::Unspent {
-            return rule("unspent", 219).gives(Task::SpendPrevious);
+            return rule("unspent", 222).gives(Task::SpendPrevious);
         }
         if mode == Mode::UnsettledHostTurnRecovery {
-            return rule("unwritten", 220).gives(Task::ClosePrevious);
+            return rule("unwritten", 223).gives(Task::ClosePrevious);
         }
         if mode == Mode::CapabilityBridgeRepair {
-            return rule("capability", 221).gives(Task::TryCapability);
+            return rule("capability", 224).gives(Task::TryCapability);
         }
         if mode == Mode::ControlPlaneSelfRepair {
-            return rule("repair", 222).gives(Task::OpenGate);
+            return rule("repair", 225).gives(Task::OpenGate);
         }
         if mode == Mode::AutonomousReplan && self.selected == Selected::Task {
-            return rule("replan", 223).gives(Task::Replan);
+            return rule("replan", 226).gives(Task::Replan);
         }
         if mode == Mode::AutonomousReplan {
-            return rule("plan", 224).gives(Task::Plan);
+            return rule("plan", 227).gives(Task::Plan);
         }
         if effective_action == EffectiveAction::MonitorDue {
-            return rule("poll", 225).gives(Task::Poll);
+            return rule("poll", 228).gives(Task::Poll);
         }
         if mode == Mode::ExternalEvidenceObservation {
-            return rule("observe", 226).gives(Task::Observe);
+            return rule("observe", 229).gives(Task::Observe);
         }
-        rule("deliver", 227).gives(Task::Deliver)
+        rule("deliver", 230).gives(Task::Deliver)
     }
 
     /// `quota should-run` reports a failure, so that a caller which reads only its exit code sees the need for repair.
@@ -744,9 +788,9 @@ impl Goal {
         };
         let quota_state = self.quota_state().value;
         if quota_state == QuotaState::BlockedHealth {
-            return rule("unhealthy", 62).gives(true);
+            return rule("unhealthy", 64).gives(true);
         }
-        rule("decided", 63).gives(false)
+        rule("decided", 65).gives(false)
     }
 }
 
@@ -758,28 +802,31 @@ impl PriorWork {
             file: "issue-fix.loopx",
             line,
         };
+        if self.is_pull && !self.has_evidence {
+            return rule("own_fix", 94).gives(Candidacy::PullRequest);
+        }
         if !self.has_evidence {
-            return rule("unknown", 87).gives(Candidacy::NoEvidence);
+            return rule("unknown", 95).gives(Candidacy::NoEvidence);
         }
         if self.issue_closed || self.resolved_skip {
-            return rule("declined", 88).gives(Candidacy::ClosedOrDeclined);
+            return rule("declined", 96).gives(Candidacy::ClosedOrDeclined);
         }
         if self.resolved_comment_only {
-            return rule("comment", 89).gives(Candidacy::CommentWanted);
+            return rule("comment", 97).gives(Candidacy::CommentWanted);
         }
         if self.implementation_merged {
-            return rule("merged", 90).gives(Candidacy::AlreadyFixed);
+            return rule("merged", 98).gives(Candidacy::AlreadyFixed);
         }
         if self.comment_unresolved {
-            return rule("unread", 91).gives(Candidacy::CommentUnread);
+            return rule("unread", 99).gives(Candidacy::CommentUnread);
         }
         if self.implementation_open {
-            return rule("reuse", 92).gives(Candidacy::FixUnderWay);
+            return rule("reuse", 100).gives(Candidacy::FixUnderWay);
         }
         if self.mention_unresolved || self.closed_unresolved {
-            return rule("unverified", 93).gives(Candidacy::PullsUnverified);
+            return rule("unverified", 101).gives(Candidacy::PullsUnverified);
         }
-        rule("free", 94).gives(Candidacy::Unclaimed)
+        rule("free", 102).gives(Candidacy::Unclaimed)
     }
 }
 
@@ -793,22 +840,22 @@ impl FixFindings {
         };
         if self.for_goal && self.receipt.route() != CandidateRoute::Proceed {
             return Err(
-                rule("not_admitted", 160)
+                rule("not_admitted", 168)
                     .refuses(
                         "only an issue admitted to proceed has a feasibility, and {issue} stands at {standing}; see `{loopx} issue-fix workflow-plan {goal} {url} --fetch-candidate-evidence`",
                     ),
             );
         }
         if self.fixable() && self.reproduction == Reproduction::Confirmed {
-            return Ok(rule("reproduced", 163).gives(FixPlan::Fix));
+            return Ok(rule("reproduced", 171).gives(FixPlan::Fix));
         }
         if self.fixable() && self.reproduction == Reproduction::Planned {
-            return Ok(rule("to_reproduce", 164).gives(FixPlan::ReproduceFirst));
+            return Ok(rule("to_reproduce", 172).gives(FixPlan::ReproduceFirst));
         }
         if self.comment_value != CommentValue::None {
-            return Ok(rule("worth_a_comment", 165).gives(FixPlan::Comment));
+            return Ok(rule("worth_a_comment", 173).gives(FixPlan::Comment));
         }
-        Ok(rule("leave", 166).gives(FixPlan::Triage))
+        Ok(rule("leave", 174).gives(FixPlan::Triage))
     }
 }
 
@@ -824,7 +871,7 @@ impl TodoBinding {
         };
         if self.has_ref && !self.ref_issued {
             return Err(
-                rule("invented", 201)
+                rule("invented", 209)
                     .refuses(
                         "this goal has no such binding ref; use the one that `issue-fix feasibility --goal-id` prints",
                     ),
@@ -832,7 +879,7 @@ impl TodoBinding {
         }
         if self.has_ref && !self.ref_fits {
             return Err(
-                rule("borrowed", 203)
+                rule("borrowed", 211)
                     .refuses(
                         "the binding ref is for another action or target; give --action-kind and --target-key as they were projected",
                     ),
@@ -840,7 +887,7 @@ impl TodoBinding {
         }
         if !self.projected_now {
             return Err(
-                rule("outdated", 205)
+                rule("outdated", 213)
                     .refuses(
                         "the current feasibility projects no todo with exactly this action and target; run `issue-fix feasibility` again",
                     ),
@@ -848,16 +895,16 @@ impl TodoBinding {
         }
         if self.receipt.route() != CandidateRoute::Proceed {
             return Err(
-                rule("withdrawn", 207)
+                rule("withdrawn", 215)
                     .refuses(
                         "the issue is no longer admitted to proceed; run `issue-fix workflow-plan` again",
                     ),
             );
         }
         if self.has_ref {
-            return Ok(rule("bound", 209).gives(BindingMatch::BindingRef));
+            return Ok(rule("bound", 217).gives(BindingMatch::BindingRef));
         }
-        Ok(rule("unbound", 210).gives(BindingMatch::ExactActionAndTarget))
+        Ok(rule("unbound", 218).gives(BindingMatch::ExactActionAndTarget))
     }
 }
 
@@ -870,9 +917,9 @@ impl SourceFacts {
             line,
         };
         if self.freshness == Freshness::Current && self.trust != SourceTrust::Advisory {
-            return rule("solid", 223).gives(true);
+            return rule("solid", 231).gives(true);
         }
-        rule("hearsay", 224).gives(false)
+        rule("hearsay", 232).gives(false)
     }
 }
 
@@ -885,15 +932,15 @@ impl ContextFacts {
             line,
         };
         if !self.provided {
-            return rule("absent", 233).gives(ContextStatus::NotProvided);
+            return rule("absent", 241).gives(ContextStatus::NotProvided);
         }
         if self.all_grounded {
-            return rule("all", 234).gives(ContextStatus::Grounded);
+            return rule("all", 242).gives(ContextStatus::Grounded);
         }
         if self.some_grounded {
-            return rule("some", 235).gives(ContextStatus::Partial);
+            return rule("some", 243).gives(ContextStatus::Partial);
         }
-        rule("none", 236).gives(ContextStatus::Ungrounded)
+        rule("none", 244).gives(ContextStatus::Ungrounded)
     }
 }
 
@@ -908,16 +955,16 @@ impl ReviewFacts {
         if self.blocker == ReviewBlocker::CandidateNotAdmitted
             && self.receipt.state() == AdmissionState::Admitted
         {
-            return rule("admitted", 251).gives(false);
+            return rule("admitted", 259).gives(false);
         }
         if self.blocker == ReviewBlocker::ApprovedRepoContextMissing && self.has_checkout
         {
-            return rule("checkout", 252).gives(false);
+            return rule("checkout", 260).gives(false);
         }
         if self.blocker == ReviewBlocker::ValidationLabelMissing && self.has_validation {
-            return rule("label", 253).gives(false);
+            return rule("label", 261).gives(false);
         }
-        rule("stands", 254).gives(true)
+        rule("stands", 262).gives(true)
     }
 }
 
@@ -935,54 +982,57 @@ impl Round {
         let mode = self.launch.goal.mode().value;
         let admission = self.launch.admission().ok().map(|decided| decided.value);
         if self.interrupted {
-            return rule("signal", 87).gives(StopCause::Signal);
+            return rule("signal", 98).gives(StopCause::Signal);
         }
         if self.launch.goal.quota.stopped {
-            return rule("owner", 88).gives(StopCause::Stopped);
+            return rule("owner", 99).gives(StopCause::Stopped);
         }
         if quota_state == QuotaState::Paused {
-            return rule("no_compute", 89).gives(StopCause::NoCompute);
+            return rule("no_compute", 100).gives(StopCause::NoCompute);
         }
         if !self.launch.goal.healthy {
-            return rule("unhealthy", 90).gives(StopCause::Unhealthy);
+            return rule("unhealthy", 101).gives(StopCause::Unhealthy);
         }
-        if self.host_unusable {
-            return rule("host", 91).gives(StopCause::UnusableHost);
+        if self.unusable {
+            return rule("unusable", 102).gives(StopCause::Unusable);
         }
         if route == Route::CapabilityActionRequired {
-            return rule("capability", 92).gives(StopCause::NoCapability);
+            return rule("capability", 103).gives(StopCause::NoCapability);
         }
         if mode == Mode::TerminalNoFollowup {
-            return rule("the_end", 93).gives(StopCause::Ended);
+            return rule("the_end", 104).gives(StopCause::Ended);
         }
         if route == Route::UserActionRequired {
-            return rule("question", 94).gives(StopCause::Question);
+            return rule("question", 105).gives(StopCause::Question);
         }
         if mode == Mode::BlockedWait {
-            return rule("focus", 95).gives(StopCause::Focus);
+            return rule("focus", 106).gives(StopCause::Focus);
         }
         if route == Route::Wait {
-            return rule("not_yet", 96).gives(StopCause::NotYet);
+            return rule("not_yet", 107).gives(StopCause::NotYet);
         }
         if !route.starts_host() {
-            return rule("misrouted", 97).gives(StopCause::Inadmissible);
+            return rule("misrouted", 108).gives(StopCause::Inadmissible);
         }
         if self.idleness.stalled() {
-            return rule("stall", 98).gives(StopCause::Stalled);
+            return rule("stall", 109).gives(StopCause::Stalled);
         }
         if !self.launch.within_caps() {
-            return rule("caps", 99).gives(StopCause::Capped);
+            return rule("caps", 110).gives(StopCause::Capped);
         }
         if !self.has_turn() {
-            return rule("turns", 100).gives(StopCause::OutOfTurns);
+            return rule("turns", 111).gives(StopCause::OutOfTurns);
         }
         if admission.is_none() {
-            return rule("refused", 101).gives(StopCause::Inadmissible);
+            return rule("refused", 112).gives(StopCause::Inadmissible);
         }
         if self.provider == Provider::OutlastsPatience {
-            return rule("provider_down", 102).gives(StopCause::ProviderDown);
+            return rule("provider_down", 113).gives(StopCause::ProviderDown);
         }
-        rule("clear", 103).gives(StopCause::Clear)
+        if self.resting {
+            return rule("resting", 114).gives(StopCause::Resting);
+        }
+        rule("clear", 115).gives(StopCause::Clear)
     }
 
     pub fn stop_reason(&self) -> Result<support::Decided<StopReason>, support::Refusal> {
@@ -994,9 +1044,9 @@ impl Round {
         };
         let stop_cause = self.stop_cause().value;
         if stop_cause == StopCause::Clear {
-            return Err(rule("going", 107).refuses("nothing stops the loop"));
+            return Err(rule("going", 119).refuses("nothing stops the loop"));
         }
-        Ok(rule("of_cause", 108).gives(stop_cause.reason()))
+        Ok(rule("of_cause", 120).gives(stop_cause.reason()))
     }
 
     pub fn loop_step(&self) -> support::Decided<LoopStep> {
@@ -1007,38 +1057,79 @@ impl Round {
             line,
         };
         let stop_reason = self.stop_reason().ok().map(|decided| decided.value);
+        let audit_due = self.launch.goal.ending.audit_due().value;
         let route = self.launch.route().value;
         let stop_cause = self.stop_cause().value;
+        // What passed then may fail now.
+        if stop_reason == Some(StopReason::Terminal) && self.launch.goal.ending.audited()
+            && self.ended_before
+        {
+            return rule("old_end", 125).gives(LoopStep::Audit);
+        }
         if matches!(
             stop_reason, Some(StopReason::Interrupted | StopReason::Paused |
             StopReason::Blocked | StopReason::Terminal)
         ) {
-            return rule("halt", 112).gives(LoopStep::Stop);
+            return rule("halt", 126).gives(LoopStep::Stop);
         }
-        if self.launch.goal.ending.nothing_left() && self.had_plan
-            && self.launch.goal.ending.has_audit && !self.launch.goal.ending.closed_out
-            && self.launch.goal.ending.declared != Declared::ActiveGoal
+        if (audit_due
+            || self.launch.goal.ending.nothing_left() && self.had_plan
+                && self.launch.goal.ending.has_audit
+                && !self.launch.goal.ending.closed_out
+                && self.launch.goal.ending.declared != Declared::ActiveGoal)
             && !self.audit_failed
         {
-            return rule("may_end", 113).gives(LoopStep::Audit);
+            return rule("may_end", 127).gives(LoopStep::Audit);
         }
         if self.patient
             && matches!(
                 stop_reason, Some(StopReason::UserActionRequired | StopReason::Wait)
             ) && !route.starts_host()
         {
-            return rule("wait_it_out", 119).gives(LoopStep::Sleep);
+            return rule("wait_it_out", 129).gives(LoopStep::Sleep);
         }
-        if self.patient && stop_cause == StopCause::ProviderDown {
-            return rule("long_limit", 120).gives(LoopStep::BackOff);
+        if self.patient && stop_cause.wakes() == Wakes::ByBackoff {
+            return rule("long_limit", 130).gives(LoopStep::BackOff);
         }
         if stop_reason.is_some() {
-            return rule("stopped", 121).gives(LoopStep::Stop);
+            return rule("stopped", 131).gives(LoopStep::Stop);
         }
         if self.provider == Provider::Limiting {
-            return rule("limited", 122).gives(LoopStep::BackOff);
+            return rule("limited", 132).gives(LoopStep::BackOff);
         }
-        rule("work", 123).gives(LoopStep::TakeTurn)
+        if !self.checks_tried {
+            return rule("untried", 133).gives(LoopStep::TryChecks);
+        }
+        rule("work", 134).gives(LoopStep::TakeTurn)
+    }
+}
+
+impl Trial {
+    /// Whether it passes. A refusal blocks the loop.
+    pub fn first_verdict(&self) -> Result<support::Decided<bool>, support::Refusal> {
+        let rule = |name, line| support::Rule {
+            decision: "first_verdict",
+            name,
+            file: "loop.loopx",
+            line,
+        };
+        if self.lacks_program {
+            return Err(
+                rule("missing", 147)
+                    .refuses(
+                        "the check cannot run, since `{program}` is not found; install it, or give the right --check",
+                    ),
+            );
+        }
+        if self.hung {
+            return Err(
+                rule("endless", 149)
+                    .refuses(
+                        "the check gives no verdict: {verdict}; give a --check that ends by itself, or more --check-timeout-seconds",
+                    ),
+            );
+        }
+        Ok(rule("verdict", 151).gives(self.passed))
     }
 }
 
@@ -1052,15 +1143,15 @@ impl Leftover {
             line,
         };
         if !self.has_result {
-            return rule("unstarted", 150).gives(false);
+            return rule("unstarted", 182).gives(false);
         }
         if !self.failed {
-            return rule("interrupted", 151).gives(true);
+            return rule("interrupted", 183).gives(true);
         }
         if !self.spent {
-            return rule("unpaid", 152).gives(self.can_pay());
+            return rule("unpaid", 184).gives(self.can_pay());
         }
-        rule("once_more", 153).gives(self.first_retry())
+        rule("once_more", 185).gives(self.first_retry())
     }
 }
 
@@ -1074,23 +1165,26 @@ impl Aftermath {
             line,
         };
         if self.interrupted {
-            return rule("signal", 168).gives(Streak::Stays);
+            return rule("signal", 200).gives(Streak::Stays);
         }
         if self.kind == ResultKind::HostFailure && self.setback != Setback::Idle {
-            return rule("not_its_fault", 169).gives(Streak::Stays);
+            return rule("not_its_fault", 201).gives(Streak::Stays);
         }
         if self.kind.class() == ResultClass::Failure
             || self.kind == ResultKind::IterationFailed
         {
-            return rule("failed", 170).gives(Streak::Grows);
+            return rule("failed", 202).gives(Streak::Grows);
         }
-        if self.task == Task::Poll {
-            return rule("poll", 171).gives(Streak::Stays);
+        // Each of these is followed by a pause.
+        if matches!(self.task, Task::Poll | Task::Observe)
+            || self.kind == ResultKind::Wait
+        {
+            return rule("patience", 204).gives(Streak::Stays);
         }
         if self.changed {
-            return rule("moved", 172).gives(Streak::Ends);
+            return rule("moved", 205).gives(Streak::Ends);
         }
-        rule("still", 173).gives(Streak::Grows)
+        rule("still", 206).gives(Streak::Grows)
     }
 }
 
@@ -1122,12 +1216,12 @@ impl Quota {
             line,
         };
         if self.stopped {
-            return Ok(rule("by_owner", 27).gives(PauseCause::GoalStopped));
+            return Ok(rule("by_owner", 29).gives(PauseCause::GoalStopped));
         }
         if !self.has_compute() {
-            return Ok(rule("by_budget", 28).gives(PauseCause::ComputeQuotaZero));
+            return Ok(rule("by_budget", 30).gives(PauseCause::ComputeQuotaZero));
         }
-        Err(rule("running", 29).refuses("the goal is not paused"))
+        Err(rule("running", 31).refuses("the goal is not paused"))
     }
 }
 
@@ -1541,6 +1635,25 @@ impl PollRequest {
 }
 
 impl Answer {
+    /// A turn that may deliver nothing fails if it changed a file, whatever it answers.
+    pub fn hands_off(&self) -> Result<support::Decided<bool>, support::Refusal> {
+        let rule = |name, line| support::Rule {
+            decision: "hands_off",
+            name,
+            file: "results.loopx",
+            line,
+        };
+        if self.polls() && self.edited {
+            return Err(
+                rule("trespass", 183)
+                    .refuses(
+                        "this turn may only observe, and it changed files; put them back",
+                    ),
+            );
+        }
+        Ok(rule("allowed", 184).gives(true))
+    }
+
     /// A poll or observation that found nothing new is recorded and costs nothing.
     pub fn nothing_changed(&self) -> support::Decided<bool> {
         let rule = |name, line| support::Rule {
@@ -1552,12 +1665,12 @@ impl Answer {
         if self.polls() && self.observed && !self.material_change
             && self.kind != ResultKind::RepairRequired
         {
-            return rule("same", 161).gives(true);
+            return rule("same", 189).gives(true);
         }
         if self.polls() && !self.observed && self.kind == ResultKind::ValidatedProgress {
-            return rule("silent_poll", 162).gives(true);
+            return rule("silent_poll", 190).gives(true);
         }
-        rule("other", 163).gives(false)
+        rule("other", 191).gives(false)
     }
 
     pub fn continuation(
@@ -1574,7 +1687,7 @@ impl Answer {
             && !self.todo_has_successors
         {
             return Err(
-                rule("no_successor", 167)
+                rule("no_successor", 195)
                     .refuses(
                         "the continuation `successor` needs next_todos, or successors on the todo",
                     ),
@@ -1582,29 +1695,29 @@ impl Answer {
         }
         if self.declares && self.declared == Continuation::NoFollowup && self.proposes {
             return Err(
-                rule("not_ending", 169)
+                rule("not_ending", 197)
                     .refuses("the continuation `no_followup` contradicts next_todos"),
             );
         }
         if self.proposes && nothing_changed {
             return Err(
-                rule("idle_proposal", 171)
+                rule("idle_proposal", 199)
                     .refuses("next_todos need an observation with material_change"),
             );
         }
         if self.declares {
-            return Ok(rule("stated", 172).gives(self.declared));
+            return Ok(rule("stated", 200).gives(self.declared));
         }
         if self.proposes {
-            return Ok(rule("proposed", 173).gives(Continuation::Successor));
+            return Ok(rule("proposed", 201).gives(Continuation::Successor));
         }
         if self.completes() && self.todo_no_followup {
-            return Ok(rule("last", 174).gives(Continuation::NoFollowup));
+            return Ok(rule("last", 202).gives(Continuation::NoFollowup));
         }
         if self.completes() && self.todo_has_successors {
-            return Ok(rule("linked", 175).gives(Continuation::Successor));
+            return Ok(rule("linked", 203).gives(Continuation::Successor));
         }
-        Ok(rule("goes_on", 176).gives(Continuation::ActiveGoal))
+        Ok(rule("goes_on", 204).gives(Continuation::ActiveGoal))
     }
 
     /// Whether the settlement takes its terminal closeout.
@@ -1619,9 +1732,9 @@ impl Answer {
         if (self.completes() || self.plans())
             && continuation == Some(Continuation::NoFollowup)
         {
-            return rule("ending", 181).gives(true);
+            return rule("ending", 209).gives(true);
         }
-        rule("other", 182).gives(false)
+        rule("other", 210).gives(false)
     }
 
     /// Whether its writeback counts as a replan.
@@ -1635,13 +1748,38 @@ impl Answer {
         if self.kind == ResultKind::ReplanRequired
             || matches!(self.task, Task::Plan | Task::Replan)
         {
-            return rule("new_plan", 187).gives(true);
+            return rule("new_plan", 215).gives(true);
         }
-        rule("other", 188).gives(false)
+        rule("other", 216).gives(false)
     }
 }
 
 impl Stop {
+    /// The loop would ask again at once, so it backs off where the host names no time. A monitor has its cadence.
+    pub fn waiter(&self) -> support::Decided<Waiter> {
+        let rule = |name, line| support::Rule {
+            decision: "waiter",
+            name,
+            file: "results.loopx",
+            line,
+        };
+        if self.names_time && self.task.subject() != Subject::Nothing {
+            return rule("until", 238).gives(Waiter::Todo);
+        }
+        if !self.in_loop || self.task == Task::Poll {
+            return rule("callers_choice", 239).gives(Waiter::Nobody);
+        }
+        if self.kind == ResultKind::Wait && self.task.subject() != Subject::Nothing {
+            return rule("backoff", 240).gives(Waiter::Todo);
+        }
+        if self.kind == ResultKind::Wait
+            || self.task == Task::Observe && self.kind.class() == ResultClass::Material
+        {
+            return rule("no_todo", 241).gives(Waiter::Agent);
+        }
+        rule("goes_on", 242).gives(Waiter::Nobody)
+    }
+
     /// The loop would only hear the same again, so it makes a gate even without a question.
     pub fn asked(&self) -> Result<support::Decided<Asked>, support::Refusal> {
         let rule = |name, line| support::Rule {
@@ -1650,24 +1788,25 @@ impl Stop {
             file: "results.loopx",
             line,
         };
+        let waiter = self.waiter().value;
         if self.outdated
-            && (self.moves_todo || self.has_question
+            && (self.task == Task::Poll || waiter == Waiter::Todo || self.has_question
                 || self.kind == ResultKind::UserActionRequired && self.in_loop)
         {
             return Err(
-                rule("stale", 206)
+                rule("stale", 247)
                     .refuses(
                         "the todo changed after this turn was decided; take a new turn",
                     ),
             );
         }
         if self.has_question {
-            return Ok(rule("in_words", 208).gives(Asked::Question));
+            return Ok(rule("in_words", 249).gives(Asked::Question));
         }
         if self.kind == ResultKind::UserActionRequired && self.in_loop {
-            return Ok(rule("unattended", 209).gives(Asked::Summary));
+            return Ok(rule("unattended", 250).gives(Asked::Summary));
         }
-        Ok(rule("silent", 210).gives(Asked::Nothing))
+        Ok(rule("silent", 251).gives(Asked::Nothing))
     }
 }
 
@@ -1692,6 +1831,22 @@ impl Metering {
     }
 }
 
+impl Measure {
+    /// Work that is charged as nothing would never reach the cap.
+    pub fn loses_count(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "loses_count",
+            name,
+            file: "routes.loopx",
+            line,
+        };
+        if self.reported || self.estimated {
+            return rule("counted", 39).gives(false);
+        }
+        rule("uncounted", 40).gives(self.binds())
+    }
+}
+
 impl Launch {
     pub fn route(&self) -> support::Decided<Route> {
         let rule = |name, line| support::Rule {
@@ -1705,32 +1860,32 @@ impl Launch {
         if self.execution_mode == ExecutionMode::InteractiveVisible
             && !self.metering.host.can_be_visible()
         {
-            return rule("never_headless_instead", 43).gives(Route::ContractError);
+            return rule("never_headless_instead", 63).gives(Route::ContractError);
         }
         if self.session_scope == SessionScope::Agent
             && !self.metering.host.has_agent_sessions()
         {
-            return rule("no_agent_session", 44).gives(Route::ContractError);
+            return rule("no_agent_session", 64).gives(Route::ContractError);
         }
         if mode == Mode::CapabilityBridgeRepair {
-            return rule("capability", 45).gives(Route::CapabilityActionRequired);
+            return rule("capability", 65).gives(Route::CapabilityActionRequired);
         }
         if mode == Mode::AutonomousReplan {
-            return rule("replan", 46).gives(Route::ReplanRequired);
+            return rule("replan", 66).gives(Route::ReplanRequired);
         }
         if mode == Mode::ControlPlaneSelfRepair {
-            return rule("repair", 47).gives(Route::RepairRequired);
+            return rule("repair", 67).gives(Route::RepairRequired);
         }
         if mode.may_spend() {
-            return rule("work", 48).gives(Route::ReadyForHost);
+            return rule("work", 68).gives(Route::ReadyForHost);
         }
         if action_required && !mode.must_attempt() {
-            return rule("ask", 49).gives(Route::UserActionRequired);
+            return rule("ask", 69).gives(Route::UserActionRequired);
         }
         if mode.quiet_noop_allowed() {
-            return rule("quiet", 50).gives(Route::Wait);
+            return rule("quiet", 70).gives(Route::Wait);
         }
-        rule("other", 51).gives(Route::Blocked)
+        rule("other", 71).gives(Route::Blocked)
     }
 
     pub fn disposition_by_route(&self) -> support::Decided<Disposition> {
@@ -1770,13 +1925,13 @@ impl Launch {
         let route = self.route().value;
         if route == Route::ContractError {
             return Err(
-                rule("misfit", 56)
+                rule("misfit", 76)
                     .refuses(
                         "{host_name} cannot run {mode} with a session scope of {scope}; choose another mode, scope or host",
                     ),
             );
         }
-        Ok(rule("possible", 58).gives(route))
+        Ok(rule("possible", 78).gives(route))
     }
 
     /// Asked before every host start, a retry's too, whichever command wants it.
@@ -1791,7 +1946,7 @@ impl Launch {
         let caps_hold = self.metering.caps_hold().ok().map(|decided| decided.value);
         if self.execution_mode == ExecutionMode::InteractiveVisible {
             return Err(
-                rule("visible", 63)
+                rule("visible", 83)
                     .refuses(
                         "a governed turn runs headless only; leave out --execution-mode",
                     ),
@@ -1799,7 +1954,7 @@ impl Launch {
         }
         if route == Route::ContractError {
             return Err(
-                rule("misfit", 65)
+                rule("misfit", 85)
                     .refuses(
                         "this host cannot keep one conversation for the agent; leave out --session-scope",
                     ),
@@ -1807,7 +1962,7 @@ impl Launch {
         }
         if !route.starts_host() {
             return Err(
-                rule("no_route", 67)
+                rule("no_route", 87)
                     .refuses(
                         "no host may start: {reason}; `{loopx} turn plan {who} {host} --explain` shows the rules",
                     ),
@@ -1815,7 +1970,7 @@ impl Launch {
         }
         if !self.has_attempt() {
             return Err(
-                rule("attempts", 69)
+                rule("attempts", 89)
                     .refuses(
                         "the goal has used its --max-attempts; raise the cap with `configure-goal`",
                     ),
@@ -1823,7 +1978,7 @@ impl Launch {
         }
         if !self.has_tokens() {
             return Err(
-                rule("tokens", 70)
+                rule("tokens", 90)
                     .refuses(
                         "the goal has used its --max-tokens; raise the cap with `configure-goal`",
                     ),
@@ -1831,21 +1986,37 @@ impl Launch {
         }
         if !self.has_money() {
             return Err(
-                rule("cost", 71)
+                rule("cost", 91)
                     .refuses(
                         "the goal has used its --max-cost-usd; raise the cap with `configure-goal`",
                     ),
             );
         }
+        if self.cost_unmeasured {
+            return Err(
+                rule("no_cost", 92)
+                    .refuses(
+                        "the host did not report its cost, so --max-cost-usd cannot be kept; have it report usage.cost_usd, or cap tokens or attempts and drop this cap with `{loopx} configure-goal {goal} --unset max-cost-usd --execute`",
+                    ),
+            );
+        }
+        if self.tokens_unmeasured {
+            return Err(
+                rule("no_count", 95)
+                    .refuses(
+                        "the host did not report its tokens, so --max-tokens cannot be kept; have it report them in usage, or cap attempts and drop this cap with `{loopx} configure-goal {goal} --unset max-tokens --execute`",
+                    ),
+            );
+        }
         if caps_hold.is_none() {
             return Err(
-                rule("unmetered", 72)
+                rule("unmetered", 98)
                     .refuses(
                         "this host reports no cost, so --max-cost-usd cannot hold; use --max-tokens, and `{loopx} configure-goal {goal} --unset max-cost-usd --execute`",
                     ),
             );
         }
-        Ok(rule("admitted", 74).gives(route))
+        Ok(rule("admitted", 100).gives(route))
     }
 }
 
@@ -1874,23 +2045,23 @@ impl Installing {
             line,
         };
         if self.found == FoundFile::TheUsers {
-            return rule("theirs", 79).gives(FileStatus::SkippedUserFile);
+            return rule("theirs", 87).gives(FileStatus::SkippedUserFile);
         }
         if self.found == FoundFile::Nothing
             && (self.uninstalling || self.unasked_bridge || self.beside_users_file)
         {
-            return rule("unwanted", 80).gives(FileStatus::Absent);
+            return rule("unwanted", 88).gives(FileStatus::Absent);
         }
         if self.uninstalling {
-            return rule("remove", 81).gives(FileStatus::Removed);
+            return rule("remove", 89).gives(FileStatus::Removed);
         }
         if self.found == FoundFile::Nothing {
-            return rule("create", 82).gives(FileStatus::Created);
+            return rule("create", 90).gives(FileStatus::Created);
         }
         if self.found == FoundFile::Outdated {
-            return rule("renew", 83).gives(FileStatus::Updated);
+            return rule("renew", 91).gives(FileStatus::Updated);
         }
-        rule("keep", 84).gives(FileStatus::Unchanged)
+        rule("keep", 92).gives(FileStatus::Unchanged)
     }
 }
 
@@ -1994,36 +2165,36 @@ impl Glance {
             line,
         };
         if self.quota.stopped {
-            return rule("by_owner", 43).gives(Headline::Stopped);
+            return rule("by_owner", 45).gives(Headline::Stopped);
         }
         if self.state == QuotaState::Paused {
-            return rule("by_budget", 44).gives(Headline::Paused);
+            return rule("by_budget", 46).gives(Headline::Paused);
         }
         if self.state == QuotaState::BlockedHealth {
-            return rule("unhealthy", 45).gives(Headline::NeedsRepair);
+            return rule("unhealthy", 47).gives(Headline::NeedsRepair);
         }
         if self.party == Party::UserOrController {
-            return rule("question", 46).gives(Headline::NeedsYou);
+            return rule("question", 48).gives(Headline::NeedsYou);
         }
         if self.turn_running {
-            return rule("in_turn", 47).gives(Headline::Running);
+            return rule("in_turn", 49).gives(Headline::Running);
         }
         if self.party == Party::Nobody {
-            return rule("over", 48).gives(Headline::Done);
+            return rule("over", 50).gives(Headline::Done);
         }
         if self.stalled() {
-            return rule("stall", 49).gives(Headline::Stalled);
+            return rule("stall", 51).gives(Headline::Stalled);
         }
         if self.capped() {
-            return rule("caps", 50).gives(Headline::OutOfBudget);
+            return rule("caps", 52).gives(Headline::OutOfBudget);
         }
         if self.state == QuotaState::Throttled {
-            return rule("no_slot", 51).gives(Headline::OutOfSlots);
+            return rule("no_slot", 53).gives(Headline::OutOfSlots);
         }
-        if self.mode.must_attempt() {
-            return rule("work", 52).gives(Headline::Ready);
+        if self.mode.must_attempt() && !self.backs_off {
+            return rule("work", 54).gives(Headline::Ready);
         }
-        rule("rest", 53).gives(Headline::Waiting)
+        rule("rest", 55).gives(Headline::Waiting)
     }
 
     pub fn nudge(&self) -> support::Decided<Nudge> {
@@ -2034,23 +2205,23 @@ impl Glance {
             line,
         };
         if self.quota.stopped {
-            return rule("by_owner", 66).gives(Nudge::Resume);
+            return rule("by_owner", 68).gives(Nudge::Resume);
         }
         if self.quota.on_pause() {
-            return rule("by_budget", 67).gives(Nudge::GiveCompute);
+            return rule("by_budget", 69).gives(Nudge::GiveCompute);
         }
         // A stall comes with its own command.
         if self.has_live_agent || self.stalled() || !self.mode.must_attempt() {
-            return rule("no_need", 69).gives(Nudge::Nothing);
+            return rule("no_need", 71).gives(Nudge::Nothing);
         }
         if self.has_host {
-            return rule("known_host", 70).gives(Nudge::RunAgain);
+            return rule("known_host", 72).gives(Nudge::RunAgain);
         }
         // Its agents have a loop of their own.
         if self.has_agents {
-            return rule("cooperative", 72).gives(Nudge::Nothing);
+            return rule("cooperative", 74).gives(Nudge::Nothing);
         }
-        rule("untouched", 73).gives(Nudge::FirstRun)
+        rule("untouched", 75).gives(Nudge::FirstRun)
     }
 }
 
@@ -2187,11 +2358,11 @@ impl Change {
             && matches!(self.event, TodoEvent::Complete | TodoEvent::Supersede)
             && self.repeats
         {
-            return Ok(rule("again", 44).gives(self.todo_facts.status));
+            return Ok(rule("again", 75).gives(self.todo_facts.status));
         }
         if self.todo_facts.status == TodoStatus::Done {
             return Err(
-                rule("decided", 45)
+                rule("decided", 76)
                     .refuses(
                         "the gate {todo_id} is already decided; open a new gate to ask again",
                     ),
@@ -2199,41 +2370,41 @@ impl Change {
         }
         if self.event == TodoEvent::Complete && !self.gives_outcome {
             return Err(
-                rule("no_outcome", 46)
+                rule("no_outcome", 77)
                     .refuses(
                         "closing a gate needs --decision-outcome approve, reject or cancel",
                     ),
             );
         }
         if self.event == TodoEvent::Complete {
-            return Ok(rule("decide", 48).gives(TodoStatus::Done));
+            return Ok(rule("decide", 79).gives(TodoStatus::Done));
         }
         if self.event == TodoEvent::Supersede {
-            return Ok(rule("redirect", 49).gives(TodoStatus::Done));
+            return Ok(rule("redirect", 80).gives(TodoStatus::Done));
         }
         if self.event == TodoEvent::Defer && !self.gives_condition {
             return Err(
-                rule("no_condition", 50)
+                rule("no_condition", 81)
                     .refuses(
                         "deferring needs --resume-when resume_at:TIME or --resume-when todo_done:ID",
                     ),
             );
         }
         if self.event == TodoEvent::Defer {
-            return Ok(rule("postpone", 52).gives(TodoStatus::Deferred));
+            return Ok(rule("postpone", 83).gives(TodoStatus::Deferred));
         }
         // A gate that waits for something, like a deferred one, asks nothing meanwhile and releases nothing.
         if self.event == TodoEvent::Block && self.gives_condition {
-            return Ok(rule("wait", 54).gives(TodoStatus::Blocked));
+            return Ok(rule("wait", 85).gives(TodoStatus::Blocked));
         }
         if self.event == TodoEvent::Reopen {
-            return Ok(rule("ask_again", 55).gives(TodoStatus::Open));
+            return Ok(rule("ask_again", 86).gives(TodoStatus::Open));
         }
         if matches!(self.event, TodoEvent::Annotate | TodoEvent::Rewrite) {
-            return Ok(rule("reword", 56).gives(self.todo_facts.status));
+            return Ok(rule("reword", 87).gives(self.todo_facts.status));
         }
         Err(
-            rule("other", 57)
+            rule("other", 88)
                 .refuses(
                     "{todo_id} is a gate: approve, reject, cancel, defer or supersede it",
                 ),
@@ -2253,16 +2424,16 @@ impl Change {
             && matches!(self.event, TodoEvent::Complete | TodoEvent::Supersede)
             && self.repeats
         {
-            return Ok(rule("again", 220).gives(self.todo_facts.status));
+            return Ok(rule("again", 222).gives(self.todo_facts.status));
         }
         if self.todo_facts.status == TodoStatus::Done
             && self.event == TodoEvent::Annotate
         {
-            return Ok(rule("afterword", 221).gives(self.todo_facts.status));
+            return Ok(rule("afterword", 223).gives(self.todo_facts.status));
         }
         if self.todo_facts.status == TodoStatus::Done {
             return Err(
-                rule("closed", 222)
+                rule("closed", 224)
                     .refuses(
                         "{todo_id} is already done; add a new todo for further work",
                     ),
@@ -2272,7 +2443,7 @@ impl Change {
             && (self.claimed_by_other || self.in_other_turn)
         {
             return Err(
-                rule("taken", 223)
+                rule("taken", 225)
                     .refuses(
                         "another agent holds {todo_id}; the owner frees a claim with `{loopx} todo update {goal} {todo} --clear-claim`",
                     ),
@@ -2280,7 +2451,7 @@ impl Change {
         }
         if self.outdated {
             return Err(
-                rule("stale", 225)
+                rule("stale", 227)
                     .refuses(
                         "{todo_id} changed after this turn was decided; take a new decision",
                     ),
@@ -2289,19 +2460,19 @@ impl Change {
         if self.event == TodoEvent::SetValidator && self.has_validator && !self.by_owner
         {
             return Err(
-                rule("own_judge", 226)
+                rule("own_judge", 228)
                     .refuses(
                         "only the owner replaces a todo's validator; leave out --agent-id",
                     ),
             );
         }
         if matches!(
-            self.event, TodoEvent::Complete | TodoEvent::Reopen | TodoEvent::Defer |
-            TodoEvent::Block
+            self.event, TodoEvent::Complete | TodoEvent::Supersede | TodoEvent::Reopen |
+            TodoEvent::Defer | TodoEvent::Block
         ) && self.refused && !self.by_owner && !self.todo_facts.unapproved
         {
             return Err(
-                rule("overruled", 228)
+                rule("overruled", 230)
                     .refuses(
                         "the owner refused {todo_id}; only the owner reopens it, with `{loopx} todo update {goal} {todo} --status open`",
                     ),
@@ -2311,7 +2482,7 @@ impl Change {
             && self.todo_facts.class.role() == Role::Agent
         {
             return Err(
-                rule("no_gate", 230)
+                rule("no_gate", 232)
                     .refuses(
                         "{todo_id} is not a gate, so it takes no --decision-outcome",
                     ),
@@ -2323,41 +2494,63 @@ impl Change {
                 || self.todo_facts.ungranted || self.agent_stopped)
         {
             return Err(
-                rule("gated", 232)
+                rule("gated", 234)
                     .refuses(
                         "{todo_id} waits for the owner; `{loopx} status {goal}` shows the question",
                     ),
             );
         }
+        if self.event == TodoEvent::Supersede && !self.by_owner
+            && self.todo_facts.covered && !self.todo_facts.unapproved
+            && !self.todo_facts.ungranted
+        {
+            return Err(
+                rule("asked_about", 236)
+                    .refuses(
+                        "a gate names {todo_id}, so only the owner replaces it; `{loopx} status {goal}` shows the question",
+                    ),
+            );
+        }
+        if self.event == TodoEvent::Supersede && !self.by_owner && !self.gives_successor
+            && (self.has_validator || self.todo_facts.unapproved
+                || self.todo_facts.ungranted)
+        {
+            return Err(
+                rule("shed", 238)
+                    .refuses(
+                        "only the owner drops a todo that has a validator or needs leave; name what replaces {todo_id} with --next-agent-todo",
+                    ),
+            );
+        }
         if matches!(self.event, TodoEvent::Complete | TodoEvent::Supersede) {
-            return Ok(rule("finish", 234).gives(TodoStatus::Done));
+            return Ok(rule("finish", 240).gives(TodoStatus::Done));
         }
         if self.event == TodoEvent::Defer && !self.gives_condition {
             return Err(
-                rule("no_condition", 235)
+                rule("no_condition", 241)
                     .refuses(
                         "deferring needs --resume-when resume_at:TIME or --resume-when todo_done:ID",
                     ),
             );
         }
         if self.event == TodoEvent::Defer {
-            return Ok(rule("postpone", 237).gives(TodoStatus::Deferred));
+            return Ok(rule("postpone", 243).gives(TodoStatus::Deferred));
         }
         if self.event == TodoEvent::Block {
-            return Ok(rule("obstruct", 238).gives(TodoStatus::Blocked));
+            return Ok(rule("obstruct", 244).gives(TodoStatus::Blocked));
         }
         if self.event == TodoEvent::Reopen {
-            return Ok(rule("resume", 239).gives(TodoStatus::Open));
+            return Ok(rule("resume", 245).gives(TodoStatus::Open));
         }
         if self.event == TodoEvent::Poll
             && !matches!(standing, Standing::Due | Standing::DueWatch | Standing::Early)
         {
             return Err(
-                rule("no_monitor", 240)
+                rule("no_monitor", 246)
                     .refuses("{todo_id} is not an open, unexpired monitor"),
             );
         }
-        Ok(rule("in_place", 242).gives(self.todo_facts.status))
+        Ok(rule("in_place", 248).gives(self.todo_facts.status))
     }
 
     pub fn keeps_approvals(&self) -> support::Decided<bool> {
@@ -2369,9 +2562,9 @@ impl Change {
         };
         // What the owner approved was the old text.
         if self.event == TodoEvent::Rewrite && !self.by_owner {
-            return rule("reworded", 259).gives(false);
+            return rule("reworded", 265).gives(false);
         }
-        rule("same_work", 260).gives(true)
+        rule("same_work", 266).gives(true)
     }
 }
 
@@ -2385,12 +2578,12 @@ impl Finished {
             line,
         };
         if self.superseded {
-            return rule("replaced", 275).gives(false);
+            return rule("replaced", 281).gives(false);
         }
         if self.has_outcome {
-            return rule("answered", 276).gives(self.outcome.releases());
+            return rule("answered", 282).gives(self.outcome.releases());
         }
-        rule("done", 277).gives(true)
+        rule("done", 283).gives(true)
     }
 
     /// What it says of the goal's future, or does not say, replaces what was declared before.
@@ -2402,14 +2595,14 @@ impl Finished {
             line,
         };
         if self.role == Role::Agent {
-            return rule("work", 282).gives(true);
+            return rule("work", 288).gives(true);
         }
-        rule("owners", 283).gives(self.no_followup)
+        rule("owners", 289).gives(self.no_followup)
     }
 }
 
 impl Heir {
-    /// The same work under a new id needs the decisions, capabilities and write scopes that it needed.
+    /// The same work under a new id needs the validator, decisions, capabilities and write scopes that it needed.
     pub fn inherits(&self) -> support::Decided<bool> {
         let rule = |name, line| support::Rule {
             decision: "inherits",
@@ -2417,10 +2610,17 @@ impl Heir {
             file: "todos.loopx",
             line,
         };
-        if self.same_text && !self.of_gate {
-            return rule("same_work", 291).gives(true);
+        if self.of_gate {
+            return rule("new_direction", 297).gives(false);
         }
-        rule("new_work", 292).gives(false)
+        if self.same_text {
+            return rule("same_work", 298).gives(true);
+        }
+        // New words make no new work unless they are the owner's.
+        if self.supersedes && !self.by_owner {
+            return rule("reworded", 300).gives(true);
+        }
+        rule("new_work", 301).gives(false)
     }
 }
 
@@ -2433,16 +2633,60 @@ impl Stranded {
             line,
         };
         if self.has_heir {
-            return rule("heir", 305).gives(Fate::FollowsHeir);
+            return rule("heir", 314).gives(Fate::FollowsHeir);
         }
         if self.is_gate {
-            return rule("gate", 306).gives(Fate::AsksNow);
+            return rule("gate", 315).gives(Fate::AsksNow);
         }
-        rule("work", 307).gives(Fate::Stuck)
+        rule("work", 316).gives(Fate::Stuck)
+    }
+}
+
+impl TickDelivery {
+    /// Whether the owner's check runs before it.
+    pub fn checks_tick(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "checks_tick",
+            name,
+            file: "validation.loopx",
+            line,
+        };
+        let writeback = self.writeback.writeback().ok().map(|decided| decided.value);
+        let earns = self.writeback.earns().value;
+        if writeback != Some(Entry::Append) || !earns {
+            return rule("unpaid", 45).gives(false);
+        }
+        if self.just_finished {
+            return rule("judged", 46).gives(false);
+        }
+        if self.edited {
+            return rule("files", 47).gives(true);
+        }
+        if self.says_plan || self.observes {
+            return rule("no_work", 48).gives(false);
+        }
+        rule("work", 49).gives(true)
     }
 }
 
 impl Delivery {
+    pub fn runs_check(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "runs_check",
+            name,
+            file: "validation.loopx",
+            line,
+        };
+        let closes = self.answer.closes().value;
+        if self.runs_own_validator() {
+            return rule("replaced", 74).gives(self.judges.check_stands());
+        }
+        if self.is_work() || closes {
+            return rule("work_or_end", 75).gives(self.judges.has_check);
+        }
+        rule("words_alone", 76).gives(false)
+    }
+
     /// A validator that the call names always runs as well.
     pub fn proof(&self) -> Result<support::Decided<Proof>, support::Refusal> {
         let rule = |name, line| support::Rule {
@@ -2452,11 +2696,12 @@ impl Delivery {
             line,
         };
         let closes = self.answer.closes().value;
+        let runs_check = self.runs_check().value;
         if self.strayed {
             return Err(
-                rule("out_of_scope", 50)
+                rule("out_of_scope", 94)
                     .refuses(
-                        "the turn changed paths outside the goal's write scope: {paths}",
+                        "paths outside the goal's write scope are changed: {paths}; put them back, or the owner lets them stay with `{loopx} accept changes {goal}`",
                     ),
             );
         }
@@ -2464,7 +2709,7 @@ impl Delivery {
             && (self.answer.completes() || !self.has_delta)
         {
             return Err(
-                rule("undecided_work", 51)
+                rule("undecided_work", 97)
                     .refuses(
                         "this todo needs the owner's decision first: ask for it with user_action_required",
                     ),
@@ -2472,7 +2717,7 @@ impl Delivery {
         }
         if self.answer.plans() && !self.has_delta && !closes {
             return Err(
-                rule("empty_plan", 53)
+                rule("empty_plan", 99)
                     .refuses(
                         "a plan needs a new todo, a vision or the continuation no_followup",
                     ),
@@ -2483,49 +2728,44 @@ impl Delivery {
             && !(self.validator_given && self.answer.kind == ResultKind::ReplanRequired)
         {
             return Err(
-                rule("empty_replan", 55)
+                rule("empty_replan", 101)
                     .refuses(
                         "a replan needs a new todo, a vision, a blocker or the todo's completion",
                     ),
             );
         }
-        if self.has_own_validator && self.answer.completes() {
-            return Ok(rule("own_completion", 60).gives(Proof::OwnValidator));
+        if self.runs_own_validator() {
+            return Ok(rule("own", 106).gives(Proof::OwnValidator));
+        }
+        if runs_check {
+            return Ok(rule("check", 107).gives(Proof::OwnerCheck));
         }
         if self.validator_given {
-            return Ok(rule("given", 61).gives(Proof::Validator));
+            return Ok(rule("given", 108).gives(Proof::Validator));
         }
         if self.only_plans() {
-            return Ok(rule("plan", 62).gives(Proof::PlanDelta));
+            return Ok(rule("plan", 109).gives(Proof::PlanDelta));
         }
-        if self.has_own_validator {
-            return Ok(rule("own", 63).gives(Proof::OwnValidator));
-        }
-        if self.answer.polls() && self.answer.observed && self.answer.material_change
-            && !(self.answer.completes() && self.has_check)
-        {
-            return Ok(rule("observed_change", 64).gives(Proof::Observation));
-        }
-        if self.has_check {
-            return Ok(rule("check", 65).gives(Proof::OwnerCheck));
+        if self.saw_change() {
+            return Ok(rule("observed_change", 110).gives(Proof::Observation));
         }
         if !self.in_loop {
-            return Ok(rule("no_verdict", 66).gives(Proof::Unavailable));
+            return Ok(rule("no_verdict", 111).gives(Proof::Unavailable));
         }
         if self.wants_evidence && self.gives_evidence {
-            return Ok(rule("findings", 67).gives(Proof::Evidence));
+            return Ok(rule("findings", 112).gives(Proof::Evidence));
         }
         if self.wants_evidence {
             return Err(
-                rule("no_findings", 68)
+                rule("no_findings", 113)
                     .refuses("a review or investigation must give work_evidence"),
             );
         }
         if self.changed_workspace {
-            return Ok(rule("changed", 69).gives(Proof::WorkspaceChange));
+            return Ok(rule("changed", 114).gives(Proof::WorkspaceChange));
         }
         Err(
-            rule("unchanged", 70)
+            rule("unchanged", 115)
                 .refuses("the result claims a delivery, but the workspace is as it was"),
         )
     }

@@ -216,10 +216,11 @@ impl AgentCli {
                     "--json-schema",
                     "{schema}",
                     "--strict-mcp-config",
+                    "--include-partial-messages",
                     "--disallowedTools",
                     "Edit(.loopx/**)",
                     "--settings",
-                    "{\"disableAllHooks\":true,\"permissions\":{\"allow\":{rules}}}",
+                    "{\"permissions\":{\"allow\":{rules}}}",
                 ]
             }
             Self::CodexCli => {
@@ -235,6 +236,8 @@ impl AgentCli {
                     "approval_policy=never",
                     "-c",
                     "shell_environment_policy.ignore_default_excludes=false",
+                    "-c",
+                    "shell_environment_policy.set.LOOPX_TURN_REGISTRY={registry}",
                     "-c",
                     "features.unbounded_connection_retries=false",
                 ]
@@ -444,9 +447,11 @@ impl ErrorSign {
             }
             Self::AsRoot => "\\bbypass_root\\b",
             Self::UsedUp => {
-                "^(billing_error|QUOTA)\\b|status:? 402\\b|^Quota exceeded|hit your (usage limit|spend cap)|^Your workspace is out of credits"
+                "^(billing_error|QUOTA)\\b|status:? 402\\b|^Quota exceeded|hit your (usage limit|spend cap)|reached your specified [\\w ]*usage limits|credit balance is too low|^Your workspace is out of credits"
             }
-            Self::TooFast => "^(rate_limit|RATE_LIMIT)\\b|status:? 429\\b",
+            Self::TooFast => {
+                "^(rate_limit|RATE_LIMIT)\\b|status:? 429\\b|(?i:rate limit (exceeded|reached))"
+            }
             Self::Full => "at capacity|capacity is unavailable",
             Self::Overloaded => "^(overloaded|SERVER)\\b|status:? 5\\d\\d\\b|high demand",
             Self::OutOfBudget => {
@@ -1237,12 +1242,14 @@ pub enum GateOutcome {
     Approve,
     Reject,
     Cancel,
+    /// Words that are neither leave nor its refusal.
+    Answer,
 }
 
 support::named!(GateOutcome);
 
 impl GateOutcome {
-    pub const ALL: &[Self] = &[Self::Approve, Self::Reject, Self::Cancel];
+    pub const ALL: &[Self] = &[Self::Approve, Self::Reject, Self::Cancel, Self::Answer];
 
     /// Its wire name.
     pub const fn as_str(self) -> &'static str {
@@ -1250,14 +1257,46 @@ impl GateOutcome {
             Self::Approve => "approve",
             Self::Reject => "reject",
             Self::Cancel => "cancel",
+            Self::Answer => "answer",
         }
     }
 
     /// The covered todos are released. Otherwise they are blocked.
     pub const fn releases(self) -> bool {
         match self {
-            Self::Approve => true,
+            Self::Approve | Self::Answer => true,
             Self::Reject | Self::Cancel => false,
+        }
+    }
+}
+
+/// An agent sets one of these variables in its shell. A gate that is closed from there was relayed by it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum AgentShell {
+    ClaudeCode,
+    Codex,
+    Opencode,
+}
+
+support::named!(AgentShell);
+
+impl AgentShell {
+    pub const ALL: &[Self] = &[Self::ClaudeCode, Self::Codex, Self::Opencode];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::ClaudeCode => "claude-code",
+            Self::Codex => "codex",
+            Self::Opencode => "opencode",
+        }
+    }
+
+    pub const fn variable(self) -> &'static str {
+        match self {
+            Self::ClaudeCode => "CLAUDECODE",
+            Self::Codex => "CODEX_THREAD_ID",
+            Self::Opencode => "OPENCODE",
         }
     }
 }
@@ -1454,6 +1493,8 @@ pub enum HealthFault {
     StateFileMissing,
     AdapterMissing,
     BadSetting,
+    /// Unknown keys are kept, but one that looks like a setting was meant to bind.
+    UnknownSetting,
 }
 
 support::named!(HealthFault);
@@ -1466,6 +1507,7 @@ impl HealthFault {
         Self::StateFileMissing,
         Self::AdapterMissing,
         Self::BadSetting,
+        Self::UnknownSetting,
     ];
 
     /// Its wire name.
@@ -1477,6 +1519,7 @@ impl HealthFault {
             Self::StateFileMissing => "state_file_missing",
             Self::AdapterMissing => "adapter_missing",
             Self::BadSetting => "bad_setting",
+            Self::UnknownSetting => "unknown_setting",
         }
     }
 
@@ -1490,10 +1533,24 @@ impl HealthFault {
             }
             Self::StateFileShared => "give each goal its own state_file in {registry}",
             Self::StateFileMissing => {
-                "restore the file, or write a new one with `{loopx} bootstrap {goal}`"
+                "restore the file, or write a new one with `{command}`"
             }
-            Self::AdapterMissing => "restore its adapter with `{loopx} bootstrap {goal}`",
+            Self::AdapterMissing => "restore its adapter with `{command}`",
             Self::BadSetting => "correct it in {registry}",
+            Self::UnknownSetting => {
+                "correct it in {registry}, or remove it with `{command}`"
+            }
+        }
+    }
+
+    pub const fn command(self) -> &'static str {
+        match self {
+            Self::UnsafeId
+            | Self::StateFileEscapes
+            | Self::StateFileShared
+            | Self::BadSetting => "{loopx} doctor {goal}",
+            Self::StateFileMissing | Self::AdapterMissing => "{loopx} bootstrap {goal}",
+            Self::UnknownSetting => "{loopx} configure-goal {goal} {unset} --execute",
         }
     }
 }
@@ -1622,7 +1679,7 @@ impl Host {
 pub enum Setback {
     /// It counts as an idle turn.
     Idle,
-    /// The provider is limiting; the loop backs off.
+    /// The provider is limiting or out of reach; the loop backs off.
     Limited,
     /// Only the owner can mend it.
     Fatal,
@@ -1763,11 +1820,11 @@ impl HostFailure {
         match self {
             Self::Unknown
             | Self::ExecutorTimeout
-            | Self::TransportLost
             | Self::ContractRejected
             | Self::SessionMissing
             | Self::OutputBudgetExhausted => Setback::Idle,
-            Self::ProviderCapacity
+            Self::TransportLost
+            | Self::ProviderCapacity
             | Self::ProviderOverloaded
             | Self::RateLimited
             | Self::QuotaExhausted => Setback::Limited,
@@ -1907,6 +1964,7 @@ impl Verification {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Candidacy {
     NoEvidence,
+    PullRequest,
     ClosedOrDeclined,
     CommentWanted,
     AlreadyFixed,
@@ -1921,6 +1979,7 @@ support::named!(Candidacy);
 impl Candidacy {
     pub const ALL: &[Self] = &[
         Self::NoEvidence,
+        Self::PullRequest,
         Self::ClosedOrDeclined,
         Self::CommentWanted,
         Self::AlreadyFixed,
@@ -1934,6 +1993,7 @@ impl Candidacy {
     pub const fn as_str(self) -> &'static str {
         match self {
             Self::NoEvidence => "no_evidence",
+            Self::PullRequest => "pull_request",
             Self::ClosedOrDeclined => "closed_or_declined",
             Self::CommentWanted => "comment_wanted",
             Self::AlreadyFixed => "already_fixed",
@@ -1947,13 +2007,15 @@ impl Candidacy {
     pub const fn state(self) -> AdmissionState {
         match self {
             Self::NoEvidence => AdmissionState::EvidenceRequired,
+            Self::PullRequest | Self::FixUnderWay | Self::Unclaimed => {
+                AdmissionState::Admitted
+            }
             Self::ClosedOrDeclined | Self::CommentWanted | Self::AlreadyFixed => {
                 AdmissionState::Terminal
             }
             Self::CommentUnread | Self::PullsUnverified => {
                 AdmissionState::VerificationRequired
             }
-            Self::FixUnderWay | Self::Unclaimed => AdmissionState::Admitted,
         }
     }
 
@@ -1962,9 +2024,9 @@ impl Candidacy {
             Self::NoEvidence | Self::CommentUnread | Self::PullsUnverified => {
                 CandidateRoute::Undecided
             }
+            Self::PullRequest | Self::FixUnderWay => CandidateRoute::ReuseExistingPr,
             Self::ClosedOrDeclined | Self::AlreadyFixed => CandidateRoute::Skip,
             Self::CommentWanted => CandidateRoute::CommentOnly,
-            Self::FixUnderWay => CandidateRoute::ReuseExistingPr,
             Self::Unclaimed => CandidateRoute::Proceed,
         }
     }
@@ -1972,7 +2034,8 @@ impl Candidacy {
     pub const fn pending(self) -> &'static [Verification] {
         match self {
             Self::NoEvidence => &[Verification::Collect],
-            Self::ClosedOrDeclined
+            Self::PullRequest
+            | Self::ClosedOrDeclined
             | Self::CommentWanted
             | Self::AlreadyFixed
             | Self::FixUnderWay
@@ -1987,6 +2050,9 @@ impl Candidacy {
     pub const fn next_action(self) -> &'static str {
         match self {
             Self::NoEvidence => "Run this command again with --fetch-candidate-evidence.",
+            Self::PullRequest => {
+                "This is a pull request, so start no new fix. Continue with it, or run this command with the --url of its issue."
+            }
             Self::ClosedOrDeclined => {
                 "Write no todo for this issue: it is closed, or was resolved as skip."
             }
@@ -2007,6 +2073,7 @@ impl Candidacy {
     pub const fn next_command(self) -> &'static str {
         match self {
             Self::NoEvidence
+            | Self::PullRequest
             | Self::ClosedOrDeclined
             | Self::CommentWanted
             | Self::AlreadyFixed
@@ -2357,20 +2424,20 @@ impl StopReason {
 pub enum Wakes {
     Never,
     ByGoal,
-    ByProvider,
+    ByBackoff,
 }
 
 support::named!(Wakes);
 
 impl Wakes {
-    pub const ALL: &[Self] = &[Self::Never, Self::ByGoal, Self::ByProvider];
+    pub const ALL: &[Self] = &[Self::Never, Self::ByGoal, Self::ByBackoff];
 
     /// Its wire name.
     pub const fn as_str(self) -> &'static str {
         match self {
             Self::Never => "never",
             Self::ByGoal => "by_goal",
-            Self::ByProvider => "by_provider",
+            Self::ByBackoff => "by_backoff",
         }
     }
 }
@@ -2381,7 +2448,7 @@ pub enum StopCause {
     Stopped,
     NoCompute,
     Unhealthy,
-    UnusableHost,
+    Unusable,
     NoCapability,
     Ended,
     Question,
@@ -2392,6 +2459,7 @@ pub enum StopCause {
     OutOfTurns,
     Inadmissible,
     ProviderDown,
+    Resting,
     /// Nothing stops the loop, so its columns are never read.
     Clear,
 }
@@ -2404,7 +2472,7 @@ impl StopCause {
         Self::Stopped,
         Self::NoCompute,
         Self::Unhealthy,
-        Self::UnusableHost,
+        Self::Unusable,
         Self::NoCapability,
         Self::Ended,
         Self::Question,
@@ -2415,6 +2483,7 @@ impl StopCause {
         Self::OutOfTurns,
         Self::Inadmissible,
         Self::ProviderDown,
+        Self::Resting,
         Self::Clear,
     ];
 
@@ -2425,7 +2494,7 @@ impl StopCause {
             Self::Stopped => "stopped",
             Self::NoCompute => "no_compute",
             Self::Unhealthy => "unhealthy",
-            Self::UnusableHost => "unusable_host",
+            Self::Unusable => "unusable",
             Self::NoCapability => "no_capability",
             Self::Ended => "ended",
             Self::Question => "question",
@@ -2436,6 +2505,7 @@ impl StopCause {
             Self::OutOfTurns => "out_of_turns",
             Self::Inadmissible => "inadmissible",
             Self::ProviderDown => "provider_down",
+            Self::Resting => "resting",
             Self::Clear => "clear",
         }
     }
@@ -2445,14 +2515,16 @@ impl StopCause {
             Self::Signal => StopReason::Interrupted,
             Self::Stopped | Self::NoCompute => StopReason::Paused,
             Self::Unhealthy
-            | Self::UnusableHost
+            | Self::Unusable
             | Self::NoCapability
             | Self::Inadmissible => StopReason::Blocked,
             Self::Ended => StopReason::Terminal,
             Self::Question => StopReason::UserActionRequired,
-            Self::Focus | Self::NotYet | Self::ProviderDown | Self::Clear => {
-                StopReason::Wait
-            }
+            Self::Focus
+            | Self::NotYet
+            | Self::ProviderDown
+            | Self::Resting
+            | Self::Clear => StopReason::Wait,
             Self::Stalled => StopReason::NoProgress,
             Self::Capped | Self::OutOfTurns => StopReason::Budget,
         }
@@ -2464,7 +2536,7 @@ impl StopCause {
             | Self::Stopped
             | Self::NoCompute
             | Self::Unhealthy
-            | Self::UnusableHost
+            | Self::Unusable
             | Self::NoCapability
             | Self::Ended
             | Self::Question
@@ -2475,7 +2547,7 @@ impl StopCause {
             | Self::Inadmissible
             | Self::Clear => Wakes::Never,
             Self::NotYet => Wakes::ByGoal,
-            Self::ProviderDown => Wakes::ByProvider,
+            Self::ProviderDown | Self::Resting => Wakes::ByBackoff,
         }
     }
 
@@ -2489,7 +2561,7 @@ impl StopCause {
                 "the goal has no compute; `{loopx} configure-goal {goal} --quota-compute 1 --execute` gives it some"
             }
             Self::Unhealthy | Self::Question | Self::NotYet => "{reason}",
-            Self::UnusableHost => "{host_problem}",
+            Self::Unusable => "{problem}",
             Self::NoCapability => {
                 "the work needs a capability; if the host has it, run again with {missing}"
             }
@@ -2501,8 +2573,9 @@ impl StopCause {
             Self::Capped | Self::Inadmissible => "{admission}",
             Self::OutOfTurns => "this run has used its --max-turns",
             Self::ProviderDown => {
-                "the provider is limiting for longer than the loop waits"
+                "the provider is limiting or out of reach for longer than the loop waits"
             }
+            Self::Resting => "the host has to wait, and there is no other work",
             Self::Clear => "",
         }
     }
@@ -2535,6 +2608,7 @@ impl Provider {
 pub enum LoopStep {
     Stop,
     Audit,
+    TryChecks,
     Sleep,
     BackOff,
     TakeTurn,
@@ -2546,6 +2620,7 @@ impl LoopStep {
     pub const ALL: &[Self] = &[
         Self::Stop,
         Self::Audit,
+        Self::TryChecks,
         Self::Sleep,
         Self::BackOff,
         Self::TakeTurn,
@@ -2556,6 +2631,7 @@ impl LoopStep {
         match self {
             Self::Stop => "stop",
             Self::Audit => "audit",
+            Self::TryChecks => "try_checks",
             Self::Sleep => "sleep",
             Self::BackOff => "back_off",
             Self::TakeTurn => "take_turn",
@@ -2985,6 +3061,7 @@ pub enum Task {
     SpendPrevious,
     ClosePrevious,
     AwaitUser,
+    AwaitRepair,
     WatchedOut,
     Rest,
 }
@@ -3003,6 +3080,7 @@ impl Task {
         Self::SpendPrevious,
         Self::ClosePrevious,
         Self::AwaitUser,
+        Self::AwaitRepair,
         Self::WatchedOut,
         Self::Rest,
     ];
@@ -3020,6 +3098,7 @@ impl Task {
             Self::SpendPrevious => "spend_previous",
             Self::ClosePrevious => "close_previous",
             Self::AwaitUser => "await_user",
+            Self::AwaitRepair => "await_repair",
             Self::WatchedOut => "watched_out",
             Self::Rest => "rest",
         }
@@ -3034,6 +3113,7 @@ impl Task {
             | Self::SpendPrevious
             | Self::ClosePrevious
             | Self::AwaitUser
+            | Self::AwaitRepair
             | Self::WatchedOut
             | Self::Rest => Subject::Nothing,
             Self::OpenGate => Subject::TodoWithoutGate,
@@ -3066,6 +3146,9 @@ impl Task {
                 "The previous turn was never written back. Settle it under its own id or abandon it, then ask again."
             }
             Self::AwaitUser => "Show the user what needs them, and wait.",
+            Self::AwaitRepair => {
+                "Do no work. Tell the user that the goal needs repair: {reason}"
+            }
             Self::WatchedOut => {
                 "Every monitor has expired. Add a todo, or end the goal with `{loopx} refresh-state {who} --no-follow-up`."
             }
@@ -3081,7 +3164,11 @@ impl Task {
             Self::OpenGate => {
                 &[NextStep::AskOwner, NextStep::WriteBackRepair, NextStep::SpendRepair]
             }
-            Self::TryCapability | Self::AwaitUser | Self::WatchedOut | Self::Rest => &[],
+            Self::TryCapability
+            | Self::AwaitUser
+            | Self::AwaitRepair
+            | Self::WatchedOut
+            | Self::Rest => &[],
             Self::SpendPrevious => &[NextStep::SpendPrevious],
             Self::ClosePrevious => &[NextStep::AbandonPrevious],
         }
@@ -3150,7 +3237,7 @@ impl NextStep {
                 "todo add {goal} --role user --task-class user_gate {asks_for}"
             }
             Self::WriteBackRepair => {
-                "refresh-state {who} {turn} --classification gate_opened --delivery-outcome outcome_progress"
+                "refresh-state {who} {turn} --classification gate_opened --delivery-outcome outcome_progress --autonomous-replan-recorded"
             }
             Self::SpendRepair => "quota spend-slot {who} {turn} --execute",
             Self::SpendPrevious => "quota spend-slot {who} {previous_turn} --execute",
@@ -3584,86 +3671,84 @@ impl Disposition {
     }
 }
 
-/// Text that matches one of these stays out of public state. Each is tried only on text that holds its clue.
+/// Secrets that the scanner lets through. The first group of a match is masked, unless that fits `harmless`.
+/// Each is tried only on text that holds one of its clues.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum PrivateText {
-    LocalPath,
-    HomePath,
-    DrivePath,
-    AssignedSecret,
-    Authorization,
-    KeyShape,
-    PasswordInLink,
+pub enum SecretShape {
+    /// A value with a digit in it, which is neither a number, a type nor a member.
+    Assigned,
+    /// As in an address or a line of a shell, unless it is a name of the program's or a call.
+    Bare,
+    Quoted,
+    /// A vendor's prefix before a body of another length than the scanner knows.
+    Prefixed,
+    /// The scanner wants its last line too.
+    PrivateKey,
 }
 
-support::named!(PrivateText);
+support::named!(SecretShape);
 
-impl PrivateText {
+impl SecretShape {
     pub const ALL: &[Self] = &[
-        Self::LocalPath,
-        Self::HomePath,
-        Self::DrivePath,
-        Self::AssignedSecret,
-        Self::Authorization,
-        Self::KeyShape,
-        Self::PasswordInLink,
+        Self::Assigned,
+        Self::Bare,
+        Self::Quoted,
+        Self::Prefixed,
+        Self::PrivateKey,
     ];
 
     /// Its wire name.
     pub const fn as_str(self) -> &'static str {
         match self {
-            Self::LocalPath => "local_path",
-            Self::HomePath => "home_path",
-            Self::DrivePath => "drive_path",
-            Self::AssignedSecret => "assigned_secret",
-            Self::Authorization => "authorization",
-            Self::KeyShape => "key_shape",
-            Self::PasswordInLink => "password_in_link",
+            Self::Assigned => "assigned",
+            Self::Bare => "bare",
+            Self::Quoted => "quoted",
+            Self::Prefixed => "prefixed",
+            Self::PrivateKey => "private_key",
         }
     }
 
     pub const fn clues(self) -> &'static [&'static str] {
         match self {
-            Self::LocalPath => &["/"],
-            Self::HomePath => &["~"],
-            Self::DrivePath => &[":\\", ":/"],
-            Self::AssignedSecret => &["=", ":"],
-            Self::Authorization => &["authorization", "bearer"],
-            Self::KeyShape => {
-                &[
-                    "sk-",
-                    "sk_",
-                    "gh",
-                    "github_pat_",
-                    "xox",
-                    "akia",
-                    "asia",
-                    "aiza",
-                    "eyj",
-                    "-----begin",
-                ]
-            }
-            Self::PasswordInLink => &["@"],
+            Self::Assigned => &["token", "passw", "secret", "key"],
+            Self::Bare => &["token=", "password=", "secret=", "key="],
+            Self::Quoted => &["passw", "secret", "key"],
+            Self::Prefixed => &["sk-", "sk_", "gh", "xox", "akia", "asia", "aiza"],
+            Self::PrivateKey => &["private key-"],
         }
     }
 
     pub const fn pattern(self) -> &'static str {
         match self {
-            Self::LocalPath => {
-                "(^|[^\\w/.~-])/+(run/user|home|Users|tmp|var|etc|root|private|opt|mnt|srv|usr|Volumes|workspace|work)/"
+            Self::Assigned => {
+                "(?i)(?:token|passw(?:or)?d|secret|(?:api|access)[_-]?key)[\"']?[ \\t]*[=:][ \\t]*[\"']?([\\w+/~@!#%^*.-]*\\d[\\w+/=~@!#%^*.-]*)"
             }
-            Self::HomePath => "(^|[^\\w/.])~([A-Za-z][\\w-]*)?[/\\\\]",
-            Self::DrivePath => "(^|\\W)[A-Za-z]:(\\\\|/[^/])",
-            Self::AssignedSecret => {
-                "(?i)(token|password|passwd|secret|api[_-]?key|access[_-]?key)[\"']?\\s*[=:]\\s*\\S"
+            Self::Bare => {
+                "(?i)(?:token|password|secret|api[_-]?key)=([\\w+/~@!#%^*-]{6,}(?:[(\\[]|\\.\\w)?)"
             }
-            Self::Authorization => {
-                "(?i)authorization\\s*:\\s*\\S|bearer\\s+[\\w.~+/=-]{20,}"
+            Self::Quoted => {
+                "(?i)(?:passw(?:or)?d|secret|api[_-]?key)[\"']?[ \\t]*[=:][ \\t]*[\"']([^\"'\\s]{6,})[\"']"
             }
-            Self::KeyShape => {
-                "\\b(sk[-_][\\w-]{16,}|gh[pousr]_\\w{20,}|github_pat_\\w{20,}|xox[abprs]-[\\w-]{10,}|(AKIA|ASIA)[0-9A-Z]{16}|AIza[\\w-]{30,}|eyJ[\\w-]{8,}\\.[\\w-]{8,}\\.)|-----BEGIN [A-Z ]*PRIVATE KEY"
+            Self::Prefixed => {
+                "\\b(sk[-_][\\w-]{16,}|gh[pousr]_\\w{20,}|xox[abprs]-[\\w-]{10,}|(?:AKIA|ASIA)[0-9A-Z]{16}|AIza[\\w-]{30,})"
             }
-            Self::PasswordInLink => "://[^/\\s:@]+:[^/\\s@]+@",
+            Self::PrivateKey => {
+                "-----BEGIN [A-Z ]*PRIVATE KEY-----\\s*([A-Za-z0-9+/=]{16}[A-Za-z0-9+/=\\r\\n]*)"
+            }
+        }
+    }
+
+    pub const fn harmless(self) -> &'static str {
+        match self {
+            Self::Assigned => {
+                "^(.{0,5}|[\\d_.]+|[A-Z]+\\d{1,3}|([A-Z][a-z]+\\d*)+[A-Z][a-z]+\\.?|[a-z_]\\w*(\\.[a-z_]\\w*)+\\.?)$"
+            }
+            Self::Bare => {
+                "[(\\[.]|^(\\d+|[a-z]+(_[a-z]+)+|([A-Z][a-z]+){2,}|password|secret)$"
+            }
+            Self::Quoted => "^[$<{]",
+            Self::Prefixed => "^sk([-_][a-z]{1,15})+$",
+            Self::PrivateKey => "^$",
         }
     }
 }
@@ -3867,6 +3952,29 @@ impl Asked {
             Self::Nothing => "nothing",
             Self::Question => "question",
             Self::Summary => "summary",
+        }
+    }
+}
+
+/// Who waits before the next turn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Waiter {
+    Nobody,
+    Todo,
+    Agent,
+}
+
+support::named!(Waiter);
+
+impl Waiter {
+    pub const ALL: &[Self] = &[Self::Nobody, Self::Todo, Self::Agent];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Nobody => "nobody",
+            Self::Todo => "todo",
+            Self::Agent => "agent",
         }
     }
 }
@@ -4085,7 +4193,7 @@ impl SkillFile {
     pub const fn content(self) -> &'static str {
         match self {
             Self::ClaudeSkill => {
-                "---\nname: {name}\ndescription: {description}\nargument-hint: {argument_hint}\ndisable-model-invocation: true\n---\n<!-- {ownership} -->\n\n{skill}\n"
+                "---\nname: {name}\ndescription: {description}\nargument-hint: {argument_hint}\nallowed-tools: {allowed_tools}\ndisable-model-invocation: true\n---\n<!-- {ownership} -->\n\n{skill}\n"
             }
             Self::PlainSkill => {
                 "---\nname: {name}\ndescription: {description}\n---\n<!-- {ownership} -->\n\n{skill}\n"

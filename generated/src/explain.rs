@@ -29,7 +29,14 @@ impl Writeback {
             support::Explanation::new(
                 self.writeback(),
                 &[
-                    ("again", 45, &[("written", self.written)]),
+                    (
+                        "again",
+                        45,
+                        &[
+                            ("written", self.written),
+                            ("not other_todo", !self.other_todo),
+                        ],
+                    ),
                     ("given_up", 46, &[("abandoned", self.abandoned)]),
                     ("wrong_todo", 47, &[("other_todo", self.other_todo)]),
                     (
@@ -88,6 +95,7 @@ impl Spend {
             Vec::from([
                 ("spent", self.spent.to_string()),
                 ("earned", self.earned.to_string()),
+                ("other_todo", self.other_todo.to_string()),
                 ("slots", self.slots.to_string()),
                 ("fits", self.fits().to_string()),
             ]),
@@ -103,10 +111,11 @@ impl Spend {
                 support::Explanation::new(
                     self.spend(),
                     &[
-                        ("again", 82, &[("spent", self.spent)]),
-                        ("unearned", 83, &[("not earned", !self.earned)]),
-                        ("paused", 85, &[("on_pause", self.quota.on_pause())]),
-                        ("no_slot", 86, &[("not fits", !self.fits())]),
+                        ("wrong_todo", 84, &[("other_todo", self.other_todo)]),
+                        ("again", 85, &[("spent", self.spent)]),
+                        ("unearned", 86, &[("not earned", !self.earned)]),
+                        ("paused", 88, &[("on_pause", self.quota.on_pause())]),
+                        ("no_slot", 89, &[("not fits", !self.fits())]),
                     ],
                 ),
             ]),
@@ -135,7 +144,7 @@ impl Replan {
                 &[
                     (
                         "stated",
-                        107,
+                        110,
                         &[
                             (
                                 "gives_vision or says_replanned",
@@ -145,7 +154,7 @@ impl Replan {
                     ),
                     (
                         "by_new_todos",
-                        108,
+                        111,
                         &[
                             ("was_asked", self.was_asked()),
                             ("todos_added", self.todos_added),
@@ -175,9 +184,9 @@ impl Floor {
             support::Explanation::new(
                 Ok(self.surface_streak()),
                 &[
-                    ("real_outcome", 120, &[("progress", self.progress)]),
-                    ("surface", 121, &[("states_outcome", self.states_outcome)]),
-                    ("held", 122, &[("reached", self.reached())]),
+                    ("real_outcome", 123, &[("progress", self.progress)]),
+                    ("surface", 124, &[("states_outcome", self.states_outcome)]),
+                    ("held", 125, &[("reached", self.reached())]),
                 ],
             ),
         ])
@@ -201,7 +210,7 @@ impl Trouble {
                 &[
                     (
                         "turned_away",
-                        165,
+                        177,
                         &[
                             ("not answered", !self.answered),
                             (
@@ -235,7 +244,7 @@ impl Resumption {
                 &[
                     (
                         "worked",
-                        186,
+                        198,
                         &[
                             (
                                 "answered or not exited_with_error",
@@ -245,7 +254,7 @@ impl Resumption {
                     ),
                     (
                         "gone",
-                        187,
+                        199,
                         &[
                             (
                                 "not named_conversation or failure == session_missing",
@@ -428,6 +437,38 @@ impl Waking {
     }
 }
 
+impl Closing {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("outcome", self.outcome.to_string()),
+            ("reach", self.reach.to_string()),
+            ("has_scope", self.has_scope.to_string()),
+            ("names_todo", self.names_todo.to_string()),
+            ("has_words", self.has_words.to_string()),
+            ("guards_work", self.guards_work().to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                self.may_close(),
+                &[
+                    (
+                        "verdict",
+                        63,
+                        &[("outcome != answer", self.outcome != GateOutcome::Answer)],
+                    ),
+                    ("leave", 64, &[("guards_work", self.guards_work())]),
+                    ("silent", 67, &[("not has_words", !self.has_words)]),
+                ],
+            ),
+        ])
+    }
+}
+
 impl Ruling {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
@@ -446,10 +487,10 @@ impl Ruling {
             support::Explanation::new(
                 Ok(self.ruling()),
                 &[
-                    ("denied", 77, &[("not approved", !self.approved)]),
+                    ("denied", 108, &[("not approved", !self.approved)]),
                     (
                         "overturned",
-                        78,
+                        109,
                         &[
                             ("status == blocked", self.status == TodoStatus::Blocked),
                             ("refused", self.refused),
@@ -458,7 +499,7 @@ impl Ruling {
                     ),
                     (
                         "unblocked",
-                        79,
+                        110,
                         &[
                             ("status == blocked", self.status == TodoStatus::Blocked),
                             ("not refused", !self.refused),
@@ -488,7 +529,7 @@ impl Answered {
                 &[
                     (
                         "with_the_work",
-                        88,
+                        119,
                         &[
                             ("approved", self.approved),
                             ("covers_todos", self.covers_todos),
@@ -517,14 +558,14 @@ impl Need {
             support::Explanation::new(
                 Ok(self.owners_step()),
                 &[
-                    ("question", 110, &[("is_gate", self.is_gate)]),
+                    ("question", 141, &[("is_gate", self.is_gate)]),
                     (
                         "stuck",
-                        111,
+                        142,
                         &[("status != open", self.status != TodoStatus::Open)],
                     ),
-                    ("path", 112, &[("out_of_scope", self.out_of_scope)]),
-                    ("grant", 113, &[("lacks_scope", self.lacks_scope)]),
+                    ("path", 143, &[("out_of_scope", self.out_of_scope)]),
+                    ("grant", 144, &[("lacks_scope", self.lacks_scope)]),
                 ],
             ),
         ])
@@ -552,15 +593,15 @@ impl GateRequest {
                 &[
                     (
                         "both",
-                        129,
+                        160,
                         &[("global", self.global), ("names_agent", self.names_agent)],
                     ),
-                    ("question", 130, &[("asked_about_todo", self.asked_about_todo)]),
-                    ("scoped", 131, &[("has_scope", self.has_scope)]),
-                    ("one_agent", 132, &[("names_agent", self.names_agent)]),
+                    ("question", 161, &[("asked_about_todo", self.asked_about_todo)]),
+                    ("scoped", 162, &[("has_scope", self.has_scope)]),
+                    ("one_agent", 163, &[("names_agent", self.names_agent)]),
                     (
                         "unclear",
-                        133,
+                        164,
                         &[
                             ("several_agents", self.several_agents()),
                             ("not global", !self.global),
@@ -615,8 +656,10 @@ impl Ending {
             ("live_todos", self.live_todos.to_string()),
             ("declared", self.declared.to_string()),
             ("has_audit", self.has_audit.to_string()),
+            ("has_check", self.has_check.to_string()),
             ("closed_out", self.closed_out.to_string()),
             ("nothing_left", self.nothing_left().to_string()),
+            ("audited", self.audited().to_string()),
             ("ended", self.ended().to_string()),
         ])
     }
@@ -629,7 +672,7 @@ impl Ending {
                 &[
                     (
                         "declared_end",
-                        83,
+                        87,
                         &[
                             ("nothing_left", self.nothing_left()),
                             (
@@ -662,7 +705,7 @@ impl Addition {
                 &[
                     (
                         "plan_owed",
-                        92,
+                        96,
                         &[
                             ("role == user", self.role == Role::User),
                             (
@@ -730,7 +773,7 @@ impl Goal {
                     &[
                         (
                             "unhealthy",
-                            51,
+                            53,
                             &[
                                 ("not on_pause", !self.quota.on_pause()),
                                 ("not healthy", !self.healthy),
@@ -738,7 +781,7 @@ impl Goal {
                         ),
                         (
                             "gated",
-                            52,
+                            54,
                             &[
                                 ("not on_pause", !self.quota.on_pause()),
                                 (
@@ -750,7 +793,7 @@ impl Goal {
                         ),
                         (
                             "unfocused",
-                            53,
+                            55,
                             &[
                                 ("not on_pause", !self.quota.on_pause()),
                                 ("not ended", !self.ending.ended()),
@@ -762,7 +805,7 @@ impl Goal {
                         ),
                         (
                             "ready",
-                            54,
+                            56,
                             &[
                                 ("not on_pause", !self.quota.on_pause()),
                                 ("not ended", !self.ending.ended()),
@@ -775,7 +818,7 @@ impl Goal {
                         ),
                         (
                             "idle",
-                            55,
+                            57,
                             &[
                                 ("not on_pause", !self.quota.on_pause()),
                                 (
@@ -785,7 +828,7 @@ impl Goal {
                                 ),
                             ],
                         ),
-                        ("used_up", 56, &[("not on_pause", !self.quota.on_pause())]),
+                        ("used_up", 58, &[("not on_pause", !self.quota.on_pause())]),
                     ],
                 ),
                 support::Explanation::new(
@@ -1009,6 +1052,16 @@ impl Goal {
                                 ("not on_pause", !self.quota.on_pause()),
                             ],
                         ),
+                        (
+                            "repair",
+                            157,
+                            &[
+                                (
+                                    "quota_state == blocked_health",
+                                    quota_state == QuotaState::BlockedHealth,
+                                ),
+                            ],
+                        ),
                     ],
                 ),
                 support::Explanation::new(
@@ -1016,7 +1069,7 @@ impl Goal {
                     &[
                         (
                             "poll",
-                            162,
+                            163,
                             &[
                                 (
                                     "effective_action == monitor_due",
@@ -1031,7 +1084,7 @@ impl Goal {
                     &[
                         (
                             "owner",
-                            170,
+                            171,
                             &[
                                 (
                                     "action_required or quota_state in [blocked_health, paused]",
@@ -1044,7 +1097,7 @@ impl Goal {
                         ),
                         (
                             "outside",
-                            171,
+                            172,
                             &[
                                 (
                                     "waiting_on == external_evidence or mode == monitor_quiet_skip",
@@ -1055,7 +1108,7 @@ impl Goal {
                         ),
                         (
                             "over",
-                            172,
+                            173,
                             &[
                                 (
                                     "mode == terminal_no_followup",
@@ -1070,15 +1123,20 @@ impl Goal {
                     &[
                         (
                             "idle_asking",
-                            216,
+                            218,
                             &[
                                 ("not mode.must_attempt", !mode.must_attempt()),
                                 ("action_required", action_required),
                             ],
                         ),
                         (
+                            "unhealthy",
+                            219,
+                            &[("mode == blocked_health", mode == Mode::BlockedHealth)],
+                        ),
+                        (
                             "watched_out",
-                            217,
+                            220,
                             &[
                                 (
                                     "mode == monitor_quiet_skip",
@@ -1089,12 +1147,12 @@ impl Goal {
                         ),
                         (
                             "idle",
-                            218,
+                            221,
                             &[("not mode.must_attempt", !mode.must_attempt())],
                         ),
                         (
                             "unspent",
-                            219,
+                            222,
                             &[
                                 (
                                     "mode == unsettled_host_turn_recovery",
@@ -1105,7 +1163,7 @@ impl Goal {
                         ),
                         (
                             "unwritten",
-                            220,
+                            223,
                             &[
                                 (
                                     "mode == unsettled_host_turn_recovery",
@@ -1115,7 +1173,7 @@ impl Goal {
                         ),
                         (
                             "capability",
-                            221,
+                            224,
                             &[
                                 (
                                     "mode == capability_bridge_repair",
@@ -1125,7 +1183,7 @@ impl Goal {
                         ),
                         (
                             "repair",
-                            222,
+                            225,
                             &[
                                 (
                                     "mode == control_plane_self_repair",
@@ -1135,7 +1193,7 @@ impl Goal {
                         ),
                         (
                             "replan",
-                            223,
+                            226,
                             &[
                                 (
                                     "mode == autonomous_replan",
@@ -1146,7 +1204,7 @@ impl Goal {
                         ),
                         (
                             "plan",
-                            224,
+                            227,
                             &[
                                 (
                                     "mode == autonomous_replan",
@@ -1156,7 +1214,7 @@ impl Goal {
                         ),
                         (
                             "poll",
-                            225,
+                            228,
                             &[
                                 (
                                     "effective_action == monitor_due",
@@ -1166,7 +1224,7 @@ impl Goal {
                         ),
                         (
                             "observe",
-                            226,
+                            229,
                             &[
                                 (
                                     "mode == external_evidence_observation",
@@ -1181,7 +1239,7 @@ impl Goal {
                     &[
                         (
                             "unhealthy",
-                            62,
+                            64,
                             &[
                                 (
                                     "quota_state == blocked_health",
@@ -1201,6 +1259,7 @@ impl PriorWork {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
         Vec::from([
+            ("is_pull", self.is_pull.to_string()),
             ("has_evidence", self.has_evidence.to_string()),
             ("issue_closed", self.issue_closed.to_string()),
             ("resolved_skip", self.resolved_skip.to_string()),
@@ -1219,10 +1278,18 @@ impl PriorWork {
             support::Explanation::new(
                 Ok(self.candidacy()),
                 &[
-                    ("unknown", 87, &[("not has_evidence", !self.has_evidence)]),
+                    (
+                        "own_fix",
+                        94,
+                        &[
+                            ("is_pull", self.is_pull),
+                            ("not has_evidence", !self.has_evidence),
+                        ],
+                    ),
+                    ("unknown", 95, &[("not has_evidence", !self.has_evidence)]),
                     (
                         "declined",
-                        88,
+                        96,
                         &[
                             (
                                 "issue_closed or resolved_skip",
@@ -1232,19 +1299,19 @@ impl PriorWork {
                     ),
                     (
                         "comment",
-                        89,
+                        97,
                         &[("resolved_comment_only", self.resolved_comment_only)],
                     ),
                     (
                         "merged",
-                        90,
+                        98,
                         &[("implementation_merged", self.implementation_merged)],
                     ),
-                    ("unread", 91, &[("comment_unresolved", self.comment_unresolved)]),
-                    ("reuse", 92, &[("implementation_open", self.implementation_open)]),
+                    ("unread", 99, &[("comment_unresolved", self.comment_unresolved)]),
+                    ("reuse", 100, &[("implementation_open", self.implementation_open)]),
                     (
                         "unverified",
-                        93,
+                        101,
                         &[
                             (
                                 "mention_unresolved or closed_unresolved",
@@ -1280,7 +1347,7 @@ impl FixFindings {
                 &[
                     (
                         "not_admitted",
-                        160,
+                        168,
                         &[
                             ("for_goal", self.for_goal),
                             (
@@ -1291,7 +1358,7 @@ impl FixFindings {
                     ),
                     (
                         "reproduced",
-                        163,
+                        171,
                         &[
                             ("fixable", self.fixable()),
                             (
@@ -1302,7 +1369,7 @@ impl FixFindings {
                     ),
                     (
                         "to_reproduce",
-                        164,
+                        172,
                         &[
                             ("fixable", self.fixable()),
                             (
@@ -1313,7 +1380,7 @@ impl FixFindings {
                     ),
                     (
                         "worth_a_comment",
-                        165,
+                        173,
                         &[
                             (
                                 "comment_value != none",
@@ -1359,7 +1426,7 @@ impl TodoBinding {
                 &[
                     (
                         "invented",
-                        201,
+                        209,
                         &[
                             ("has_ref", self.has_ref),
                             ("not ref_issued", !self.ref_issued),
@@ -1367,13 +1434,13 @@ impl TodoBinding {
                     ),
                     (
                         "borrowed",
-                        203,
+                        211,
                         &[("has_ref", self.has_ref), ("not ref_fits", !self.ref_fits)],
                     ),
-                    ("outdated", 205, &[("not projected_now", !self.projected_now)]),
+                    ("outdated", 213, &[("not projected_now", !self.projected_now)]),
                     (
                         "withdrawn",
-                        207,
+                        215,
                         &[
                             (
                                 "receipt.route != proceed",
@@ -1381,7 +1448,7 @@ impl TodoBinding {
                             ),
                         ],
                     ),
-                    ("bound", 209, &[("has_ref", self.has_ref)]),
+                    ("bound", 217, &[("has_ref", self.has_ref)]),
                 ],
             ),
         ])
@@ -1405,7 +1472,7 @@ impl SourceFacts {
                 &[
                     (
                         "solid",
-                        223,
+                        231,
                         &[
                             (
                                 "freshness == current",
@@ -1436,9 +1503,9 @@ impl ContextFacts {
             support::Explanation::new(
                 Ok(self.context_status()),
                 &[
-                    ("absent", 233, &[("not provided", !self.provided)]),
-                    ("all", 234, &[("all_grounded", self.all_grounded)]),
-                    ("some", 235, &[("some_grounded", self.some_grounded)]),
+                    ("absent", 241, &[("not provided", !self.provided)]),
+                    ("all", 242, &[("all_grounded", self.all_grounded)]),
+                    ("some", 243, &[("some_grounded", self.some_grounded)]),
                 ],
             ),
         ])
@@ -1464,7 +1531,7 @@ impl ReviewFacts {
                 &[
                     (
                         "admitted",
-                        251,
+                        259,
                         &[
                             (
                                 "blocker == candidate_not_admitted",
@@ -1478,7 +1545,7 @@ impl ReviewFacts {
                     ),
                     (
                         "checkout",
-                        252,
+                        260,
                         &[
                             (
                                 "blocker == approved_repo_context_missing",
@@ -1489,7 +1556,7 @@ impl ReviewFacts {
                     ),
                     (
                         "label",
-                        253,
+                        261,
                         &[
                             (
                                 "blocker == validation_label_missing",
@@ -1527,11 +1594,14 @@ impl Round {
             self.idleness.facts(),
             Vec::from([
                 ("interrupted", self.interrupted.to_string()),
-                ("host_unusable", self.host_unusable.to_string()),
+                ("unusable", self.unusable.to_string()),
+                ("ended_before", self.ended_before.to_string()),
+                ("checks_tried", self.checks_tried.to_string()),
                 ("had_plan", self.had_plan.to_string()),
                 ("audit_failed", self.audit_failed.to_string()),
                 ("turns_left", self.turns_left.to_string()),
                 ("provider", self.provider.to_string()),
+                ("resting", self.resting.to_string()),
                 ("patient", self.patient.to_string()),
                 ("has_turn", self.has_turn().to_string()),
             ]),
@@ -1547,6 +1617,7 @@ impl Round {
         let admission = self.launch.admission().ok().map(|decided| decided.value);
         let stop_cause = self.stop_cause().value;
         let stop_reason = self.stop_reason().ok().map(|decided| decided.value);
+        let audit_due = self.launch.goal.ending.audit_due().value;
         [
             self.launch.explain(),
             self.idleness.explain(),
@@ -1554,20 +1625,24 @@ impl Round {
                 support::Explanation::new(
                     Ok(self.stop_cause()),
                     &[
-                        ("signal", 87, &[("interrupted", self.interrupted)]),
-                        ("owner", 88, &[("stopped", self.launch.goal.quota.stopped)]),
+                        ("signal", 98, &[("interrupted", self.interrupted)]),
+                        ("owner", 99, &[("stopped", self.launch.goal.quota.stopped)]),
                         (
                             "no_compute",
-                            89,
+                            100,
                             &[
                                 ("quota_state == paused", quota_state == QuotaState::Paused),
                             ],
                         ),
-                        ("unhealthy", 90, &[("not healthy", !self.launch.goal.healthy)]),
-                        ("host", 91, &[("host_unusable", self.host_unusable)]),
+                        (
+                            "unhealthy",
+                            101,
+                            &[("not healthy", !self.launch.goal.healthy)],
+                        ),
+                        ("unusable", 102, &[("unusable", self.unusable)]),
                         (
                             "capability",
-                            92,
+                            103,
                             &[
                                 (
                                     "route == capability_action_required",
@@ -1577,7 +1652,7 @@ impl Round {
                         ),
                         (
                             "the_end",
-                            93,
+                            104,
                             &[
                                 (
                                     "mode == terminal_no_followup",
@@ -1587,7 +1662,7 @@ impl Round {
                         ),
                         (
                             "question",
-                            94,
+                            105,
                             &[
                                 (
                                     "route == user_action_required",
@@ -1597,22 +1672,26 @@ impl Round {
                         ),
                         (
                             "focus",
-                            95,
+                            106,
                             &[("mode == blocked_wait", mode == Mode::BlockedWait)],
                         ),
-                        ("not_yet", 96, &[("route == wait", route == Route::Wait)]),
+                        ("not_yet", 107, &[("route == wait", route == Route::Wait)]),
                         (
                             "misrouted",
-                            97,
+                            108,
                             &[("not route.starts_host", !route.starts_host())],
                         ),
-                        ("stall", 98, &[("stalled", self.idleness.stalled())]),
-                        ("caps", 99, &[("not within_caps", !self.launch.within_caps())]),
-                        ("turns", 100, &[("not has_turn", !self.has_turn())]),
-                        ("refused", 101, &[("admission.refused", admission.is_none())]),
+                        ("stall", 109, &[("stalled", self.idleness.stalled())]),
+                        (
+                            "caps",
+                            110,
+                            &[("not within_caps", !self.launch.within_caps())],
+                        ),
+                        ("turns", 111, &[("not has_turn", !self.has_turn())]),
+                        ("refused", 112, &[("admission.refused", admission.is_none())]),
                         (
                             "provider_down",
-                            102,
+                            113,
                             &[
                                 (
                                     "provider == outlasts_patience",
@@ -1620,6 +1699,7 @@ impl Round {
                                 ),
                             ],
                         ),
+                        ("resting", 114, &[("resting", self.resting)]),
                     ],
                 ),
                 support::Explanation::new(
@@ -1627,7 +1707,7 @@ impl Round {
                     &[
                         (
                             "going",
-                            107,
+                            119,
                             &[("stop_cause == clear", stop_cause == StopCause::Clear)],
                         ),
                     ],
@@ -1636,8 +1716,20 @@ impl Round {
                     Ok(self.loop_step()),
                     &[
                         (
+                            "old_end",
+                            125,
+                            &[
+                                (
+                                    "stop_reason == terminal",
+                                    stop_reason == Some(StopReason::Terminal),
+                                ),
+                                ("audited", self.launch.goal.ending.audited()),
+                                ("ended_before", self.ended_before),
+                            ],
+                        ),
+                        (
                             "halt",
-                            112,
+                            126,
                             &[
                                 (
                                     "stop_reason in [interrupted, paused, blocked, terminal]",
@@ -1651,22 +1743,22 @@ impl Round {
                         ),
                         (
                             "may_end",
-                            113,
+                            127,
                             &[
-                                ("nothing_left", self.launch.goal.ending.nothing_left()),
-                                ("had_plan", self.had_plan),
-                                ("has_audit", self.launch.goal.ending.has_audit),
-                                ("not closed_out", !self.launch.goal.ending.closed_out),
                                 (
-                                    "declared != active_goal",
-                                    self.launch.goal.ending.declared != Declared::ActiveGoal,
+                                    "audit_due or nothing_left and had_plan and has_audit and not closed_out and declared != active_goal",
+                                    audit_due
+                                        || self.launch.goal.ending.nothing_left() && self.had_plan
+                                            && self.launch.goal.ending.has_audit
+                                            && !self.launch.goal.ending.closed_out
+                                            && self.launch.goal.ending.declared != Declared::ActiveGoal,
                                 ),
                                 ("not audit_failed", !self.audit_failed),
                             ],
                         ),
                         (
                             "wait_it_out",
-                            119,
+                            129,
                             &[
                                 ("patient", self.patient),
                                 (
@@ -1681,23 +1773,23 @@ impl Round {
                         ),
                         (
                             "long_limit",
-                            120,
+                            130,
                             &[
                                 ("patient", self.patient),
                                 (
-                                    "stop_cause == provider_down",
-                                    stop_cause == StopCause::ProviderDown,
+                                    "stop_cause.wakes == by_backoff",
+                                    stop_cause.wakes() == Wakes::ByBackoff,
                                 ),
                             ],
                         ),
                         (
                             "stopped",
-                            121,
+                            131,
                             &[("not stop_reason.refused", stop_reason.is_some())],
                         ),
                         (
                             "limited",
-                            122,
+                            132,
                             &[
                                 (
                                     "provider == limiting",
@@ -1705,11 +1797,36 @@ impl Round {
                                 ),
                             ],
                         ),
+                        ("untried", 133, &[("not checks_tried", !self.checks_tried)]),
                     ],
                 ),
             ]),
         ]
             .concat()
+    }
+}
+
+impl Trial {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("passed", self.passed.to_string()),
+            ("hung", self.hung.to_string()),
+            ("lacks_program", self.lacks_program.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                self.first_verdict(),
+                &[
+                    ("missing", 147, &[("lacks_program", self.lacks_program)]),
+                    ("endless", 149, &[("hung", self.hung)]),
+                ],
+            ),
+        ])
     }
 }
 
@@ -1738,9 +1855,9 @@ impl Leftover {
                 support::Explanation::new(
                     Ok(self.resumes()),
                     &[
-                        ("unstarted", 150, &[("not has_result", !self.has_result)]),
-                        ("interrupted", 151, &[("not failed", !self.failed)]),
-                        ("unpaid", 152, &[("not spent", !self.spent)]),
+                        ("unstarted", 182, &[("not has_result", !self.has_result)]),
+                        ("interrupted", 183, &[("not failed", !self.failed)]),
+                        ("unpaid", 184, &[("not spent", !self.spent)]),
                     ],
                 ),
             ]),
@@ -1767,10 +1884,10 @@ impl Aftermath {
             support::Explanation::new(
                 Ok(self.idle_streak()),
                 &[
-                    ("signal", 168, &[("interrupted", self.interrupted)]),
+                    ("signal", 200, &[("interrupted", self.interrupted)]),
                     (
                         "not_its_fault",
-                        169,
+                        201,
                         &[
                             (
                                 "kind == host_failure",
@@ -1781,7 +1898,7 @@ impl Aftermath {
                     ),
                     (
                         "failed",
-                        170,
+                        202,
                         &[
                             (
                                 "kind.class == failure or kind == iteration_failed",
@@ -1790,8 +1907,18 @@ impl Aftermath {
                             ),
                         ],
                     ),
-                    ("poll", 171, &[("task == poll", self.task == Task::Poll)]),
-                    ("moved", 172, &[("changed", self.changed)]),
+                    (
+                        "patience",
+                        204,
+                        &[
+                            (
+                                "task in [poll, observe] or kind == wait",
+                                matches!(self.task, Task::Poll | Task::Observe)
+                                    || self.kind == ResultKind::Wait,
+                            ),
+                        ],
+                    ),
+                    ("moved", 205, &[("changed", self.changed)]),
                 ],
             ),
         ])
@@ -1864,8 +1991,8 @@ impl Quota {
             support::Explanation::new(
                 self.pause_cause(),
                 &[
-                    ("by_owner", 27, &[("stopped", self.stopped)]),
-                    ("by_budget", 28, &[("not has_compute", !self.has_compute())]),
+                    ("by_owner", 29, &[("stopped", self.stopped)]),
+                    ("by_budget", 30, &[("not has_compute", !self.has_compute())]),
                 ],
             ),
         ])
@@ -2590,6 +2717,7 @@ impl Answer {
             ("proposes", self.proposes.to_string()),
             ("todo_no_followup", self.todo_no_followup.to_string()),
             ("todo_has_successors", self.todo_has_successors.to_string()),
+            ("edited", self.edited.to_string()),
             ("completes", self.completes().to_string()),
             ("plans", self.plans().to_string()),
             ("polls", self.polls().to_string()),
@@ -2602,11 +2730,15 @@ impl Answer {
         let continuation = self.continuation().ok().map(|decided| decided.value);
         Vec::from([
             support::Explanation::new(
+                self.hands_off(),
+                &[("trespass", 183, &[("polls", self.polls()), ("edited", self.edited)])],
+            ),
+            support::Explanation::new(
                 Ok(self.nothing_changed()),
                 &[
                     (
                         "same",
-                        161,
+                        189,
                         &[
                             ("polls", self.polls()),
                             ("observed", self.observed),
@@ -2619,7 +2751,7 @@ impl Answer {
                     ),
                     (
                         "silent_poll",
-                        162,
+                        190,
                         &[
                             ("polls", self.polls()),
                             ("not observed", !self.observed),
@@ -2636,7 +2768,7 @@ impl Answer {
                 &[
                     (
                         "no_successor",
-                        167,
+                        195,
                         &[
                             ("declares", self.declares),
                             (
@@ -2649,7 +2781,7 @@ impl Answer {
                     ),
                     (
                         "not_ending",
-                        169,
+                        197,
                         &[
                             ("declares", self.declares),
                             (
@@ -2661,17 +2793,17 @@ impl Answer {
                     ),
                     (
                         "idle_proposal",
-                        171,
+                        199,
                         &[
                             ("proposes", self.proposes),
                             ("nothing_changed", nothing_changed),
                         ],
                     ),
-                    ("stated", 172, &[("declares", self.declares)]),
-                    ("proposed", 173, &[("proposes", self.proposes)]),
+                    ("stated", 200, &[("declares", self.declares)]),
+                    ("proposed", 201, &[("proposes", self.proposes)]),
                     (
                         "last",
-                        174,
+                        202,
                         &[
                             ("completes", self.completes()),
                             ("todo_no_followup", self.todo_no_followup),
@@ -2679,7 +2811,7 @@ impl Answer {
                     ),
                     (
                         "linked",
-                        175,
+                        203,
                         &[
                             ("completes", self.completes()),
                             ("todo_has_successors", self.todo_has_successors),
@@ -2692,7 +2824,7 @@ impl Answer {
                 &[
                     (
                         "ending",
-                        181,
+                        209,
                         &[
                             ("completes or plans", self.completes() || self.plans()),
                             (
@@ -2708,7 +2840,7 @@ impl Answer {
                 &[
                     (
                         "new_plan",
-                        187,
+                        215,
                         &[
                             (
                                 "kind == replan_required or task in [plan, replan]",
@@ -2730,34 +2862,86 @@ impl Stop {
             ("kind", self.kind.to_string()),
             ("has_question", self.has_question.to_string()),
             ("in_loop", self.in_loop.to_string()),
-            ("moves_todo", self.moves_todo.to_string()),
+            ("task", self.task.to_string()),
+            ("names_time", self.names_time.to_string()),
             ("outdated", self.outdated.to_string()),
         ])
     }
 
     /// Every decision over these facts, each after those that it uses.
     pub fn explain(&self) -> Vec<support::Explanation> {
+        let waiter = self.waiter().value;
         Vec::from([
+            support::Explanation::new(
+                Ok(self.waiter()),
+                &[
+                    (
+                        "until",
+                        238,
+                        &[
+                            ("names_time", self.names_time),
+                            (
+                                "task.subject != nothing",
+                                self.task.subject() != Subject::Nothing,
+                            ),
+                        ],
+                    ),
+                    (
+                        "callers_choice",
+                        239,
+                        &[
+                            (
+                                "not in_loop or task == poll",
+                                !self.in_loop || self.task == Task::Poll,
+                            ),
+                        ],
+                    ),
+                    (
+                        "backoff",
+                        240,
+                        &[
+                            ("kind == wait", self.kind == ResultKind::Wait),
+                            (
+                                "task.subject != nothing",
+                                self.task.subject() != Subject::Nothing,
+                            ),
+                        ],
+                    ),
+                    (
+                        "no_todo",
+                        241,
+                        &[
+                            (
+                                "kind == wait or task == observe and kind.class == material",
+                                self.kind == ResultKind::Wait
+                                    || self.task == Task::Observe
+                                        && self.kind.class() == ResultClass::Material,
+                            ),
+                        ],
+                    ),
+                ],
+            ),
             support::Explanation::new(
                 self.asked(),
                 &[
                     (
                         "stale",
-                        206,
+                        247,
                         &[
                             ("outdated", self.outdated),
                             (
-                                "moves_todo or has_question or kind == user_action_required and in_loop",
-                                self.moves_todo || self.has_question
+                                "task == poll or waiter == todo or has_question or kind == user_action_required and in_loop",
+                                self.task == Task::Poll || waiter == Waiter::Todo
+                                    || self.has_question
                                     || self.kind == ResultKind::UserActionRequired
                                         && self.in_loop,
                             ),
                         ],
                     ),
-                    ("in_words", 208, &[("has_question", self.has_question)]),
+                    ("in_words", 249, &[("has_question", self.has_question)]),
                     (
                         "unattended",
-                        209,
+                        250,
                         &[
                             (
                                 "kind == user_action_required",
@@ -2801,6 +2985,35 @@ impl Metering {
     }
 }
 
+impl Measure {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("capped", self.capped.to_string()),
+            ("reported", self.reported.to_string()),
+            ("estimated", self.estimated.to_string()),
+            ("worked", self.worked.to_string()),
+            ("binds", self.binds().to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.loses_count()),
+                &[
+                    (
+                        "counted",
+                        39,
+                        &[("reported or estimated", self.reported || self.estimated)],
+                    ),
+                ],
+            ),
+        ])
+    }
+}
+
 impl Launch {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
@@ -2813,6 +3026,8 @@ impl Launch {
                 ("attempts_left", self.attempts_left.to_string()),
                 ("tokens_left", self.tokens_left.to_string()),
                 ("microdollars_left", self.microdollars_left.to_string()),
+                ("tokens_unmeasured", self.tokens_unmeasured.to_string()),
+                ("cost_unmeasured", self.cost_unmeasured.to_string()),
                 ("has_attempt", self.has_attempt().to_string()),
                 ("has_tokens", self.has_tokens().to_string()),
                 ("has_money", self.has_money().to_string()),
@@ -2837,7 +3052,7 @@ impl Launch {
                     &[
                         (
                             "never_headless_instead",
-                            43,
+                            63,
                             &[
                                 (
                                     "execution_mode == interactive_visible",
@@ -2851,7 +3066,7 @@ impl Launch {
                         ),
                         (
                             "no_agent_session",
-                            44,
+                            64,
                             &[
                                 (
                                     "session_scope == agent",
@@ -2865,7 +3080,7 @@ impl Launch {
                         ),
                         (
                             "capability",
-                            45,
+                            65,
                             &[
                                 (
                                     "mode == capability_bridge_repair",
@@ -2875,7 +3090,7 @@ impl Launch {
                         ),
                         (
                             "replan",
-                            46,
+                            66,
                             &[
                                 (
                                     "mode == autonomous_replan",
@@ -2885,7 +3100,7 @@ impl Launch {
                         ),
                         (
                             "repair",
-                            47,
+                            67,
                             &[
                                 (
                                     "mode == control_plane_self_repair",
@@ -2893,10 +3108,10 @@ impl Launch {
                                 ),
                             ],
                         ),
-                        ("work", 48, &[("mode.may_spend", mode.may_spend())]),
+                        ("work", 68, &[("mode.may_spend", mode.may_spend())]),
                         (
                             "ask",
-                            49,
+                            69,
                             &[
                                 ("action_required", action_required),
                                 ("not mode.must_attempt", !mode.must_attempt()),
@@ -2904,7 +3119,7 @@ impl Launch {
                         ),
                         (
                             "quiet",
-                            50,
+                            70,
                             &[("mode.quiet_noop_allowed", mode.quiet_noop_allowed())],
                         ),
                     ],
@@ -2958,7 +3173,7 @@ impl Launch {
                     &[
                         (
                             "misfit",
-                            56,
+                            76,
                             &[("route == contract_error", route == Route::ContractError)],
                         ),
                     ],
@@ -2968,7 +3183,7 @@ impl Launch {
                     &[
                         (
                             "visible",
-                            63,
+                            83,
                             &[
                                 (
                                     "execution_mode == interactive_visible",
@@ -2978,18 +3193,24 @@ impl Launch {
                         ),
                         (
                             "misfit",
-                            65,
+                            85,
                             &[("route == contract_error", route == Route::ContractError)],
                         ),
                         (
                             "no_route",
-                            67,
+                            87,
                             &[("not route.starts_host", !route.starts_host())],
                         ),
-                        ("attempts", 69, &[("not has_attempt", !self.has_attempt())]),
-                        ("tokens", 70, &[("not has_tokens", !self.has_tokens())]),
-                        ("cost", 71, &[("not has_money", !self.has_money())]),
-                        ("unmetered", 72, &[("caps_hold.refused", caps_hold.is_none())]),
+                        ("attempts", 89, &[("not has_attempt", !self.has_attempt())]),
+                        ("tokens", 90, &[("not has_tokens", !self.has_tokens())]),
+                        ("cost", 91, &[("not has_money", !self.has_money())]),
+                        ("no_cost", 92, &[("cost_unmeasured", self.cost_unmeasured)]),
+                        (
+                            "no_count",
+                            95,
+                            &[("tokens_unmeasured", self.tokens_unmeasured)],
+                        ),
+                        ("unmetered", 98, &[("caps_hold.refused", caps_hold.is_none())]),
                     ],
                 ),
             ]),
@@ -3052,12 +3273,12 @@ impl Installing {
                 &[
                     (
                         "theirs",
-                        79,
+                        87,
                         &[("found == the_users", self.found == FoundFile::TheUsers)],
                     ),
                     (
                         "unwanted",
-                        80,
+                        88,
                         &[
                             ("found == nothing", self.found == FoundFile::Nothing),
                             (
@@ -3067,15 +3288,15 @@ impl Installing {
                             ),
                         ],
                     ),
-                    ("remove", 81, &[("uninstalling", self.uninstalling)]),
+                    ("remove", 89, &[("uninstalling", self.uninstalling)]),
                     (
                         "create",
-                        82,
+                        90,
                         &[("found == nothing", self.found == FoundFile::Nothing)],
                     ),
                     (
                         "renew",
-                        83,
+                        91,
                         &[("found == outdated", self.found == FoundFile::Outdated)],
                     ),
                 ],
@@ -3290,6 +3511,7 @@ impl Glance {
                 ("turn_running", self.turn_running.to_string()),
                 ("has_live_agent", self.has_live_agent.to_string()),
                 ("has_idle_agent", self.has_idle_agent.to_string()),
+                ("backs_off", self.backs_off.to_string()),
                 ("has_host", self.has_host.to_string()),
                 ("has_agents", self.has_agents.to_string()),
                 ("stalled", self.stalled().to_string()),
@@ -3307,15 +3529,15 @@ impl Glance {
                 support::Explanation::new(
                     Ok(self.headline()),
                     &[
-                        ("by_owner", 43, &[("stopped", self.quota.stopped)]),
+                        ("by_owner", 45, &[("stopped", self.quota.stopped)]),
                         (
                             "by_budget",
-                            44,
+                            46,
                             &[("state == paused", self.state == QuotaState::Paused)],
                         ),
                         (
                             "unhealthy",
-                            45,
+                            47,
                             &[
                                 (
                                     "state == blocked_health",
@@ -3325,7 +3547,7 @@ impl Glance {
                         ),
                         (
                             "question",
-                            46,
+                            48,
                             &[
                                 (
                                     "party == user_or_controller",
@@ -3333,32 +3555,39 @@ impl Glance {
                                 ),
                             ],
                         ),
-                        ("in_turn", 47, &[("turn_running", self.turn_running)]),
+                        ("in_turn", 49, &[("turn_running", self.turn_running)]),
                         (
                             "over",
-                            48,
+                            50,
                             &[("party == nobody", self.party == Party::Nobody)],
                         ),
-                        ("stall", 49, &[("stalled", self.stalled())]),
-                        ("caps", 50, &[("capped", self.capped())]),
+                        ("stall", 51, &[("stalled", self.stalled())]),
+                        ("caps", 52, &[("capped", self.capped())]),
                         (
                             "no_slot",
-                            51,
+                            53,
                             &[
                                 ("state == throttled", self.state == QuotaState::Throttled),
                             ],
                         ),
-                        ("work", 52, &[("mode.must_attempt", self.mode.must_attempt())]),
+                        (
+                            "work",
+                            54,
+                            &[
+                                ("mode.must_attempt", self.mode.must_attempt()),
+                                ("not backs_off", !self.backs_off),
+                            ],
+                        ),
                     ],
                 ),
                 support::Explanation::new(
                     Ok(self.nudge()),
                     &[
-                        ("by_owner", 66, &[("stopped", self.quota.stopped)]),
-                        ("by_budget", 67, &[("on_pause", self.quota.on_pause())]),
+                        ("by_owner", 68, &[("stopped", self.quota.stopped)]),
+                        ("by_budget", 69, &[("on_pause", self.quota.on_pause())]),
                         (
                             "no_need",
-                            69,
+                            71,
                             &[
                                 (
                                     "has_live_agent or stalled or not mode.must_attempt",
@@ -3367,8 +3596,8 @@ impl Glance {
                                 ),
                             ],
                         ),
-                        ("known_host", 70, &[("has_host", self.has_host)]),
-                        ("cooperative", 72, &[("has_agents", self.has_agents)]),
+                        ("known_host", 72, &[("has_host", self.has_host)]),
+                        ("cooperative", 74, &[("has_agents", self.has_agents)]),
                     ],
                 ),
             ]),
@@ -3645,6 +3874,7 @@ impl Change {
                 ("agent_stopped", self.agent_stopped.to_string()),
                 ("gives_condition", self.gives_condition.to_string()),
                 ("gives_outcome", self.gives_outcome.to_string()),
+                ("gives_successor", self.gives_successor.to_string()),
                 ("repeats", self.repeats.to_string()),
                 ("outdated", self.outdated.to_string()),
                 ("has_validator", self.has_validator.to_string()),
@@ -3665,7 +3895,7 @@ impl Change {
                     &[
                         (
                             "again",
-                            44,
+                            75,
                             &[
                                 (
                                     "status == done",
@@ -3682,7 +3912,7 @@ impl Change {
                         ),
                         (
                             "decided",
-                            45,
+                            76,
                             &[
                                 (
                                     "status == done",
@@ -3692,7 +3922,7 @@ impl Change {
                         ),
                         (
                             "no_outcome",
-                            46,
+                            77,
                             &[
                                 ("event == complete", self.event == TodoEvent::Complete),
                                 ("not gives_outcome", !self.gives_outcome),
@@ -3700,17 +3930,17 @@ impl Change {
                         ),
                         (
                             "decide",
-                            48,
+                            79,
                             &[("event == complete", self.event == TodoEvent::Complete)],
                         ),
                         (
                             "redirect",
-                            49,
+                            80,
                             &[("event == supersede", self.event == TodoEvent::Supersede)],
                         ),
                         (
                             "no_condition",
-                            50,
+                            81,
                             &[
                                 ("event == defer", self.event == TodoEvent::Defer),
                                 ("not gives_condition", !self.gives_condition),
@@ -3718,12 +3948,12 @@ impl Change {
                         ),
                         (
                             "postpone",
-                            52,
+                            83,
                             &[("event == defer", self.event == TodoEvent::Defer)],
                         ),
                         (
                             "wait",
-                            54,
+                            85,
                             &[
                                 ("event == block", self.event == TodoEvent::Block),
                                 ("gives_condition", self.gives_condition),
@@ -3731,12 +3961,12 @@ impl Change {
                         ),
                         (
                             "ask_again",
-                            55,
+                            86,
                             &[("event == reopen", self.event == TodoEvent::Reopen)],
                         ),
                         (
                             "reword",
-                            56,
+                            87,
                             &[
                                 (
                                     "event in [annotate, rewrite]",
@@ -3753,7 +3983,7 @@ impl Change {
                     &[
                         (
                             "again",
-                            220,
+                            222,
                             &[
                                 (
                                     "status == done",
@@ -3770,7 +4000,7 @@ impl Change {
                         ),
                         (
                             "afterword",
-                            221,
+                            223,
                             &[
                                 (
                                     "status == done",
@@ -3781,7 +4011,7 @@ impl Change {
                         ),
                         (
                             "closed",
-                            222,
+                            224,
                             &[
                                 (
                                     "status == done",
@@ -3791,7 +4021,7 @@ impl Change {
                         ),
                         (
                             "taken",
-                            223,
+                            225,
                             &[
                                 (
                                     "not by_owner or event == claim",
@@ -3803,10 +4033,10 @@ impl Change {
                                 ),
                             ],
                         ),
-                        ("stale", 225, &[("outdated", self.outdated)]),
+                        ("stale", 227, &[("outdated", self.outdated)]),
                         (
                             "own_judge",
-                            226,
+                            228,
                             &[
                                 (
                                     "event == set_validator",
@@ -3818,13 +4048,13 @@ impl Change {
                         ),
                         (
                             "overruled",
-                            228,
+                            230,
                             &[
                                 (
-                                    "event in [complete, reopen, defer, block]",
+                                    "event in [complete, supersede, reopen, defer, block]",
                                     matches!(
-                                        self.event, TodoEvent::Complete | TodoEvent::Reopen |
-                                        TodoEvent::Defer | TodoEvent::Block
+                                        self.event, TodoEvent::Complete | TodoEvent::Supersede |
+                                        TodoEvent::Reopen | TodoEvent::Defer | TodoEvent::Block
                                     ),
                                 ),
                                 ("refused", self.refused),
@@ -3834,7 +4064,7 @@ impl Change {
                         ),
                         (
                             "no_gate",
-                            230,
+                            232,
                             &[
                                 ("event == complete", self.event == TodoEvent::Complete),
                                 ("gives_outcome", self.gives_outcome),
@@ -3846,7 +4076,7 @@ impl Change {
                         ),
                         (
                             "gated",
-                            232,
+                            234,
                             &[
                                 (
                                     "event in [complete, poll]",
@@ -3864,8 +4094,33 @@ impl Change {
                             ],
                         ),
                         (
+                            "asked_about",
+                            236,
+                            &[
+                                ("event == supersede", self.event == TodoEvent::Supersede),
+                                ("not by_owner", !self.by_owner),
+                                ("covered", self.todo_facts.covered),
+                                ("not unapproved", !self.todo_facts.unapproved),
+                                ("not ungranted", !self.todo_facts.ungranted),
+                            ],
+                        ),
+                        (
+                            "shed",
+                            238,
+                            &[
+                                ("event == supersede", self.event == TodoEvent::Supersede),
+                                ("not by_owner", !self.by_owner),
+                                ("not gives_successor", !self.gives_successor),
+                                (
+                                    "has_validator or unapproved or ungranted",
+                                    self.has_validator || self.todo_facts.unapproved
+                                        || self.todo_facts.ungranted,
+                                ),
+                            ],
+                        ),
+                        (
                             "finish",
-                            234,
+                            240,
                             &[
                                 (
                                     "event in [complete, supersede]",
@@ -3877,7 +4132,7 @@ impl Change {
                         ),
                         (
                             "no_condition",
-                            235,
+                            241,
                             &[
                                 ("event == defer", self.event == TodoEvent::Defer),
                                 ("not gives_condition", !self.gives_condition),
@@ -3885,22 +4140,22 @@ impl Change {
                         ),
                         (
                             "postpone",
-                            237,
+                            243,
                             &[("event == defer", self.event == TodoEvent::Defer)],
                         ),
                         (
                             "obstruct",
-                            238,
+                            244,
                             &[("event == block", self.event == TodoEvent::Block)],
                         ),
                         (
                             "resume",
-                            239,
+                            245,
                             &[("event == reopen", self.event == TodoEvent::Reopen)],
                         ),
                         (
                             "no_monitor",
-                            240,
+                            246,
                             &[
                                 ("event == poll", self.event == TodoEvent::Poll),
                                 (
@@ -3919,7 +4174,7 @@ impl Change {
                     &[
                         (
                             "reworded",
-                            259,
+                            265,
                             &[
                                 ("event == rewrite", self.event == TodoEvent::Rewrite),
                                 ("not by_owner", !self.by_owner),
@@ -3951,13 +4206,13 @@ impl Finished {
             support::Explanation::new(
                 Ok(self.satisfies()),
                 &[
-                    ("replaced", 275, &[("superseded", self.superseded)]),
-                    ("answered", 276, &[("has_outcome", self.has_outcome)]),
+                    ("replaced", 281, &[("superseded", self.superseded)]),
+                    ("answered", 282, &[("has_outcome", self.has_outcome)]),
                 ],
             ),
             support::Explanation::new(
                 Ok(self.has_last_word()),
-                &[("work", 282, &[("role == agent", self.role == Role::Agent)])],
+                &[("work", 288, &[("role == agent", self.role == Role::Agent)])],
             ),
         ])
     }
@@ -3969,6 +4224,8 @@ impl Heir {
         Vec::from([
             ("same_text", self.same_text.to_string()),
             ("of_gate", self.of_gate.to_string()),
+            ("supersedes", self.supersedes.to_string()),
+            ("by_owner", self.by_owner.to_string()),
         ])
     }
 
@@ -3978,10 +4235,15 @@ impl Heir {
             support::Explanation::new(
                 Ok(self.inherits()),
                 &[
+                    ("new_direction", 297, &[("of_gate", self.of_gate)]),
+                    ("same_work", 298, &[("same_text", self.same_text)]),
                     (
-                        "same_work",
-                        291,
-                        &[("same_text", self.same_text), ("not of_gate", !self.of_gate)],
+                        "reworded",
+                        300,
+                        &[
+                            ("supersedes", self.supersedes),
+                            ("not by_owner", !self.by_owner),
+                        ],
                     ),
                 ],
             ),
@@ -4004,11 +4266,78 @@ impl Stranded {
             support::Explanation::new(
                 Ok(self.fate()),
                 &[
-                    ("heir", 305, &[("has_heir", self.has_heir)]),
-                    ("gate", 306, &[("is_gate", self.is_gate)]),
+                    ("heir", 314, &[("has_heir", self.has_heir)]),
+                    ("gate", 315, &[("is_gate", self.is_gate)]),
                 ],
             ),
         ])
+    }
+}
+
+impl Judges {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("has_own_validator", self.has_own_validator.to_string()),
+            ("validator_by_agent", self.validator_by_agent.to_string()),
+            ("has_check", self.has_check.to_string()),
+            ("check_stands", self.check_stands().to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([])
+    }
+}
+
+impl TickDelivery {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        [
+            self.writeback.facts(),
+            Vec::from([
+                ("says_plan", self.says_plan.to_string()),
+                ("observes", self.observes.to_string()),
+                ("just_finished", self.just_finished.to_string()),
+                ("edited", self.edited.to_string()),
+            ]),
+        ]
+            .concat()
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        let writeback = self.writeback.writeback().ok().map(|decided| decided.value);
+        let earns = self.writeback.earns().value;
+        [
+            self.writeback.explain(),
+            Vec::from([
+                support::Explanation::new(
+                    Ok(self.checks_tick()),
+                    &[
+                        (
+                            "unpaid",
+                            45,
+                            &[
+                                (
+                                    "writeback != append or not earns",
+                                    writeback != Some(Entry::Append) || !earns,
+                                ),
+                            ],
+                        ),
+                        ("judged", 46, &[("just_finished", self.just_finished)]),
+                        ("files", 47, &[("edited", self.edited)]),
+                        (
+                            "no_work",
+                            48,
+                            &[("says_plan or observes", self.says_plan || self.observes)],
+                        ),
+                    ],
+                ),
+            ]),
+        ]
+            .concat()
     }
 }
 
@@ -4017,17 +4346,19 @@ impl Delivery {
     pub fn facts(&self) -> Vec<(&'static str, String)> {
         [
             self.answer.facts(),
+            self.judges.facts(),
             Vec::from([
                 ("strayed", self.strayed.to_string()),
                 ("has_delta", self.has_delta.to_string()),
                 ("validator_given", self.validator_given.to_string()),
-                ("has_own_validator", self.has_own_validator.to_string()),
-                ("has_check", self.has_check.to_string()),
                 ("in_loop", self.in_loop.to_string()),
                 ("changed_workspace", self.changed_workspace.to_string()),
                 ("wants_evidence", self.wants_evidence.to_string()),
                 ("gives_evidence", self.gives_evidence.to_string()),
                 ("only_plans", self.only_plans().to_string()),
+                ("saw_change", self.saw_change().to_string()),
+                ("is_work", self.is_work().to_string()),
+                ("runs_own_validator", self.runs_own_validator().to_string()),
             ]),
         ]
             .concat()
@@ -4036,16 +4367,33 @@ impl Delivery {
     /// Every decision over these facts, each after those that it uses.
     pub fn explain(&self) -> Vec<support::Explanation> {
         let closes = self.answer.closes().value;
+        let runs_check = self.runs_check().value;
         [
             self.answer.explain(),
+            self.judges.explain(),
             Vec::from([
+                support::Explanation::new(
+                    Ok(self.runs_check()),
+                    &[
+                        (
+                            "replaced",
+                            74,
+                            &[("runs_own_validator", self.runs_own_validator())],
+                        ),
+                        (
+                            "work_or_end",
+                            75,
+                            &[("is_work or closes", self.is_work() || closes)],
+                        ),
+                    ],
+                ),
                 support::Explanation::new(
                     self.proof(),
                     &[
-                        ("out_of_scope", 50, &[("strayed", self.strayed)]),
+                        ("out_of_scope", 94, &[("strayed", self.strayed)]),
                         (
                             "undecided_work",
-                            51,
+                            97,
                             &[
                                 ("task == open_gate", self.answer.task == Task::OpenGate),
                                 (
@@ -4056,7 +4404,7 @@ impl Delivery {
                         ),
                         (
                             "empty_plan",
-                            53,
+                            99,
                             &[
                                 ("plans", self.answer.plans()),
                                 ("not has_delta", !self.has_delta),
@@ -4065,7 +4413,7 @@ impl Delivery {
                         ),
                         (
                             "empty_replan",
-                            55,
+                            101,
                             &[
                                 ("task == replan", self.answer.task == Task::Replan),
                                 ("not has_delta", !self.has_delta),
@@ -4078,41 +4426,29 @@ impl Delivery {
                             ],
                         ),
                         (
-                            "own_completion",
-                            60,
-                            &[
-                                ("has_own_validator", self.has_own_validator),
-                                ("completes", self.answer.completes()),
-                            ],
+                            "own",
+                            106,
+                            &[("runs_own_validator", self.runs_own_validator())],
                         ),
-                        ("given", 61, &[("validator_given", self.validator_given)]),
-                        ("plan", 62, &[("only_plans", self.only_plans())]),
-                        ("own", 63, &[("has_own_validator", self.has_own_validator)]),
-                        (
-                            "observed_change",
-                            64,
-                            &[
-                                ("polls", self.answer.polls()),
-                                ("observed", self.answer.observed),
-                                ("material_change", self.answer.material_change),
-                                (
-                                    "not (completes and has_check)",
-                                    !(self.answer.completes() && self.has_check),
-                                ),
-                            ],
-                        ),
-                        ("check", 65, &[("has_check", self.has_check)]),
-                        ("no_verdict", 66, &[("not in_loop", !self.in_loop)]),
+                        ("check", 107, &[("runs_check", runs_check)]),
+                        ("given", 108, &[("validator_given", self.validator_given)]),
+                        ("plan", 109, &[("only_plans", self.only_plans())]),
+                        ("observed_change", 110, &[("saw_change", self.saw_change())]),
+                        ("no_verdict", 111, &[("not in_loop", !self.in_loop)]),
                         (
                             "findings",
-                            67,
+                            112,
                             &[
                                 ("wants_evidence", self.wants_evidence),
                                 ("gives_evidence", self.gives_evidence),
                             ],
                         ),
-                        ("no_findings", 68, &[("wants_evidence", self.wants_evidence)]),
-                        ("changed", 69, &[("changed_workspace", self.changed_workspace)]),
+                        ("no_findings", 113, &[("wants_evidence", self.wants_evidence)]),
+                        (
+                            "changed",
+                            114,
+                            &[("changed_workspace", self.changed_workspace)],
+                        ),
                     ],
                 ),
             ]),
@@ -4131,6 +4467,7 @@ pub fn visit_fact_sets(visitor: &mut impl support::FactSetVisitor) {
     visitor.visit("Resumption", Resumption::facts, Resumption::explain);
     visitor.visit("Cadence", Cadence::facts, Cadence::explain);
     visitor.visit("Waking", Waking::facts, Waking::explain);
+    visitor.visit("Closing", Closing::facts, Closing::explain);
     visitor.visit("Ruling", Ruling::facts, Ruling::explain);
     visitor.visit("Answered", Answered::facts, Answered::explain);
     visitor.visit("Need", Need::facts, Need::explain);
@@ -4148,6 +4485,7 @@ pub fn visit_fact_sets(visitor: &mut impl support::FactSetVisitor) {
     visitor.visit("ReviewFacts", ReviewFacts::facts, ReviewFacts::explain);
     visitor.visit("Idleness", Idleness::facts, Idleness::explain);
     visitor.visit("Round", Round::facts, Round::explain);
+    visitor.visit("Trial", Trial::facts, Trial::explain);
     visitor.visit("Leftover", Leftover::facts, Leftover::explain);
     visitor.visit("Aftermath", Aftermath::facts, Aftermath::explain);
     visitor.visit("Outlook", Outlook::facts, Outlook::explain);
@@ -4166,6 +4504,7 @@ pub fn visit_fact_sets(visitor: &mut impl support::FactSetVisitor) {
     visitor.visit("Answer", Answer::facts, Answer::explain);
     visitor.visit("Stop", Stop::facts, Stop::explain);
     visitor.visit("Metering", Metering::facts, Metering::explain);
+    visitor.visit("Measure", Measure::facts, Measure::explain);
     visitor.visit("Launch", Launch::facts, Launch::explain);
     visitor.visit("Turn", Turn::facts, Turn::explain);
     visitor.visit("Installing", Installing::facts, Installing::explain);
@@ -4182,5 +4521,7 @@ pub fn visit_fact_sets(visitor: &mut impl support::FactSetVisitor) {
     visitor.visit("Finished", Finished::facts, Finished::explain);
     visitor.visit("Heir", Heir::facts, Heir::explain);
     visitor.visit("Stranded", Stranded::facts, Stranded::explain);
+    visitor.visit("Judges", Judges::facts, Judges::explain);
+    visitor.visit("TickDelivery", TickDelivery::facts, TickDelivery::explain);
     visitor.visit("Delivery", Delivery::facts, Delivery::explain);
 }

@@ -17,7 +17,7 @@ pub struct Writeback {
     pub outdated: bool,
     /// The todo is another agent's, or was finished outside this turn.
     pub taken: bool,
-    /// The turn was decided for another todo.
+    /// The turn was decided, or written back, for another todo.
     pub other_todo: bool,
     /// A gate refused the todo, or stops the agent and opened before any turn was admitted.
     pub agent_stopped: bool,
@@ -48,6 +48,8 @@ pub struct Spend {
     pub spent: bool,
     /// This agent has a writeback with a progress outcome that no spend has used.
     pub earned: bool,
+    /// The turn was for another todo than the one that is named.
+    pub other_todo: bool,
     pub slots: i64,
 }
 
@@ -177,6 +179,28 @@ impl Waking {
     }
 }
 
+/// A gate, and the outcome that it is given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Closing {
+    pub outcome: GateOutcome,
+    pub reach: Reach,
+    pub has_scope: bool,
+    pub names_todo: bool,
+    pub has_words: bool,
+}
+
+impl Closing {
+    /// It asks for leave, which the word "no" must never give.
+    pub fn guards_work(&self) -> bool {
+        self.has_scope || self.names_todo && self.reach != Reach::Todo
+    }
+
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
 /// A gate that has just been closed, and one todo that it covered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Ruling {
@@ -278,6 +302,8 @@ pub struct Ending {
     pub declared: Declared,
     /// The owner set `--done-when`.
     pub has_audit: bool,
+    /// The owner set `--check`.
+    pub has_check: bool,
     /// A closeout under the present audit is on record, and no todo was added since.
     pub closed_out: bool,
 }
@@ -287,10 +313,15 @@ impl Ending {
         self.live_todos <= 0
     }
 
+    /// The end is audited by the check as well.
+    pub fn audited(&self) -> bool {
+        self.has_audit || self.has_check
+    }
+
     pub fn ended(&self) -> bool {
         self.nothing_left()
             && (self.closed_out
-                || self.declared == Declared::NoFollowup && !self.has_audit)
+                || self.declared == Declared::NoFollowup && !self.audited())
     }
 
     /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
@@ -390,6 +421,8 @@ impl Goal {
 /// An implementing pull request closes the issue, or mentions it and was resolved as `implementation`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct PriorWork {
+    /// The address names a pull request, which has no prior work to collect.
+    pub is_pull: bool,
     pub has_evidence: bool,
     pub issue_closed: bool,
     pub resolved_skip: bool,
@@ -529,10 +562,14 @@ pub struct Round {
     pub launch: Launch,
     #[serde(flatten)]
     pub idleness: Idleness,
-    /// SIGINT or SIGTERM arrived.
+    /// SIGINT, SIGTERM or SIGHUP arrived.
     pub interrupted: bool,
-    /// A bad key or a missing program.
-    pub host_unusable: bool,
+    /// A bad key, a missing program, a check that cannot run, or changes that nobody accounts for.
+    pub unusable: bool,
+    /// The goal had ended before this call, and has not been audited in it.
+    pub ended_before: bool,
+    /// The owner's checks, if there are any, have run once in this call.
+    pub checks_tried: bool,
     /// The goal has had work for an agent, or a plan that declared none.
     pub had_plan: bool,
     /// The audit failed since the last turn.
@@ -540,6 +577,8 @@ pub struct Round {
     /// Host starts left under `--max-turns`.
     pub turns_left: i64,
     pub provider: Provider,
+    /// The last turn had no todo to defer and had to wait, and its pause is not over.
+    pub resting: bool,
     /// `--wait` was given.
     pub patient: bool,
 }
@@ -553,6 +592,22 @@ impl Round {
     pub fn check(&self) -> Result<(), support::Broken> {
         self.launch.check()?;
         self.idleness.check()?;
+        Ok(())
+    }
+}
+
+/// One run of a check, before any host.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Trial {
+    pub passed: bool,
+    pub hung: bool,
+    /// It names a program that is not installed, and is no path that the work might create.
+    pub lacks_program: bool,
+}
+
+impl Trial {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
         Ok(())
     }
 }
@@ -893,6 +948,8 @@ pub struct Answer {
     pub proposes: bool,
     pub todo_no_followup: bool,
     pub todo_has_successors: bool,
+    /// The workspace was seen to change during the turn.
+    pub edited: bool,
 }
 
 impl Answer {
@@ -920,8 +977,9 @@ pub struct Stop {
     pub kind: ResultKind,
     pub has_question: bool,
     pub in_loop: bool,
-    /// It records a poll, or defers its todo.
-    pub moves_todo: bool,
+    pub task: Task,
+    /// It names a time to wait for, which has not come.
+    pub names_time: bool,
     /// The todo changed after the turn was decided.
     pub outdated: bool,
 }
@@ -946,6 +1004,28 @@ impl Metering {
     }
 }
 
+/// One attempt, and one measure of what it used: tokens or cost.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Measure {
+    pub capped: bool,
+    pub reported: bool,
+    /// Earlier attempts give something to charge in its place.
+    pub estimated: bool,
+    /// The host gave a result, or reported some use in the other measure.
+    pub worked: bool,
+}
+
+impl Measure {
+    pub fn binds(&self) -> bool {
+        self.capped && self.worked
+    }
+
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
 /// A goal, and the host that a turn would start.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Launch {
@@ -959,6 +1039,9 @@ pub struct Launch {
     pub attempts_left: i64,
     pub tokens_left: i64,
     pub microdollars_left: i64,
+    /// An attempt under that cap could not be charged, and the owner has not acted since.
+    pub tokens_unmeasured: bool,
+    pub cost_unmeasured: bool,
 }
 
 impl Launch {
@@ -976,6 +1059,7 @@ impl Launch {
 
     pub fn within_caps(&self) -> bool {
         self.has_attempt() && self.has_tokens() && self.has_money()
+            && !self.tokens_unmeasured && !self.cost_unmeasured
     }
 
     /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
@@ -1100,6 +1184,8 @@ pub struct Glance {
     pub has_live_agent: bool,
     /// An agent's loop has stopped for lack of progress.
     pub has_idle_agent: bool,
+    /// An agent's loop waits for its provider, or after a host that had to wait.
+    pub backs_off: bool,
     pub has_host: bool,
     pub has_agents: bool,
 }
@@ -1235,6 +1321,8 @@ pub struct Change {
     pub gives_condition: bool,
     /// The change names a gate's outcome.
     pub gives_outcome: bool,
+    /// The change names a todo that follows.
+    pub gives_successor: bool,
     /// The todo was finished by this very change before.
     pub repeats: bool,
     /// The change names a turn that was decided for an older state of the todo.
@@ -1275,6 +1363,8 @@ impl Finished {
 pub struct Heir {
     pub same_text: bool,
     pub of_gate: bool,
+    pub supersedes: bool,
+    pub by_owner: bool,
 }
 
 impl Heir {
@@ -1299,19 +1389,63 @@ impl Stranded {
     }
 }
 
+/// The commands that judge work on one todo, by whichever route it arrives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Judges {
+    pub has_own_validator: bool,
+    /// An agent gave the todo that validator.
+    pub validator_by_agent: bool,
+    /// The owner set `--check`.
+    pub has_check: bool,
+}
+
+impl Judges {
+    /// Only a validator of the owner's takes the place of the check.
+    pub fn check_stands(&self) -> bool {
+        self.has_check && (!self.has_own_validator || self.validator_by_agent)
+    }
+
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+/// A writeback that an agent makes itself, with `refresh-state`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct TickDelivery {
+    #[serde(flatten)]
+    pub writeback: Writeback,
+    /// It gives a vision, or says that it replanned.
+    pub says_plan: bool,
+    /// It reports on a monitor, or on the outside evidence that the goal waits for.
+    pub observes: bool,
+    /// Its todo was judged and finished since the last entry of the ledger.
+    pub just_finished: bool,
+    /// The workspace is seen to differ from when the tick began.
+    pub edited: bool,
+}
+
+impl TickDelivery {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        self.writeback.check()?;
+        Ok(())
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Delivery {
     #[serde(flatten)]
     pub answer: Answer,
-    /// The host changed a path outside the goal's write scope.
+    #[serde(flatten)]
+    pub judges: Judges,
+    /// This turn or an earlier one left a path outside the goal's write scope changed.
     pub strayed: bool,
     /// A new todo, a vision or a blocker.
     pub has_delta: bool,
     /// The call names a validator.
     pub validator_given: bool,
-    pub has_own_validator: bool,
-    /// The owner set `--check`.
-    pub has_check: bool,
     pub in_loop: bool,
     pub changed_workspace: bool,
     pub wants_evidence: bool,
@@ -1329,9 +1463,25 @@ impl Delivery {
                 ) || self.answer.task == Task::Replan && !self.answer.completes())
     }
 
+    pub fn saw_change(&self) -> bool {
+        self.answer.polls() && self.answer.observed && self.answer.material_change
+    }
+
+    /// What a turn did counts, whatever it calls itself.
+    pub fn is_work(&self) -> bool {
+        self.answer.completes() || self.answer.edited
+            || !self.only_plans() && !self.saw_change()
+    }
+
+    pub fn runs_own_validator(&self) -> bool {
+        self.judges.has_own_validator && self.is_work()
+            && (self.answer.completes() || !self.validator_given)
+    }
+
     /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
     pub fn check(&self) -> Result<(), support::Broken> {
         self.answer.check()?;
+        self.judges.check()?;
         Ok(())
     }
 }

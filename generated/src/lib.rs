@@ -44,4 +44,4 @@ pub use records::*;
 pub use settings::*;
 
 /// A hash of the spec that this crate was generated from.
-pub const FINGERPRINT: &str = "bc6451cff789c3c0";
+pub const FINGERPRINT: &str = "ddbfc11982133074";

@@ -1416,6 +1416,9 @@ pub struct Question {
     pub reach: Option<Reach>,
     /// For the owner to run, never the agent.
     pub command: String,
+    /// For a question that takes any answer, a "no" too, and then lets the work go on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub answer_command: Option<String>,
 }
 
 support::record!(Question);
@@ -1442,7 +1445,14 @@ impl Question {
 }
 
 impl support::Record for Question {
-    const FIELD_NAMES: &[&str] = &["todo_id", "text", "scope", "reach", "command"];
+    const FIELD_NAMES: &[&str] = &[
+        "todo_id",
+        "text",
+        "scope",
+        "reach",
+        "command",
+        "answer_command",
+    ];
     const IS_OPEN: bool = false;
 
     fn read_fields(fields: &mut support::Fields) -> Self {
@@ -1452,6 +1462,7 @@ impl support::Record for Question {
             scope: fields.optional("scope"),
             reach: fields.optional("reach"),
             command: fields.required("command"),
+            answer_command: fields.optional("answer_command"),
         }
     }
 
@@ -1461,6 +1472,7 @@ impl support::Record for Question {
         at.field("scope", &mut self.scope, &[]);
         at.field("reach", &mut self.reach, &[]);
         at.field("command", &mut self.command, &[]);
+        at.field("answer_command", &mut self.answer_command, &[]);
     }
 }
 
@@ -1516,6 +1528,9 @@ pub struct Boundary {
     pub guards: Vec<String>,
     pub requires_parent_approval: Vec<String>,
     pub workspace_guard: String,
+    /// Set while the work waits for a capability. The commands that ask again are in `writeback.next_cli_actions`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub capability_gate: Option<CapabilityGate>,
 }
 
 support::record!(Boundary);
@@ -1547,6 +1562,7 @@ impl support::Record for Boundary {
         "guards",
         "requires_parent_approval",
         "workspace_guard",
+        "capability_gate",
     ];
     const IS_OPEN: bool = false;
 
@@ -1556,6 +1572,7 @@ impl support::Record for Boundary {
             guards: fields.required("guards"),
             requires_parent_approval: fields.required("requires_parent_approval"),
             workspace_guard: fields.required("workspace_guard"),
+            capability_gate: fields.optional("capability_gate"),
         }
     }
 
@@ -1564,6 +1581,53 @@ impl support::Record for Boundary {
         at.field("guards", &mut self.guards, &[]);
         at.field("requires_parent_approval", &mut self.requires_parent_approval, &[]);
         at.field("workspace_guard", &mut self.workspace_guard, &[]);
+        at.field("capability_gate", &mut self.capability_gate, &[]);
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct CapabilityGate {
+    pub missing: Vec<String>,
+    pub reason: String,
+}
+
+support::record!(CapabilityGate);
+
+impl CapabilityGate {
+    /// Its JSON Schema.
+    pub const SCHEMA: &str = include_str!("../schemas/capability_gate.json");
+
+    /// Trims its texts and enforces its limits.
+    pub fn check(
+        &mut self,
+        is_private: &dyn Fn(&str) -> bool,
+    ) -> Result<(), Vec<support::Breach>> {
+        support::check(self, is_private)
+    }
+
+    /// Reads and checks it. A breach names the field and never repeats a value.
+    pub fn from_json(
+        value: serde_json::Value,
+        is_private: &dyn Fn(&str) -> bool,
+    ) -> Result<Self, Vec<support::Breach>> {
+        support::from_json(value, is_private)
+    }
+}
+
+impl support::Record for CapabilityGate {
+    const FIELD_NAMES: &[&str] = &["missing", "reason"];
+    const IS_OPEN: bool = false;
+
+    fn read_fields(fields: &mut support::Fields) -> Self {
+        Self {
+            missing: fields.required("missing"),
+            reason: fields.required("reason"),
+        }
+    }
+
+    fn enforce_fields(&mut self, at: &mut support::Inspector) {
+        at.field("missing", &mut self.missing, &[]);
+        at.field("reason", &mut self.reason, &[]);
     }
 }
 
@@ -1743,7 +1807,7 @@ impl support::Record for CapsuleContract {
     }
 }
 
-/// An unkeyed hash of the signed fields, by which an adapter sees that the envelope is whole.
+/// Unkeyed hashes of the signed fields, as they were decided and as the envelope has them. No host starts unless they match.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct ActionSignature {
     pub schema_version: String,
@@ -1927,7 +1991,6 @@ support::record!(HostResult);
 impl HostResult {
     /// Its JSON Schema.
     pub const SCHEMA: &str = include_str!("../schemas/host_result.json");
-    pub const MAX_BYTES: usize = 12_000;
     pub const SCHEMA_VERSION: &str = "loopx_turn_result_v0";
 
     /// Trims its texts and enforces its limits.
@@ -2097,7 +2160,7 @@ impl support::Record for HostResult {
             &[],
         );
         at.field("continuation", &mut self.continuation, &[]);
-        at.field("next_todos", &mut self.next_todos, &[support::Max(50)]);
+        at.field("next_todos", &mut self.next_todos, &[support::Max(200)]);
         at.field("blocker", &mut self.blocker, &[]);
         at.field(
             "question",
@@ -2240,7 +2303,6 @@ impl support::Record for HostResult {
                 || self.result_kind == ResultKind::ReplanRequired,
             "breaks the rule: material_replan needs the kind replan_required",
         );
-        at.max_bytes(self, Self::MAX_BYTES);
     }
 }
 
@@ -2293,7 +2355,7 @@ impl support::Record for NextTodo {
         at.field(
             "text",
             &mut self.text,
-            &[support::Min(1), support::Max(1200), support::Public],
+            &[support::Min(1), support::Max(16_000), support::Public],
         );
         at.field("priority", &mut self.priority, &[]);
         at.field(

@@ -29,13 +29,15 @@ pub struct Settings {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[serde(serialize_with = "support::as_seconds")]
     pub timeout_seconds: Option<std::time::Duration>,
-    /// A shell command that validates every delivery.
+    /// A shell command that every delivery, and the goal's end, must pass. Give it again for each further one.
     #[serde(rename = "check")]
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub check_: Option<String>,
-    /// A shell command that must pass before the goal can end.
+    #[serde(serialize_with = "support::as_one_or_many")]
+    pub check_: Option<Vec<String>>,
+    /// A shell command that must pass before the goal can end. Give it again for each further one.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub done_when: Option<String>,
+    #[serde(serialize_with = "support::as_one_or_many")]
+    pub done_when: Option<Vec<String>>,
     /// How long a check or the audit may take.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[serde(serialize_with = "support::as_seconds")]
@@ -193,8 +195,8 @@ impl support::Record for Settings {
             host_args_json: fields.optional("host_args_json"),
             host_access: fields.optional("host_access"),
             timeout_seconds: fields.optional("timeout_seconds"),
-            check_: fields.optional("check"),
-            done_when: fields.optional("done_when"),
+            check_: fields.one_or_many("check"),
+            done_when: fields.one_or_many("done_when"),
             check_timeout_seconds: fields.optional("check_timeout_seconds"),
             max_attempts: fields.optional("max_attempts"),
             max_tokens: fields.optional("max_tokens"),
@@ -226,8 +228,16 @@ impl support::Record for Settings {
         );
         at.field("host_access", &mut self.host_access, &[]);
         at.field("timeout_seconds", &mut self.timeout_seconds, &[support::Min(1)]);
-        at.field("check", &mut self.check_, &[support::Min(1)]);
-        at.field("done_when", &mut self.done_when, &[support::Min(1)]);
+        at.field(
+            "check",
+            &mut self.check_,
+            &[support::Max(32), support::Each(&[support::Min(1)])],
+        );
+        at.field(
+            "done_when",
+            &mut self.done_when,
+            &[support::Max(32), support::Each(&[support::Min(1)])],
+        );
         at.field(
             "check_timeout_seconds",
             &mut self.check_timeout_seconds,
@@ -313,12 +323,18 @@ impl support::Flags for Settings {
             .arg(
                 support::flag::<String>("check", &[support::Min(1)])
                     .value_name("CMD")
-                    .help("A shell command that validates every delivery."),
+                    .action(clap::ArgAction::Append)
+                    .help(
+                        "A shell command that every delivery, and the goal's end, must pass. Give it again for each further one.",
+                    ),
             )
             .arg(
                 support::flag::<String>("done-when", &[support::Min(1)])
                     .value_name("CMD")
-                    .help("A shell command that must pass before the goal can end."),
+                    .action(clap::ArgAction::Append)
+                    .help(
+                        "A shell command that must pass before the goal can end. Give it again for each further one.",
+                    ),
             )
             .arg(
                 support::flag::<
@@ -355,8 +371,8 @@ impl support::Flags for Settings {
             host_args_json: matches.remove_one("host-args-json"),
             host_access: matches.remove_one("host-access"),
             timeout_seconds: matches.remove_one("timeout-seconds"),
-            check_: matches.remove_one("check"),
-            done_when: matches.remove_one("done-when"),
+            check_: support::repeated(matches, "check", &[support::Max(32)])?,
+            done_when: support::repeated(matches, "done-when", &[support::Max(32)])?,
             check_timeout_seconds: matches.remove_one("check-timeout-seconds"),
             max_attempts: matches.remove_one("max-attempts"),
             max_tokens: matches.remove_one("max-tokens"),

@@ -336,7 +336,7 @@ pub trait Effects {
     /// While the audit fails, "no follow-up" is no plan.
     fn run_command(
         &mut self,
-        done_when: &Option<String>,
+        done_when: &Option<Vec<String>>,
     ) -> Result<support::Outcome, Self::Error>;
 
     fn validate(&mut self) -> Result<support::Outcome<(), ValidateFailure>, Self::Error>;

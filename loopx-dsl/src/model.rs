@@ -403,6 +403,8 @@ pub struct FlagStyle {
     pub aliases: Vec<String>,
     pub short: Option<char>,
     pub json: bool,
+    /// A second, different value is refused. Otherwise it would replace the first.
+    pub once: bool,
     pub hidden: bool,
     pub value_name: Option<String>,
     pub env: Option<String>,

@@ -1,15 +1,19 @@
 //! Running a validator, check or audit. Only its exit code counts.
 
 use std::ops::ControlFlow;
+use std::path::Path;
 use std::time::Duration;
 
 use loopx_generated::support::duration_text;
 use loopx_generated::{FEEDBACK_MAX_BYTES, ValidationStatus};
 
-use crate::privacy::is_private;
-use crate::process::{Ending, Input, Surroundings, command_line};
-use crate::text::{clip, digest, tail};
+use crate::privacy::mask;
+use crate::process::{Ending, Input, Surroundings, command_line, simple_commands};
+use crate::text::{clip, tail};
 use crate::{Error, Result};
+
+/// How a shell exits when it finds no such command.
+const NOT_FOUND: i32 = 127;
 
 pub struct Verdict {
     pub status: ValidationStatus,
@@ -18,6 +22,7 @@ pub struct Verdict {
     pub command: String,
     /// What happened, without the output.
     pub reason: String,
+    pub timed_out: bool,
     output: String,
 }
 
@@ -26,9 +31,9 @@ impl Verdict {
         self.status == ValidationStatus::Passed
     }
 
-    /// The reason and the end of the output, which is not public-safe.
+    /// The reason and the end of the output. That is masked before it is cut, since half a key is not recognised.
     pub fn feedback(&self) -> String {
-        match tail(self.output.trim(), FEEDBACK_MAX_BYTES as usize) {
+        match tail(&mask(self.output.trim()), FEEDBACK_MAX_BYTES as usize) {
             "" => self.reason.clone(),
             output => format!("{}. Its output ends:\n{output}", self.reason),
         }
@@ -49,17 +54,46 @@ pub fn run(surroundings: &Surroundings, argv: &[String], input: &str, timeout: D
         }
         Err(error) => (ValidationStatus::Inconclusive, None, format!("could not start: {error}")),
     };
+    let timed_out = ran.as_ref().is_ok_and(|finished| finished.ending == Ending::TimedOut);
     let output = ran.map(|finished| finished.output).unwrap_or_default();
-    Ok(Verdict { status, exit_code, reason: format!("`{command}` {what}"), command, output })
+    Ok(Verdict { status, exit_code, reason: format!("`{command}` {what}"), command, timed_out, output })
 }
 
-/// The command line, or, if that holds a local path or a secret, its program and a digest.
-pub fn public_name(argv: &[String]) -> String {
-    let line = command_line(argv);
-    if !is_private(&line) {
-        return crate::text::flat(&clip(&line, 240));
+/// Runs commands in order, up to the first that does not pass, and gives that one's verdict.
+pub fn first_failure(
+    surroundings: &Surroundings,
+    judges: &[Vec<String>],
+    timeout: Duration,
+) -> Result<Option<Verdict>> {
+    for argv in judges {
+        let verdict = run(surroundings, argv, "", timeout)?;
+        if !verdict.passed() {
+            return Ok(Some(verdict));
+        }
     }
-    let first = line.split_whitespace().find(|word| !word.contains('=')).and_then(|word| word.rsplit('/').next());
-    let program = first.filter(|name| !is_private(name)).unwrap_or_default();
-    format!("{} … #{}", clip(program, 80), &digest(&[&line])[..8])
+    Ok(None)
+}
+
+/// The program that a shell line failed for lack of, unless it is a path that work in the workspace might create.
+pub fn missing_program(surroundings: &Surroundings, line: &str, verdict: &Verdict) -> Option<String> {
+    const OF_THE_SHELL: &str = "! { } if then else elif fi while until do done exec";
+    let programs = simple_commands(line).filter_map(|command| {
+        let is_program = |word: &String| !word.contains('=') && OF_THE_SHELL.split(' ').all(|own| own != word);
+        shlex::split(command)?.into_iter().find(is_program)
+    });
+    let may_come = |name: &str| {
+        name.contains(['$', '`'])
+            || name.contains('/') && surroundings.folder.join(Path::new(name)).starts_with(&surroundings.folder)
+    };
+    // The shell is asked, since it also knows its own commands.
+    let is_known = |name: &str| {
+        let asking = ["sh", "-c", r#"command -v "$0""#, name].map(str::to_owned);
+        surroundings.command(&asking).output().is_ok_and(|answer| answer.status.success())
+    };
+    programs.filter(|_| verdict.exit_code == Some(NOT_FOUND)).find(|name| !may_come(name) && !is_known(name))
+}
+
+/// The command line, as public state may show it.
+pub fn public_name(argv: &[String]) -> String {
+    crate::text::flat(&clip(&mask(&command_line(argv)), 240))
 }

@@ -1,15 +1,131 @@
-//! The screen that keeps local paths and secrets out of public state.
+//! Masks secrets and home folders in text that is stored, exported or told to a host.
 
-use std::sync::OnceLock;
+use std::borrow::Cow;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::{LazyLock, OnceLock};
 
-use loopx_generated::PrivateText;
+use loopx_generated::{SECRET_MASK, SECRET_MIN_BYTES, SECRET_VARIABLE_WORDS, SecretShape};
+use redact_secret::{Action, DefaultPolicy, DetectorRegistry};
 use regex_lite::Regex;
+use serde_json::Value;
+
+/// A secret becomes `***` and a home folder `~`. All else stays as it was, and the text never grows.
+pub fn mask(text: &str) -> Cow<'_, str> {
+    let secrets = [scanned(text), shaped(text), from_environment(text)].concat();
+    let mut spans: Vec<_> = secrets.into_iter().map(|span| (span, SECRET_MASK)).collect();
+    spans.extend(home_folders(text).into_iter().map(|span| (span, "~")));
+    if spans.is_empty() {
+        return text.into();
+    }
+    spans.sort_by_key(|(span, _)| span.start);
+    let (mut masked, mut done) = (String::new(), 0);
+    for (span, stand_in) in spans {
+        if span.start >= done {
+            masked.extend([&text[done..span.start], &stand_in[..stand_in.len().min(span.len())]]);
+        }
+        done = done.max(span.end);
+    }
+    (masked + &text[done..]).into()
+}
+
+pub fn mask_in_place(text: &mut String) {
+    if let Cow::Owned(masked) = mask(text) {
+        *text = masked;
+    }
+}
+
+/// Masks every text of a value, and of the JSON that a text holds, whose escapes could hide a secret.
+pub fn mask_json(value: &mut Value) {
+    match value {
+        Value::String(text) => {
+            if let Ok(inner @ (Value::Object(_) | Value::Array(_))) = serde_json::from_str(text) {
+                let mut masked = inner.clone();
+                mask_json(&mut masked);
+                if masked != inner {
+                    *text = masked.to_string();
+                }
+            }
+            mask_in_place(text);
+        }
+        Value::Array(items) => items.iter_mut().for_each(mask_json),
+        Value::Object(fields) => fields.values_mut().for_each(mask_json),
+        Value::Null | Value::Bool(_) | Value::Number(_) => {}
+    }
+}
 
 pub fn is_private(text: &str) -> bool {
-    static PATTERNS: [OnceLock<Regex>; PrivateText::ALL.len()] = [const { OnceLock::new() }; PrivateText::ALL.len()];
-    let lower = text.to_ascii_lowercase();
-    PrivateText::ALL.iter().zip(&PATTERNS).any(|(kind, pattern)| {
-        let compile = || Regex::new(kind.pattern()).expect("the spec's patterns are valid");
-        kind.clues().iter().any(|clue| lower.contains(clue)) && pattern.get_or_init(compile).is_match(text)
-    })
+    mask(text) != text
+}
+
+fn scanned(text: &str) -> Vec<Range<usize>> {
+    thread_local! {
+        static SCANNER: DetectorRegistry = DetectorRegistry::with_built_in([]).expect("its own detectors are valid");
+    }
+    // It refuses only a text past its limits of size or findings, which is then masked whole.
+    let Ok(findings) = SCANNER.with(|scanner| redact_secret::scan(text, scanner, &DefaultPolicy)) else {
+        return std::iter::once(0..text.len()).collect();
+    };
+    // It only warns of `password: required` and of `PASSWORD=correcthorse` alike. Prose has a space there.
+    let is_secret = |action, start| action != Action::Warn || text[..start].ends_with('=');
+    let secrets = findings.iter().filter(|found| is_secret(found.action(), found.range().start()));
+    secrets.map(|found| found.range().start()..found.range().end()).collect()
+}
+
+fn shaped(text: &str) -> Vec<Range<usize>> {
+    static PATTERNS: [OnceLock<[Regex; 2]>; SecretShape::ALL.len()] = [const { OnceLock::new() }; _];
+    let (lower, mut spans) = (text.to_ascii_lowercase(), Vec::new());
+    for (shape, patterns) in SecretShape::ALL.iter().zip(&PATTERNS) {
+        if shape.clues().iter().any(|clue| lower.contains(clue)) {
+            let compile = |pattern| Regex::new(pattern).expect("the spec's patterns are valid");
+            let [pattern, harmless] = patterns.get_or_init(|| [shape.pattern(), shape.harmless()].map(compile));
+            let values = pattern.captures_iter(text).filter_map(|found| found.get(1));
+            spans.extend(values.filter(|value| !harmless.is_match(value.as_str())).map(|value| value.range()));
+        }
+    }
+    spans
+}
+
+/// A check that prints its environment shows keys of shapes that no scanner knows.
+fn from_environment(text: &str) -> Vec<Range<usize>> {
+    static VALUES: LazyLock<Vec<String>> = LazyLock::new(|| {
+        let is_secret = |name: &str| name.rsplit('_').next().is_some_and(|word| SECRET_VARIABLE_WORDS.contains(&word));
+        let secret = std::env::vars_os().filter(|(name, _)| {
+            name != crate::project::TURN_KEY_VARIABLE && name.to_str().is_some_and(is_secret)
+                || name == crate::store::PASSWORD_VARIABLE
+        });
+        let values = secret.filter_map(|(_, value)| value.into_string().ok());
+        // A plain word, such as `postgres` for a test database, is in ordinary text too.
+        values
+            .filter(|it| it.len() >= SECRET_MIN_BYTES as usize && !it.bytes().all(|b| b.is_ascii_lowercase()))
+            .collect()
+    });
+    VALUES.iter().flat_map(|value| text.match_indices(value)).map(|(at, value)| at..at + value.len()).collect()
+}
+
+/// `/home/feed` may be a route, so another's folder counts only if it exists or a file is named under it.
+fn home_folders(text: &str) -> Vec<Range<usize>> {
+    static ANYONES: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(/home/[\w.-]+|/Users/[\w.-]+|/root\b|[A-Za-z]:[\\/]+Users[\\/]+[\w.-]+)([\w./\\-]*)")
+            .expect("the pattern is valid")
+    });
+    let in_word = |c: char| c.is_alphanumeric() || "_.~@-".contains(c);
+    let starts_path = |at: usize| !text[..at].ends_with(in_word);
+    let mut spans = Vec::new();
+    let own = text.contains('/').then(std::env::home_dir).flatten().filter(|home| home.parent().is_some());
+    if let Some(own) = own.as_deref().and_then(Path::to_str).map(|home| home.trim_end_matches('/')) {
+        let ends_name = |rest: &str| !rest.trim_start_matches('.').starts_with(in_word);
+        let whole = text.match_indices(own).filter(|(at, _)| starts_path(*at) && ends_name(&text[at + own.len()..]));
+        spans.extend(whole.map(|(at, _)| at..at + own.len()));
+    }
+    if ["/home/", "Users", "/root"].iter().any(|clue| text.contains(clue)) {
+        for found in ANYONES.captures_iter(text) {
+            let (Some(home), within) = (found.get(1), found[2].trim_end_matches('.')) else { continue };
+            let is_real = within.starts_with(['/', '\\']) && within.contains('.')
+                || !home.as_str().starts_with('/')
+                || !within.starts_with(in_word) && Path::new(home.as_str()).is_dir();
+            spans.extend((starts_path(home.start()) && is_real).then(|| home.range()));
+        }
+    }
+    spans
 }

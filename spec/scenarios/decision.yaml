@@ -7,6 +7,7 @@ defaults:
   nothing_left: false
   declared: nothing
   has_audit: false
+  has_check: false
   closed_out: false
   healthy: true
   gate: none
@@ -37,6 +38,8 @@ defaults:
   has_tokens: true
   has_money: true
   has_cost_cap: false
+  cost_unmeasured: false
+  tokens_unmeasured: false
 
 scenarios:
   - name: a runnable todo is delivered

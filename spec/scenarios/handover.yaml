@@ -7,6 +7,7 @@ defaults:
   nothing_left: false
   declared: nothing
   has_audit: false
+  has_check: false
   closed_out: false
   healthy: true
   gate: none

@@ -1,7 +1,7 @@
 # Prior work decides whether an issue is admitted.
 facts: PriorWork
 defaults: {
-  has_evidence: true, issue_closed: false, resolved_skip: false, resolved_comment_only: false,
+  is_pull: false, has_evidence: true, issue_closed: false, resolved_skip: false, resolved_comment_only: false,
   implementation_merged: false, implementation_open: false,
   closed_unresolved: false, mention_unresolved: false, comment_unresolved: false
 }

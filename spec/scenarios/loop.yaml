@@ -7,6 +7,7 @@ defaults:
   nothing_left: false
   declared: nothing
   has_audit: false
+  has_check: false
   closed_out: false
   healthy: true
   gate: none
@@ -34,13 +35,18 @@ defaults:
   has_tokens: true
   has_money: true
   has_cost_cap: false
+  cost_unmeasured: false
+  tokens_unmeasured: false
   interrupted: false
-  host_unusable: false
+  unusable: false
+  ended_before: false
+  checks_tried: true
   had_plan: true
   audit_failed: false
   stalled: false
   has_turn: true
   provider: available
+  resting: false
   patient: false
 
 scenarios:
@@ -53,13 +59,20 @@ scenarios:
     given: {interrupted: true, nothing_left: true, selected: nothing, has_audit: true}
     expect: {loop_step: stop}
   - {name: the owner stopped the goal, given: {stopped: true}, expect: {stop_reason: paused}}
-  - {name: a bad key blocks, given: {host_unusable: true}, expect: {stop_reason: blocked}}
+  - {name: a bad key blocks, given: {unusable: true}, expect: {stop_reason: blocked}}
   - name: an earned end is the one stop that succeeds
     given: {nothing_left: true, selected: nothing, declared: no_followup}
     expect: {loop_step: stop, stop_reason: terminal, stop_reason.exit_code: 0}
   - name: with nothing left the audit runs
     given: {nothing_left: true, selected: nothing, has_audit: true}
     expect: {loop_step: audit}
+  - name: a declared end waits for the check
+    given: {nothing_left: true, selected: nothing, has_check: true, declared: no_followup}
+    expect: {loop_step: audit}
+  - name: a goal that ended earlier is audited again
+    given: {nothing_left: true, selected: nothing, has_audit: true, closed_out: true, ended_before: true}
+    expect: {loop_step: audit}
+  - {name: the check runs once before any host, given: {checks_tried: false}, expect: {loop_step: try_checks}}
   - name: a completion that declares an active goal plans before any audit
     given: {nothing_left: true, selected: nothing, has_audit: true, declared: active_goal}
     expect: {loop_step: take_turn}
@@ -89,4 +102,6 @@ scenarios:
     given: {execution_mode: interactive_visible, host: generic_cli, stalled: true}
     expect: {stop_cause: inadmissible, stop_reason: blocked}
   - {name: the goal knows when a window opens, given: {has_slot: false}, expect: {stop_cause.wakes: by_goal}}
-  - {name: a provider knows its reset, given: {provider: outlasts_patience}, expect: {stop_cause.wakes: by_provider}}
+  - {name: a provider knows its reset, given: {provider: outlasts_patience}, expect: {stop_cause.wakes: by_backoff}}
+  - {name: a host that had to wait is left alone, given: {resting: true}, expect: {loop_step: stop, stop_reason: wait}}
+  - {name: a cap that cannot be kept stops it, given: {cost_unmeasured: true}, expect: {stop_reason: budget}}

@@ -11,11 +11,13 @@ defaults:
   turn_running: false
   has_live_agent: false
   has_idle_agent: false
+  backs_off: false
   has_host: true
   has_agents: true
 
 scenarios:
   - {name: a stopped goal is resumed, given: {stopped: true, state: paused}, expect: {headline: stopped, nudge: resume}}
+  - {name: a goal that waits for its provider is not ready, given: {backs_off: true}, expect: {headline: waiting}}
   - name: one without compute is given some
     given: {has_compute: false, state: paused}
     expect: {headline: paused, nudge: give_compute}

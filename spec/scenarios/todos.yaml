@@ -53,7 +53,16 @@ scenarios:
     given: {event: release, by_owner: true, claimed_by_other: true}
     expect: {todo_life: open}
   - {name: completing finishes it, given: {event: complete}, expect: {todo_life: done}}
-  - {name: superseding needs no release, given: {event: supersede, covered: true}, expect: {todo_life: done}}
+  - name: superseding needs no release, since the successor is gated too
+    given: {event: supersede, covered: true, unapproved: true, gives_successor: true}
+    expect: {todo_life: done}
+  - name: an agent cannot drop a todo that has a validator
+    given: {event: supersede, has_validator: true, gives_successor: false}
+    expect: {todo_life: refused}
+  - name: nor replace one that a gate names
+    given: {event: supersede, covered: true, gives_successor: true}
+    expect: {todo_life: refused}
+  - {name: the owner can do both, given: {event: supersede, covered: true, by_owner: true}, expect: {todo_life: done}}
   - {name: an exact repeat changes nothing, given: {status: done, event: complete, repeats: true}, expect: {todo_life: done}}
   - {name: a different completion is refused, given: {status: done, event: complete}, expect: {todo_life: refused}}
   - {name: a done todo takes a note, given: {status: done, event: annotate}, expect: {todo_life: done}}

@@ -14,6 +14,6 @@ scenarios:
   - {name: a full context window, given: {sign: too_long}, expect: {sign.failure: contract_rejected}}
   - {name: full access as root, given: {sign: as_root}, expect: {sign.failure: unknown}}
   - {name: a refused request, given: {sign: bad_request}, expect: {sign.failure: contract_rejected}}
-  - name: a broken connection may have cost something
+  - name: a broken connection is waited out
     given: {sign: unreachable}
-    expect: {sign.failure: transport_lost, cost_nothing: false}
+    expect: {sign.failure: transport_lost, sign.failure.setback: limited, cost_nothing: true}

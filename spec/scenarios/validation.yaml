@@ -10,6 +10,8 @@ defaults:
   todo_no_followup: false
   todo_has_successors: false
   strayed: false
+  edited: false
+  validator_by_agent: false
   has_delta: false
   validator_given: false
   has_own_validator: false
@@ -47,11 +49,20 @@ scenarios:
     given: {task: poll, observed: true, material_change: true, has_check: true}
     expect: {nothing_changed: false, proof: observation}
 
-  - {name: the call's validator runs, given: {validator_given: true, has_check: true}, expect: {proof: validator}}
+  - {name: a poll may change no file, given: {task: poll, edited: true}, expect: {hands_off: refused}}
+  - {name: a delivery may, given: {edited: true}, expect: {hands_off: true}}
+
+  - {name: the call's validator proves a delivery, given: {validator_given: true}, expect: {proof: validator}}
+  - name: and does not replace the owner's check
+    given: {validator_given: true, has_check: true}
+    expect: {proof: owner_check}
   - {name: the owner's check proves a delivery, given: {has_check: true}, expect: {proof: owner_check}}
   - name: a todo's own validator takes its place
     given: {has_check: true, has_own_validator: true}
-    expect: {proof: own_validator}
+    expect: {proof: own_validator, runs_check: false}
+  - name: unless an agent wrote it
+    given: {has_check: true, has_own_validator: true, validator_by_agent: true}
+    expect: {proof: own_validator, runs_check: true}
   - {name: a single turn with no validator has no proof, given: {in_loop: false}, expect: {proof: unavailable}}
   - {name: in the loop a changed workspace will do, expect: {proof: workspace_change}}
   - {name: an unchanged one will not, given: {changed_workspace: false}, expect: {proof: refused}}
@@ -63,6 +74,9 @@ scenarios:
   - name: a plan is proved by its delta and not by the check
     given: {kind: replan_required, task: plan, has_delta: true, has_check: true}
     expect: {proof: plan_delta}
+  - name: a plan that changed files is checked
+    given: {kind: replan_required, task: plan, has_delta: true, has_check: true, edited: true}
+    expect: {proof: owner_check}
   - name: no follow-up is a delta
     given: {kind: replan_required, task: plan, declares: true, declared: no_followup}
     expect: {proof: plan_delta, closes: true}

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Once;
 
-pub use project::{Project, Reply, eventually, host_result, quote};
+pub use project::{Project, Reply, eventually, host_result, made_up_key, quote};
 
 /// The root of this repository.
 pub fn repository() -> &'static Path {

@@ -79,7 +79,8 @@ impl Context<'_> {
         arg.extend((!is_switch).then(|| quote!(.value_name(#value_name))));
         arg.extend(style.short.map(|short| quote!(.short(#short))));
         arg.extend(quote!(#(.visible_alias(#aliases))*));
-        arg.extend(help::repeated_type(field).map(|_| quote!(.action(clap::ArgAction::Append))));
+        let keeps_all = help::repeated_type(field).is_some() || style.once && !is_switch;
+        arg.extend(keeps_all.then(|| quote!(.action(clap::ArgAction::Append))));
         arg.extend(help::is_required(field, is_setting).then(|| quote!(.required(true))));
         arg.extend(style.hidden.then(|| quote!(.hide(true))));
         let default = help::default_text(self.spec, field).map(|text| format!(" [default: {text}]"));
@@ -97,6 +98,7 @@ impl Context<'_> {
                 let limits = self.limits(&field.limits, &field.ty);
                 quote!(support::repeated(matches, #name, &[#(#limits),*])?)
             }
+            None if field.flag.once => quote!(support::single(matches, #name)?),
             None => quote!(matches.remove_one(#name)),
         };
         match &field.default {

@@ -102,11 +102,12 @@ impl Context<'_> {
 
     fn shape(&self, shape: &Shape, own: TokenStream, requirements: TokenStream) -> TokenStream {
         let Shape { name, fields, is_open, all_optional } = shape;
-        let declared = fields.iter().map(|(field, ident)| self.declare(field, ident, *all_optional || field.optional));
+        let declared = fields.iter().map(|(field, ident)| self.declare(field, ident, *all_optional));
         let wire_names = fields.iter().map(|(field, _)| &field.name.text);
         let reads = fields.iter().map(|(field, ident)| {
             let name = &field.name.text;
             let read = match &field.default {
+                _ if *all_optional && crate::help::repeated_type(field).is_some() => quote!(fields.one_or_many(#name)),
                 _ if *all_optional || field.optional => quote!(fields.optional(#name)),
                 Some(default) => self.or_default(quote!(fields.optional(#name)), field, default),
                 None => quote!(fields.required(#name)),
@@ -155,16 +156,21 @@ impl Context<'_> {
         }
     }
 
-    fn declare(&self, field: &Field, ident: &Ident, optional: bool) -> TokenStream {
+    fn declare(&self, field: &Field, ident: &Ident, is_setting: bool) -> TokenStream {
+        let optional = is_setting || field.optional;
         let (about, rename, ty) =
             (doc(&field.name.doc), rename(ident, &field.name.text), self.field_type(field, optional));
         let skip = match optional {
             true => Some(quote!(#[serde(skip_serializing_if = "Option::is_none")])),
             false => is_empty_list(field).then(|| quote!(#[serde(skip_serializing_if = "Vec::is_empty")])),
         };
-        let seconds =
-            (*innermost(&field.ty) == Type::Duration).then(|| quote!(#[serde(serialize_with = "support::as_seconds")]));
-        quote!(#about #rename #skip #seconds pub #ident: #ty)
+        let form = if *innermost(&field.ty) == Type::Duration {
+            Some(quote!(#[serde(serialize_with = "support::as_seconds")]))
+        } else {
+            let repeats = is_setting && crate::help::repeated_type(field).is_some();
+            repeats.then(|| quote!(#[serde(serialize_with = "support::as_one_or_many")]))
+        };
+        quote!(#about #rename #skip #form pub #ident: #ty)
     }
 
     /// A setting's value, copied out of `owner`.

@@ -211,6 +211,19 @@ pub fn repeated<T: Word>(matches: &mut ArgMatches, name: &str, limits: &[Limit])
     values.transpose().map_err(|problem| Error::raw(ErrorKind::ValueValidation, format!("'--{name}' {problem}")))
 }
 
+/// The value of a flag that may not be given two different ones.
+pub fn single<T: PartialEq + Clone + Send + Sync + 'static>(
+    matches: &mut ArgMatches,
+    name: &str,
+) -> Result<Option<T>, Error> {
+    let mut values = matches.remove_many::<T>(name).into_iter().flatten();
+    let first = values.next();
+    if values.any(|other| Some(other) != first) {
+        return Err(Error::raw(ErrorKind::ArgumentConflict, format!("'--{name}' takes one value; give it once")));
+    }
+    Ok(first)
+}
+
 /// Lists commands, each with its summary, under headings of their own.
 pub fn with_groups(command: Command, groups: &[(&str, &[(&str, &str)])]) -> Command {
     let (header, literal) = (command.get_styles().get_header(), command.get_styles().get_literal());

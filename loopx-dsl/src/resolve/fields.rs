@@ -154,12 +154,13 @@ impl<'a> Resolver<'a, '_> {
             (Kind::kw_required | Kind::kw_only, _) if in_record && !of_items => {}
             (Kind::kw_json, _) if styles_flag => field.flag.json = true,
             (Kind::kw_hidden, _) if styles_flag => field.flag.hidden = true,
+            (Kind::kw_once, _) if styles_flag => field.flag.once = true,
             (Kind::kw_value, _) if styles_flag => field.flag.value_name = self.text_value(argument),
             (Kind::kw_env, _) if styles_flag => field.flag.env = self.text_value(argument),
             (kind, _) => {
                 let why = match kind {
                     Kind::kw_required | Kind::kw_only => "is only for the fields of a record".to_owned(),
-                    Kind::kw_json | Kind::kw_hidden | Kind::kw_value | Kind::kw_env => {
+                    Kind::kw_json | Kind::kw_hidden | Kind::kw_once | Kind::kw_value | Kind::kw_env => {
                         "is only for flags and settings".into()
                     }
                     _ => format!("does not apply to {}", self.describe(ty)),

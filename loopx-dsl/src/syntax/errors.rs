@@ -80,7 +80,7 @@ fn help(found: &str, attempts: &[Rule], expected: &[String]) -> Option<String> {
 fn keywords(rule: Rule) -> Vec<String> {
     let words = match rule {
         Rule::state => "phase step final",
-        Rule::limit => "min max total is matches value env where required only public json hidden",
+        Rule::limit => "min max total is matches value env where required only public json hidden once",
         Rule::option => "group example alias hidden",
         _ => return format!("{rule:?}").strip_prefix("kw_").map(String::from).into_iter().collect(),
     };

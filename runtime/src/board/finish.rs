@@ -6,6 +6,7 @@ use super::lifecycle::Particulars;
 use super::{Actor, Board};
 use crate::Result;
 use crate::error::refuse;
+use crate::privacy::mask;
 use crate::state::{Completion, Todo};
 use crate::text::digest;
 
@@ -17,6 +18,8 @@ pub struct Finish {
     pub note: Option<String>,
     pub outcome: Option<GateOutcome>,
     pub answer: Option<String>,
+    /// The agent from whose shell the request comes.
+    pub shell: Option<AgentShell>,
     /// What the request itself says follows.
     pub declares: Option<Continuation>,
     /// Drafts of new todos.
@@ -45,21 +48,32 @@ impl Finish {
 
     fn particulars(&self, todo: &Todo, actor: Actor) -> Particulars {
         let repeats = todo.completion.as_ref().is_some_and(|end| end.request == self.request(actor));
-        Particulars { gives_outcome: self.outcome.is_some(), repeats, gives_condition: false }
+        let (gives_outcome, gives_successor) = (self.outcome.is_some(), !self.successors.is_empty());
+        Particulars { gives_outcome, gives_successor, repeats, gives_condition: false }
     }
 }
 
 impl Board<'_> {
-    /// The validator that must pass before [`Board::finish`]. It refuses what that would, so no check runs in vain.
-    pub fn validator_for<'t>(&self, todo: &'t Todo, actor: Actor, finish: &Finish) -> Result<Option<&'t [String]>> {
+    /// What must pass before [`Board::finish`]. It refuses what that would, so no check runs in vain.
+    pub fn judges_for(&self, todo: &Todo, actor: Actor, finish: &Finish) -> Result<Vec<Vec<String>>> {
         self.next_status(todo, &self.change(todo, finish.event(), actor, finish.particulars(todo, actor))?)?;
-        Ok(todo.validator.as_deref().filter(|_| todo.completion.is_none() && !finish.supersede))
+        if let Some((terms, outcome)) = todo.gate.as_ref().zip(finish.outcome) {
+            let closing = terms.closing(outcome, finish.answer.is_some());
+            closing.may_close().map_err(|refusal| self.phrases().todo(Some(&todo.id)).refusal(refusal))?;
+        }
+        if todo.completion.is_some() || finish.supersede {
+            return Ok(Vec::new());
+        }
+        if todo.class.role() == Role::Agent {
+            self.sound_settings()?;
+        }
+        Ok(self.completion_judges(todo))
     }
 
-    /// `passed` is the validator that has just passed. Returns false for an exact repeat, which changes nothing.
-    pub fn finish(&mut self, todo: &mut Todo, actor: Actor, finish: Finish, passed: Option<&[String]>) -> Result<bool> {
-        if self.validator_for(todo, actor, &finish)?.is_some_and(|validator| Some(validator) != passed) {
-            refuse!("the validator of {} has not passed; complete it again", todo.id);
+    /// `passed` are the commands that have just passed. Returns false for an exact repeat, which changes nothing.
+    pub fn finish(&mut self, todo: &mut Todo, actor: Actor, finish: Finish, passed: &[Vec<String>]) -> Result<bool> {
+        if !self.judges_for(todo, actor, &finish)?.iter().all(|judge| passed.contains(judge)) {
+            refuse!("the validator or check of {} has not passed; complete it again", todo.id);
         }
         if todo.completion.is_some() {
             return Ok(false);
@@ -68,13 +82,14 @@ impl Board<'_> {
         let mut end = Completion {
             at: self.now,
             by: actor.agent.map(str::to_owned),
+            shell: finish.shell.filter(|_| todo.gate.is_some()),
             request: finish.request(actor),
-            evidence: finish.evidence,
+            evidence: finish.evidence.map(|evidence| mask(&evidence).into_owned()),
             outcome: finish.outcome,
             superseded: finish.supersede,
             superseded_by: None,
         };
-        (todo.resume_when, todo.reason, todo.answers) = (None, finish.reason, Vec::new());
+        (todo.resume_when, todo.reason, todo.answers) = (Vec::new(), finish.reason, Vec::new());
         todo.note = finish.note.or(todo.note.take());
         if !finish.successors.is_empty() {
             // It is stored as done first, so that a successor may have the same text.
@@ -83,9 +98,11 @@ impl Board<'_> {
             let mut successors = finish.successors;
             let inherits = |heir: &&mut Todo| {
                 let same_text = heir.title.eq_ignore_ascii_case(&todo.title);
-                Heir { same_text, of_gate: todo.gate.is_some() }.inherits().value
+                let (supersedes, by_owner) = (finish.supersede, actor.agent.is_none());
+                Heir { same_text, of_gate: todo.gate.is_some(), supersedes, by_owner }.inherits().value
             };
             for heir in successors.iter_mut().filter(inherits) {
+                (heir.validator, heir.validator_by_agent) = (todo.validator.clone(), todo.validator_by_agent);
                 heir.required_scopes = todo.required_scopes.clone();
                 heir.required_capabilities = todo.required_capabilities.clone();
                 heir.required_write_scopes = todo.required_write_scopes.clone();
@@ -99,6 +116,10 @@ impl Board<'_> {
         todo.no_followup =
             finish.declares.map_or(todo.no_followup && !finish.supersede, |it| it == Continuation::NoFollowup);
         self.save(todo)?;
+        if todo.relayed_by().is_some() {
+            self.state.relayed.insert(0, todo.id.clone());
+            self.state.relayed.truncate(QUESTIONS_SHOWN as usize);
+        }
         self.release_followers(todo)?;
         self.enact_decision(todo, finish.answer)?;
         if todo.has_last_word() {

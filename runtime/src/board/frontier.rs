@@ -140,8 +140,16 @@ impl Board<'_> {
             self.drift.todos.iter().filter(|todo| todo.standing == standing && seeker.concerns(todo.claimant()));
         let mut todos: Vec<_> = drifted.cloned().collect();
         for claimant in self.indexed_claimants(standing, seeker).filter(|_| limit > 0) {
-            let rows = self.tx.queue(standing, claimant, None, 0, (limit + self.drift.ids.len()) as i64)?;
-            todos.extend(rows.into_iter().filter(|todo| !self.drift.ids.contains(&todo.id)));
+            // A queue is in order of priority only among the todos that need the same capabilities.
+            let (mut group, wanted) = (None, limit.saturating_add(self.drift.ids.len()).min(i64::MAX as usize));
+            while let mut rows = self.tx.queue(standing, claimant, group.as_ref(), 0, wanted as i64)?
+                && let Some(last) = rows.last().cloned()
+            {
+                let (has_more, first) = (rows.len() == wanted, rows[0].clone());
+                rows.retain(|todo| !has_more || todo.needs() == first.needs());
+                todos.extend(rows.into_iter().filter(|todo| !self.drift.ids.contains(&todo.id)));
+                group = Some(if has_more { first } else { last });
+            }
         }
         todos.sort_by_key(|todo| (todo.priority.rank(), todo.seq));
         todos.truncate(limit);

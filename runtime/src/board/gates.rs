@@ -4,7 +4,7 @@ use loopx_generated::*;
 
 use super::{Actor, Board};
 use crate::Result;
-use crate::state::{DecisionScope, GateTerms, Link, Todo, keep_latest};
+use crate::state::{DecisionScope, GateTerms, Link, Todo, say_last};
 
 fn scope_of(gate: &Todo) -> Option<&DecisionScope> {
     gate.gate.as_ref()?.scope.as_ref()
@@ -63,18 +63,22 @@ impl Board<'_> {
             (None, None) => return Ok(()),
             (None, Some(words)) => format!("About \"{}\" the owner said: {words}", gate.title),
             (Some(_), None) => format!("To \"{}\" the owner answered: {verdict}", gate.title),
+            (Some(_), Some(words)) if outcome == Some(GateOutcome::Answer) => {
+                format!("To \"{}\" the owner answered: {words}", gate.title)
+            }
             (Some(_), Some(words)) => format!("To \"{}\" the owner answered: {verdict}. {words}", gate.title),
         };
+        let told = told + &gate.relayed_by().map(|agent| format!(" (relayed by {agent})")).unwrap_or_default();
         let (covered, approved) = (self.covered_by(gate)?, gate.satisfies_followers());
         let answer = Answered { approved, covers_todos: !covered.is_empty() };
         if answer.tells_all().value {
             for agent in self.goal.agents().iter().filter(|agent| ["", agent].contains(&gate.claimant())) {
-                self.change_agent(agent, |state| keep_latest(&mut state.answers, told.clone()))?;
+                self.change_agent(agent, |state| say_last(&mut state.answers, told.clone()))?;
             }
         }
         for mut todo in covered {
             let decided = |required: &DecisionScope| scope_of(gate).is_some_and(|scope| scope.covers(required));
-            keep_latest(&mut todo.answers, told.clone());
+            say_last(&mut todo.answers, told.clone());
             todo.approved_scopes.retain(|scope| !decided(scope));
             let granted: Vec<_> = todo.scopes().filter(|scope| approved && decided(scope)).collect();
             todo.approved_scopes.extend(granted);
@@ -88,7 +92,7 @@ impl Board<'_> {
             let ruling = facts.ruling().value;
             if ruling != Move::Keep {
                 let reason = (!approved).then(|| format!("the owner's answer to {} was: {verdict}", gate.id));
-                self.set_aside(&mut todo, ruling.event(), Actor::default(), None, reason)?;
+                self.set_aside(&mut todo, ruling.event(), Actor::default(), Vec::new(), reason)?;
                 todo.refused = !approved;
             }
             self.save(&mut todo)?;

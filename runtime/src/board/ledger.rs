@@ -5,8 +5,8 @@ use loopx_generated::*;
 
 use super::Board;
 use crate::error::refuse;
-use crate::project::registry::GoalStatus;
-use crate::state::{Run, RunKind, TodoRef, count_on};
+use crate::privacy::mask_in_place;
+use crate::state::{Run, RunKind, Todo, TodoRef, count_on};
 use crate::{Result, clock};
 
 pub struct SpendRequest<'a> {
@@ -16,36 +16,17 @@ pub struct SpendRequest<'a> {
     pub slots: i64,
 }
 
+/// Whether a call that repeats a turn names another todo than the turn had.
+fn is_for_another(recorded: &Run, named: Option<&str>) -> bool {
+    named.is_some() && named != recorded.todo_id.as_deref()
+}
+
 impl Board<'_> {
-    /// The quota as an agent sees it: its own hold is the slot that it is about to use.
-    pub fn quota(&self, agent: Option<&str>) -> Result<Quota> {
-        let (settings, total) = (&self.goal.quota, self.state.slots_spent);
-        let stopped = self.goal.status == GoalStatus::Stopped;
-        let spent_earlier = if total == 0 { None } else { self.tx.slots_spent_by(self.window_start())? };
-        Ok(Quota {
-            stopped,
-            compute_percent: settings.compute_percent(),
-            allowed_slots: if stopped { 0 } else { settings.slots() },
-            spent_slots: total - spent_earlier.unwrap_or(total),
-            held_slots: self.others_holds(agent).filter(|hold| hold.slot).count() as i64,
-        })
-    }
-
-    /// When enough spends will have left a full window for one more.
-    pub fn slot_frees_at(&self, quota: &Quota) -> Result<Option<Timestamp>> {
-        if quota.allowed_slots == 0 || quota.spent_slots < quota.allowed_slots {
-            return Ok(None);
-        }
-        let spend = self.tx.spend_reaching(self.window_start(), self.state.slots_spent - quota.allowed_slots + 1)?;
-        Ok(spend.map(|at| clock::after(at, self.goal.quota.window())))
-    }
-
-    fn window_start(&self) -> Timestamp {
-        clock::before(self.now, self.goal.quota.window())
-    }
-
     pub fn append(&mut self, mut run: Run) -> Result<Run> {
         run.generated_at = self.state.stamp(self.now);
+        if clock::between(self.now, run.generated_at) > CLOCK_TOLERANCE {
+            (run.clock, self.state.misdated_until) = (Some(self.now), Some(run.generated_at));
+        }
         self.state.runs += 1;
         self.tx.append_run(&run, self.state.slots_spent)?;
         Ok(run)
@@ -55,17 +36,16 @@ impl Board<'_> {
         Ok(instance.map(|instance| self.tx.run_of_turn(agent, instance, kind)).transpose()?.flatten())
     }
 
-    /// Records what a turn delivered. `decided` are the todos that its decisions selected, as they saw them.
-    pub fn write_back(
-        &mut self,
+    /// `decided` are the todos that the turn's decisions selected, as they saw them.
+    pub fn writeback_facts(
+        &self,
         agent: &str,
-        mut run: Run,
+        run: &Run,
+        todo: Option<&Todo>,
         decided: &[TodoRef],
-        says_replanned: bool,
-    ) -> Result<(Entry, Run)> {
+    ) -> Result<Writeback> {
         let instance = run.turn_instance_id.as_deref();
         let earlier = self.run_of_turn(agent, instance, RunKind::Writeback)?;
-        let todo = run.todo_id.as_deref().map(|id| self.todo(id)).transpose()?;
         let progress = run.delivery_outcome.is_some_and(DeliveryOutcome::progress);
         let end = todo.as_ref().and_then(|todo| todo.completion.as_ref());
         let finished_here = end.is_some_and(|end| end.by.as_deref() == Some(agent));
@@ -83,7 +63,10 @@ impl Board<'_> {
                     || self.in_other_turn(&todo.id, Some(agent))
                     || !finished_here && end.is_some_and(|end| end.by.is_some() || end.superseded)
             }),
-            other_todo: todo.is_some() && !decided.is_empty() && seen.is_none() && !finished_here,
+            other_todo: match &earlier {
+                Some(earlier) => is_for_another(earlier, todo.map(|todo| todo.id.as_str())),
+                None => todo.is_some() && !decided.is_empty() && seen.is_none() && !finished_here,
+            },
             quiet_monitor: !self.in_turn
                 && end.is_none()
                 && todo.as_ref().is_some_and(|todo| todo.monitor.is_some() && !todo.found_change),
@@ -91,21 +74,38 @@ impl Board<'_> {
                 && !finished_here,
         };
         facts.check()?;
+        Ok(facts)
+    }
+
+    /// Records what a turn delivered.
+    pub fn write_back(
+        &mut self,
+        agent: &str,
+        mut run: Run,
+        decided: &[TodoRef],
+        says_replanned: bool,
+    ) -> Result<(Entry, Run)> {
+        let todo = run.todo_id.as_deref().map(|id| self.todo(id)).transpose()?;
+        let facts = self.writeback_facts(agent, &run, todo.as_ref(), decided)?;
         run.todo_id = todo.as_ref().map(|todo| todo.id.clone());
         let entry =
             facts.writeback().map_err(|refusal| self.phrases().todo(run.todo_id.as_deref()).refusal(refusal))?;
-        if let (Entry::Repeat, Some(earlier)) = (entry.value, earlier) {
+        if entry.value == Entry::Repeat
+            && let Some(earlier) = self.run_of_turn(agent, run.turn_instance_id.as_deref(), RunKind::Writeback)?
+        {
             return Ok((Entry::Repeat, earlier));
         }
         let replanned = self.note_plan(agent, &run, says_replanned)?;
-        if let Some(mut todo) = todo.filter(|todo| progress && !replanned && todo.completion.is_none()) {
+        if let Some(mut todo) = todo.filter(|todo| facts.progress && !replanned && todo.completion.is_none()) {
             todo.progress = (self.state.progress_turns(&todo) + 1, self.state.replans);
             todo.found_change = false;
             self.requeue(&mut todo)?;
         }
         self.note_focus(&run);
         run.agent_id = Some(agent.to_owned());
-        run.unspent = facts.earns().value;
+        (run.earned, run.unspent) = (Some(facts.earns().value), facts.earns().value);
+        let texts = [&mut run.summary, &mut run.next_action, &mut run.vision];
+        texts.into_iter().flatten().chain([&mut run.classification]).for_each(mask_in_place);
         if !run.unspent {
             self.close_tick(agent, run.turn_instance_id.as_deref())?;
         }
@@ -156,8 +156,13 @@ impl Board<'_> {
         let same_todo =
             |run: &Run| todo_id.is_none() || run.todo_id.is_none() && !is_monitor || run.todo_id.as_deref() == todo_id;
         let writeback = candidates.into_iter().find(|run| run.unspent && same_todo(run));
-        let facts =
-            Spend { quota: self.quota(Some(agent))?, spent: earlier.is_some(), earned: writeback.is_some(), slots };
+        let facts = Spend {
+            quota: self.quota(Some(agent))?,
+            spent: earlier.is_some(),
+            earned: writeback.is_some(),
+            other_todo: earlier.as_ref().is_some_and(|spend| is_for_another(spend, todo_id)),
+            slots,
+        };
         facts.check()?;
         let entry = facts.spend().map_err(|refusal| self.phrases().refusal(refusal))?.value;
         let mut writeback = match (entry, earlier, writeback) {

@@ -20,6 +20,7 @@ pub struct Actor<'a> {
 pub(super) struct Particulars {
     pub gives_condition: bool,
     pub gives_outcome: bool,
+    pub gives_successor: bool,
     pub repeats: bool,
 }
 
@@ -34,6 +35,7 @@ impl Board<'_> {
             agent_stopped: self.is_stopped(actor.agent),
             gives_condition: says.gives_condition,
             gives_outcome: says.gives_outcome,
+            gives_successor: says.gives_successor,
             repeats: says.repeats,
             outdated: self.outdates_tick(todo, actor)?,
             has_validator: todo.validator.is_some(),
@@ -83,14 +85,14 @@ impl Board<'_> {
         todo: &mut Todo,
         event: TodoEvent,
         actor: Actor,
-        until: Option<ResumeWhen>,
+        until: Vec<ResumeWhen>,
         reason: Option<String>,
     ) -> Result<()> {
         self.apply_saying(
             todo,
             event,
             actor,
-            Particulars { gives_condition: until.is_some(), ..Particulars::default() },
+            Particulars { gives_condition: !until.is_empty(), ..Particulars::default() },
         )?;
         (todo.resume_when, todo.reason, todo.refused) = (until, reason, false);
         self.save(todo)
@@ -104,8 +106,13 @@ impl Board<'_> {
                 continue;
             }
             let heir = finished.completion.as_ref().and_then(|end| end.superseded_by.clone());
-            let until = heir.and_then(|heir| self.condition(ResumeWhen::TodoDone(heir), &follower.id).ok());
-            let event = Stranded { has_heir: until.is_some(), is_gate: follower.gate.is_some() }.fate().value.event();
+            let mut until =
+                Vec::from_iter(heir.and_then(|it| self.condition(ResumeWhen::TodoDone(it), &follower.id).ok()));
+            let event = Stranded { has_heir: !until.is_empty(), is_gate: follower.gate.is_some() }.fate().value.event();
+            if !until.is_empty() {
+                let gone = ResumeWhen::TodoDone(finished.id.clone());
+                until.extend(follower.resume_when.iter().filter(|condition| **condition != gone).cloned());
+            }
             let reason = format!("it waited for {}, which was superseded or refused", finished.id);
             self.set_aside(&mut follower, event, Actor::default(), until, Some(reason))?;
         }

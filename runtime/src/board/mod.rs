@@ -1,17 +1,21 @@
 //! One goal inside one transaction. Every command reads and changes a goal through this.
 
+mod backoff;
 mod ending;
 mod finish;
 mod frontier;
 mod gates;
+mod judges;
 mod ledger;
 mod lifecycle;
 mod standing;
 mod todos;
+mod window;
 
 use std::rc::Rc;
 
-pub use ending::audit_if_due;
+pub use backoff::backoff;
+pub use ending::{audit, audit_if_due};
 pub use finish::Finish;
 pub use frontier::{Frontier, Seeker};
 use jiff::Timestamp;
@@ -90,6 +94,9 @@ impl Project {
             self.before_write();
         }
         let mut board = Board::open(self, goal, access != Access::Read)?;
+        if access == Access::Write {
+            self.review_seal(&board.tx, None)?;
+        }
         let stored = board.state.clone();
         board.catch_up(access != Access::Read)?;
         let outcome = work(&mut board)?;

@@ -23,13 +23,19 @@ pub(super) struct Drift {
 
 impl Board<'_> {
     pub fn todo_facts(&self, todo: &Todo) -> Result<TodoFacts> {
-        let (resumes_on, condition_met) = match &todo.resume_when {
-            None => (ResumesOn::Nothing, false),
-            Some(ResumeWhen::At(time)) => (ResumesOn::Time, *time <= self.now),
-            Some(ResumeWhen::TodoDone(id)) => {
-                (ResumesOn::Todo, self.tx.todo(id)?.is_some_and(|it| it.satisfies_followers()))
+        let (mut for_time, mut for_todo) = (false, false);
+        for condition in &todo.resume_when {
+            match condition {
+                ResumeWhen::At(time) => for_time |= *time > self.now,
+                ResumeWhen::TodoDone(id) => for_todo |= !self.tx.todo(id)?.is_some_and(|it| it.satisfies_followers()),
             }
+        }
+        let resumes_on = match todo.resume_when[..] {
+            [] => ResumesOn::Nothing,
+            _ if for_todo => ResumesOn::Todo,
+            _ => ResumesOn::Time,
         };
+        let condition_met = !todo.resume_when.is_empty() && !for_time && !for_todo;
         let approved = |scope: &_| todo.approved_scopes.contains(scope);
         let monitor = todo.monitor.as_ref();
         Ok(TodoFacts {
@@ -56,7 +62,7 @@ impl Board<'_> {
     pub fn derive(&self, todo: &mut Todo) -> Result<()> {
         let facts = self.todo_facts(todo)?;
         todo.standing = facts.standing().value;
-        if facts.active() && todo.resume_when.take().is_some() {
+        if facts.active() && !std::mem::take(&mut todo.resume_when).is_empty() {
             todo.status = TodoStatus::Open;
         }
         let resume = todo.resume_when.iter().filter_map(|condition| match condition {

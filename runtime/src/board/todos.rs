@@ -1,5 +1,7 @@
 //! Finding, listing and adding todos.
 
+use std::collections::HashSet;
+
 use loopx_generated::*;
 
 use super::Board;
@@ -101,7 +103,7 @@ impl Board<'_> {
         if let Some(twin) = self.twin_of(&todo)? {
             if !keeps_safeguards(&twin, &todo) {
                 refuse!(
-                    "{} has the same text but not the same requirements or validator; supersede it, or reword this one",
+                    "{} has the same text but not the same requirements, validator or condition; supersede it, or reword this one",
                     twin.id
                 );
             }
@@ -138,6 +140,10 @@ impl Board<'_> {
         self.requeue(todo)
     }
 
+    pub fn conditions(&self, typed: &[String], id: &str) -> Result<Vec<ResumeWhen>> {
+        typed.iter().map(|typed| self.condition(typed.parse()?, id)).collect()
+    }
+
     /// Checks that a resume condition for the todo `id` is one that can come true.
     pub fn condition(&self, condition: ResumeWhen, id: &str) -> Result<ResumeWhen> {
         let awaited = match condition {
@@ -148,15 +154,14 @@ impl Board<'_> {
             refuse!("{} was superseded or refused, so it will never be done; wait for another todo", awaited.id);
         }
         // Nothing can wait for a todo that has no id yet, so a chain is built in linear time.
-        let mut link = Some(awaited.clone()).filter(|_| !id.is_empty());
-        while let Some(todo) = link {
-            if todo.id == id {
+        let (mut left, mut seen) = (Vec::from_iter((!id.is_empty()).then(|| awaited.id.clone())), HashSet::new());
+        while let Some(next) = left.pop() {
+            if next == id {
                 refuse!("waiting for {} would make a cycle: it already waits for {id}, or is that todo", awaited.id);
             }
-            link = match &todo.resume_when {
-                Some(ResumeWhen::TodoDone(next)) => self.tx.todo(next)?,
-                _ => None,
-            };
+            if let Some(todo) = self.tx.todo(&next)?.filter(|_| seen.insert(next)) {
+                left.extend(todo.awaited().map(str::to_owned));
+            }
         }
         Ok(ResumeWhen::TodoDone(awaited.id))
     }
@@ -171,4 +176,5 @@ fn keeps_safeguards(twin: &Todo, wanted: &Todo) -> bool {
         && has_all(&twin.required_capabilities, &wanted.required_capabilities)
         && has_all(&twin.required_write_scopes, &wanted.required_write_scopes)
         && has_all(twin.validator.as_slice(), wanted.validator.as_slice())
+        && has_all(&twin.resume_when, &wanted.resume_when)
 }

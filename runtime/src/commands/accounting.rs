@@ -1,19 +1,18 @@
-//! The cooperative tick's commands: write back, spend, void, poll.
+//! The cooperative tick's entries in the ledger: spend, void, poll.
 
 use jiff::Timestamp;
 use loopx_generated::cli::*;
-use loopx_generated::{Continuation, Entry, Observation, PollRequest};
+use loopx_generated::{Entry, Observation, PollRequest};
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 
-use super::todo::{audit_declared_end, successors};
+use super::todo::successors;
 use crate::Result;
 use crate::board::{Access, Actor, Board, SpendRequest};
 use crate::error::refuse;
 use crate::output::Reply;
 use crate::project::Project;
 use crate::state::Run;
-use crate::workspace::Head;
 
 #[skip_serializing_none]
 #[derive(Serialize)]
@@ -34,7 +33,11 @@ pub struct Recorded {
 }
 
 impl Recorded {
-    fn of(board: &Board, (entry, run): (Entry, Option<Run>), execute: bool) -> Result<Recorded> {
+    pub(super) fn with_audit(self, audit_failed: Option<String>) -> Recorded {
+        Recorded { audit_failed, ..self }
+    }
+
+    pub(super) fn of(board: &Board, (entry, run): (Entry, Option<Run>), execute: bool) -> Result<Recorded> {
         let (quota, repeat) = (board.quota(None)?, entry == Entry::Repeat);
         let previewed = run.as_ref().filter(|_| !execute && !repeat);
         let signed = |run: &Run| run.slots.unwrap_or(0) * if run.kind == crate::state::RunKind::Void { -1 } else { 1 };
@@ -53,42 +56,6 @@ impl Recorded {
             repeat,
         })
     }
-}
-
-pub fn refresh_state(globals: &Globals, args: RefreshState) -> Result<Recorded> {
-    let project = Project::open(globals)?;
-    let goal = project.read(args.who.of_goal.goal_id.as_deref(), |board| Ok(board.goal.clone()))?;
-    let commit = Head::ask(project.workspace(&goal)).commit();
-    if args.agent_vision_json.as_ref().is_some_and(|json| serde_json::from_str::<serde_json::Value>(json).is_err()) {
-        refuse!("--agent-vision-json is not JSON; for plain words use --vision-summary");
-    }
-    let recorded = project.write(Some(&goal.id), |board| {
-        let (agent, instance) = (board.agent(args.who.agent_id.as_deref())?, args.in_turn.turn_instance_id.as_deref());
-        if instance.map(|instance| board.tx.journal_of(&agent, instance)).transpose()?.flatten().is_some() {
-            refuse!("this id names a governed turn, which only `turn run-once` writes back; use a new id");
-        }
-        let tick = board.tx.agent(&agent)?.tick.filter(|tick| Some(tick.instance.as_str()) == instance);
-        let decided = tick.map(|tick| tick.todos).unwrap_or_default();
-        let run = Run {
-            classification: args.classification.clone(),
-            todo_id: args.in_turn.todo_id.clone().or(decided.last().map(|todo| todo.id.clone())),
-            turn_instance_id: instance.map(str::to_owned),
-            summary: args.summary.clone(),
-            next_action: args.next_action.clone(),
-            delivery_batch_scale: args.delivery_batch_scale,
-            delivery_outcome: args.delivery_outcome,
-            vision: args.vision_summary.clone().or(args.agent_vision_json.clone()),
-            commit,
-            ..Run::default()
-        };
-        let (entry, run) = board.write_back(&agent, run, &decided, args.autonomous_replan_recorded)?;
-        if args.no_follow_up {
-            board.declare(Some(Continuation::NoFollowup));
-        }
-        Recorded::of(board, (entry, Some(run)), true)
-    })?;
-    let audit_failed = if args.no_follow_up { audit_declared_end(&project, &goal.id)? } else { None };
-    Ok(Recorded { audit_failed, ..recorded })
 }
 
 pub fn spend_slot(globals: &Globals, args: QuotaSpendSlot) -> Result<Recorded> {

@@ -45,7 +45,9 @@ pub fn configure_goal(globals: &Globals, args: ConfigureGoal) -> Result<Configur
         goal.guards.retain(|_| !args.clear_guards);
         goal.authority_sources.retain(|_| !args.clear_authority_sources);
         extend_boundary(goal, &args.write_scope, &args.guard, &args.authority_source)?;
-        if let Some(unknown) = args.unset.iter().find(|name| !goal.settings.known.clear(name)) {
+        if let Some(unknown) =
+            args.unset.iter().find(|name| !goal.remove_misspelt(name) && !goal.settings.known.clear(name))
+        {
             refuse!("there is no setting `{unknown}`; the settings are: {}", Settings::NAMES.join(", "));
         }
         crate::host::overlay(&mut goal.settings.known, &args.settings);
@@ -92,6 +94,7 @@ fn change_goal(
         // This also indexes the todos again, should the write scope be new.
         project.write(Some(&goal.id), |board| {
             board.state.changes += 1;
+            board.state.usage.unmeasured = Default::default();
             Ok(())
         })?;
     }

@@ -1,8 +1,8 @@
-//! The `global-*` commands: every goal of every project in the index, read only.
+//! The `global-*` commands, which read every goal of every project in the index, and `forget`.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use loopx_generated::cli::*;
 use loopx_generated::{Mode, Party, Question, QuotaState, RISKY_MODES, ROW_TEXT_MAX_BYTES, Role, Standing};
@@ -11,10 +11,12 @@ use serde::Serialize;
 use super::todo::TodoRow;
 use crate::Result;
 use crate::board::Seeker;
-use crate::decision::{Asking, Decision, Detail};
+use crate::decision::{Asking, Decision, Detail, describe_question};
+use crate::error::{AtPath, refuse};
 use crate::output::Reply;
-use crate::project::{Place, index, registry, runtime_root};
-use crate::text::{clip, one_line};
+use crate::phrases::Phrases;
+use crate::project::{Place, index, locate, registry, runtime_root};
+use crate::text::{clip, one_line, quoted};
 
 const TEXT_BYTES: usize = ROW_TEXT_MAX_BYTES as usize;
 
@@ -59,9 +61,20 @@ fn survey<T: Row>(
     let mut registries = index::registries(&runtime_root(globals)?)?;
     // A project that was moved or copied here is not in the index yet.
     registries.extend(Some(Place::find(globals, None)?).filter(Place::is_connected).map(|here| here.registry_path));
+    let root = globals.runtime_root.as_deref().and_then(Path::to_str);
     let (mut rows, mut omitted, mut unreadable_projects) = (Vec::new(), 0, Vec::new());
-    for path in registries.into_iter().filter(|path| path.try_exists().unwrap_or(true)) {
+    for path in registries {
         let mut read_project = || -> Result<()> {
+            if !path.try_exists().unwrap_or(true) {
+                let forgetting = Phrases::new(&[])
+                    .flag("root", "--runtime-root", root)
+                    .with("path", quoted(&path.to_string_lossy()));
+                refuse!(
+                    "the project of {} has vanished; restore it or, if it was moved or deleted on purpose, run `{}`",
+                    path.display(),
+                    forgetting.fill("{loopx} forget {root} {path}")
+                );
+            }
             let project = Place::indexed(globals, &path)?.open()?;
             for goal in
                 project.registry()?.goals.iter().filter(|goal| agent.iter().all(|id| goal.agents().contains(id)))
@@ -90,8 +103,8 @@ impl<T: Row> Reply for Survey<T> {
             let lines: String = goal.iter().map(|it| format!("- {}\n", it.row.line())).collect();
             let _ = writeln!(text, "## {} in {}\n\n{lines}", goal[0].goal_id, goal[0].project.display());
         }
-        if rows.is_empty() {
-            let _ = writeln!(text, "No {} in any project that could be read.", T::NAME);
+        if rows.is_empty() && self.unreadable_projects.is_empty() {
+            let _ = writeln!(text, "No {} in any project.", T::NAME);
         }
         if self.omitted > 0 {
             let _ = writeln!(text, "{} more; raise --limit to see them.", self.omitted);
@@ -150,7 +163,7 @@ impl Row for Question {
     const NAME: &str = "gates";
 
     fn line(&self) -> String {
-        format!("{}\n  `{}`", one_line(&self.text), self.command)
+        describe_question(self)
     }
 }
 
@@ -162,7 +175,7 @@ pub fn todos(globals: &Globals, args: GlobalTodos) -> Result<Survey<TodoRow>> {
             total += board.state.queued(standing, |claimant| seeker.concerns(claimant));
             todos.extend(board.first_of(standing, seeker, limit)?);
         }
-        todos.sort_by_key(|todo| (todo.class.role() == Role::User, todo.priority.rank(), todo.seq));
+        todos.sort_by_key(|todo| (todo.priority.rank(), todo.class.role() == Role::User, todo.seq));
         Ok((todos.into_iter().map(TodoRow::brief).collect(), total))
     })
 }
@@ -221,3 +234,21 @@ impl Row for Risk {
         one_line(&self.text)
     }
 }
+
+#[derive(Serialize)]
+pub struct Forgotten {
+    forgotten: PathBuf,
+}
+
+pub fn forget(globals: &Globals, args: Forget) -> Result<Forgotten> {
+    let named =
+        args.project.canonicalize().or_else(|_| std::path::absolute(&args.project)).cannot("find", &args.project)?;
+    let remove =
+        |known: &mut std::collections::BTreeSet<_>| known.remove(&named) || known.remove(&locate::registry_in(&named));
+    if !index::change(&runtime_root(globals)?, remove)? {
+        refuse!("{} is not in the index; `loopx global-summary` shows what is", named.display());
+    }
+    Ok(Forgotten { forgotten: named })
+}
+
+impl Reply for Forgotten {}

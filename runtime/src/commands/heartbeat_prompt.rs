@@ -36,10 +36,13 @@ pub fn heartbeat_prompt(globals: &Globals, args: HeartbeatPrompt) -> Result<Prom
     let (host, profile) = host_and_profile(&args)?;
     Project::open(globals)?.read(args.who.of_goal.goal_id.as_deref(), |board| {
         let agent = board.agent(args.who.agent_id.as_deref())?;
-        let (mut body, phrases) = task_body(board, &agent, host, profile, &args.capabilities.available_capability);
+        let mut rules = String::new();
         for (label, texts) in [("Your scope", &args.agent_scope), ("Permission rule", &args.permission_rule)] {
-            body.extend(texts.iter().map(|text| format!("\n{label}: {}", one_line(text))));
+            rules.extend(texts.iter().map(|text| format!("\n{label}: {}", one_line(text))));
         }
+        let room = (host.method().max_chars() as usize).saturating_sub(rules.chars().count());
+        let (body, phrases) = task_body(board, &agent, host, profile, &args.capabilities.available_capability, room);
+        let body = body + &rules;
         let (chars, max_chars) = (body.chars().count() as i64, host.method().max_chars());
         let interface_budget = Budget { chars, max_chars, within_budget: chars <= max_chars };
         if !interface_budget.within_budget {

@@ -7,6 +7,7 @@ use super::paging::Paging;
 use crate::Result;
 use crate::error::refuse;
 use crate::output::Reply;
+use crate::privacy::mask;
 use crate::project::Project;
 use crate::screen::*;
 use crate::state::{Run, RunKind};
@@ -40,7 +41,7 @@ impl Reply for Runs {
                 _ => (PLAIN, run.classification.clone()),
             };
             [
-                (DIM, local(run.generated_at, "%F %T")),
+                (DIM, local(run.time(), "%F %T")),
                 (PLAIN, text(&run.agent_id)),
                 (style, what),
                 (COMMAND, short_id(&text(&run.todo_id)).to_owned()),
@@ -77,7 +78,7 @@ pub fn logs(globals: &Globals, args: Logs) -> Result<Log> {
             refuse!("this turn has had {attempts} attempts");
         };
         match crate::host::log::read(&project, &board.goal.id, started.number) {
-            Some(output) => Ok(Log { turn_key: journal.key, attempt, attempts, output }),
+            Some(output) => Ok(Log { turn_key: journal.key, attempt, attempts, output: mask(&output).into_owned() }),
             None => refuse!(
                 "this attempt has no log here: it is still running, died with its loopx, ran elsewhere or is too old"
             ),

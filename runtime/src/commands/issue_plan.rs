@@ -1,13 +1,10 @@
 //! `issue-fix workflow-plan`: admission, and a preview of the work up to review.
 
-use std::path::Path;
-
 use loopx_generated::cli::{Globals, IssueFixWorkflowPlan};
 use loopx_generated::*;
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 
-use crate::error::refuse;
 use crate::issue_fix::context::{self, Grounding};
 use crate::issue_fix::evidence::{Evidence, Unresolved};
 use crate::issue_fix::{AdmissionReceipt, Issue, github, input};
@@ -52,6 +49,8 @@ struct RouteTaken {
     route: Option<CandidateRoute>,
     reason: Candidacy,
     existing_pr_refs: Vec<String>,
+    /// Mentions that the login may not see.
+    hidden_cross_references: usize,
 }
 
 #[skip_serializing_none]
@@ -108,7 +107,7 @@ pub fn workflow_plan(globals: &Globals, args: IssueFixWorkflowPlan) -> Result<Pl
     let (issue, goal_id) = (Issue::from_url(&args.of_issue.url)?, args.of_issue.goal_id.as_deref());
     let mut label = input::label("--validation-label", args.of_issue.validation_label.as_deref())?;
     let context = context::read(args.of_issue.repository_context_json.as_deref())?;
-    let base_branch = args.repo_path.as_deref().map(checked_out_branch).transpose()?.flatten();
+    let base_branch = args.repo_path.as_deref().map(workspace::branch).transpose()?.flatten();
     // A wrong goal is refused before GitHub is asked.
     let project = goal_id.map(|_| Project::open(globals)).transpose()?;
     let phrases = match &project {
@@ -150,7 +149,11 @@ pub fn workflow_plan(globals: &Globals, args: IssueFixWorkflowPlan) -> Result<Pl
             decision: RouteTaken {
                 route: Some(candidacy.route()).filter(|&route| route != CandidateRoute::Undecided),
                 reason: candidacy,
-                existing_pr_refs: evidence.implementations().map(|(name, _)| name).collect(),
+                existing_pr_refs: match candidacy {
+                    Candidacy::PullRequest => vec![issue.id.seen_from(&issue)],
+                    _ => evidence.implementations().map(|(name, _)| name).collect(),
+                },
+                hidden_cross_references: evidence.hidden_mentions,
             },
         },
         next_action: candidacy.next_action(),
@@ -179,6 +182,7 @@ fn gather<'i>(issue: &'i Issue, args: &IssueFixWorkflowPlan) -> Result<(Evidence
     let resolutions = args.candidate_resolution_json.as_deref();
     let resolutions = resolutions.map(|given| input::read("--candidate-resolution-json", given)).transpose()?;
     let mut evidence = match (args.fetch_candidate_evidence, &args.candidate_preflight_json) {
+        (true, None) if issue.is_pull => None,
         (true, None) => Some(github::collect(issue)?),
         (false, Some(given)) => Some(Evidence::from_input(issue, input::read("--candidate-preflight-json", given)?)?),
         (false, None) if resolutions.is_none() => None,
@@ -189,14 +193,6 @@ fn gather<'i>(issue: &'i Issue, args: &IssueFixWorkflowPlan) -> Result<(Evidence
     let evidence = evidence.unwrap_or_else(|| Evidence::new(issue));
     let facts = evidence.facts(has_evidence);
     Ok((evidence, facts))
-}
-
-/// None if no branch is checked out.
-fn checked_out_branch(checkout: &Path) -> Result<Option<String>> {
-    let Some(name) = workspace::branch(checkout) else {
-        refuse!("--repo-path {} is not a git checkout that git can read", checkout.display());
-    };
-    Ok(Some(name).filter(|name| !name.is_empty()))
 }
 
 impl Successor {

@@ -1,5 +1,6 @@
 //! One handler for each command of the spec's tree.
 
+mod accept;
 mod accounting;
 mod configure;
 mod doctor;
@@ -23,6 +24,7 @@ mod status;
 mod todo;
 mod transfer;
 mod turn;
+mod writeback;
 
 use loopx_generated::cli::*;
 use loopx_generated::{GateOutcome, GoalOperation};
@@ -62,6 +64,10 @@ handlers! {
     reject(Reject) => |globals, args: Reject| todo::answer(globals, args.answering, GateOutcome::Reject),
     stop(Stop) => |globals, args: Stop| configure::operate(globals, args.of_goal, GoalOperation::Stop, args.reason, true),
     resume(Resume) => |globals, args: Resume| configure::operate(globals, args.of_goal, GoalOperation::Resume, None, true),
+    accept_changes(AcceptChanges) => accept::changes,
+    accept_registry(AcceptRegistry) => accept::registry,
+    answer(loopx_generated::cli::Answer) => todo::answer_in_words,
+    forget(Forget) => global::forget,
     completions(Completions) => manual::completions,
     man(Man) => manual::man,
     report(Report) => crate::report::report,
@@ -100,7 +106,7 @@ handlers! {
     quota_monitor_poll(QuotaMonitorPoll) => accounting::monitor_poll,
     quota_scheduler_ack_current(QuotaSchedulerAckCurrent) => scheduler::acknowledge,
     quota_scheduler_fail_current(QuotaSchedulerFailCurrent) => scheduler::note_failure,
-    refresh_state(RefreshState) => accounting::refresh_state,
+    refresh_state(RefreshState) => writeback::refresh_state,
     turn_plan(TurnPlan) => turn::plan,
     turn_run_once(TurnRunOnce) => turn::run_once,
     turn_inspect_journal(TurnInspectJournal) => turn::inspect_journal,

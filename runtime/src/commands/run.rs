@@ -1,5 +1,6 @@
 //! `loopx run`: starts the loop, and reports how the loop ended.
 
+use std::path::PathBuf;
 use std::time::Instant;
 
 use jiff::Timestamp;
@@ -26,6 +27,7 @@ const DONE_SHOWN: usize = 10;
 pub struct Stopped {
     goal_id: String,
     agent_id: String,
+    workspace: PathBuf,
     stop_reason: StopReason,
     reason: String,
     turns: i64,
@@ -55,12 +57,14 @@ pub fn run_observed(globals: &Globals, args: Run, observer: Observer) -> Result<
         host::check_for_loop(&args.settings)?;
         place.create()?
     };
-    let (seat, new_goal) = project.change_registry(true, |registry| take_seat(&project, registry, &root, &args))?;
-    if new_goal {
-        indexed(globals, &project, true);
-    }
+    let (seat, goal) = project.change_registry(true, |registry| take_seat(&project, registry, &root, &args))?;
+    indexed(globals, &project, true);
+    let (workspace, host) = (project.workspace(&goal).to_owned(), host::own_settings(goal.settings()));
     let lane = project.take_lane(&seat.goal, &seat.agent)?.ok_or_else(|| busy(&seat.agent))?;
+    let access = if host.host_access() == HostAccess::Full { ", with full access" } else { "" };
+    crate::output::note(&format!("{} works in {}{access}", host::named(&host)?, workspace.display()));
     let options = Options {
+        host: &host,
         max_turns: args.max_turns,
         patient: args.wait,
         retry: args.retry,
@@ -76,6 +80,7 @@ pub fn run_observed(globals: &Globals, args: Run, observer: Observer) -> Result<
         continue_command: Some(phrases.fill(stop.reason.carry_on())).filter(|command| !command.is_empty()),
         goal_id: seat.goal,
         agent_id: seat.agent,
+        workspace,
         stop_reason: stop.reason,
         reason: stop.why,
         turns: tally.turns,

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::refuse;
 use crate::project::goals::unused;
-use crate::project::registry::{Registry, agent_id, slug};
+use crate::project::registry::{GoalEntry, Registry, agent_id, slug};
 use crate::project::{Project, files};
 use crate::{Error, Result, host};
 
@@ -27,8 +27,8 @@ pub fn busy(agent: &str) -> Error {
     ))
 }
 
-/// Finds or creates the goal and the agent, and stores the settings. Says whether the goal is new.
-pub fn take_seat(project: &Project, registry: &mut Registry, root: &Path, args: &Run) -> Result<(Seat, bool)> {
+/// Finds or creates the goal and the agent, and stores the settings. Gives the goal as it then stands.
+pub fn take_seat(project: &Project, registry: &mut Registry, root: &Path, args: &Run) -> Result<(Seat, GoalEntry)> {
     let path = project.folder().join("runs.json");
     // It only saves typing, so one that cannot be read is begun again.
     let known: Vec<Seat> =
@@ -82,5 +82,5 @@ pub fn take_seat(project: &Project, registry: &mut Registry, root: &Path, args: 
     if seats != known {
         files::replace(&path, &crate::output::to_value(&seats).to_string())?;
     }
-    Ok((seat, new_goal))
+    Ok((seat, goal.clone()))
 }

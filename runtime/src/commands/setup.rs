@@ -24,6 +24,8 @@ pub struct Connected {
     registry: PathBuf,
     state_file: PathBuf,
     global_sync: Synced,
+    /// An existing goal keeps its boundary. This adds what the call named.
+    boundary_command: Option<String>,
     shared: Option<Invitation>,
     next: String,
 }
@@ -36,18 +38,27 @@ pub fn bootstrap(globals: &Globals, args: Bootstrap) -> Result<Connected> {
     }
     let root = place.start.clone();
     let project = place.create()?;
+    let mut left_out = None;
     let (goal, created) = project.change_registry(true, |registry| {
         let id = args.of_goal.goal_id.clone().map_or_else(|| default_goal_id(registry, &root), Ok)?;
         let created = project.connect_goal(registry, &root, &id, args.objective.as_deref())?;
         let goal = registry.goal_mut(Some(&id))?;
+        let mut asked = goal.clone();
+        extend_boundary(&mut asked, &args.write_scope, &[], &args.goal_doc)?;
         if created {
-            extend_boundary(goal, &args.write_scope, &[], &args.goal_doc)?;
+            *goal = asked;
+        } else if asked != *goal {
+            let configuring =
+                project.phrases().goal(&id).flag("scope", "--write-scope", args.write_scope.iter().map(String::as_str));
+            let configuring = configuring.flag("docs", "--authority-source", args.goal_doc.iter().map(String::as_str));
+            left_out = Some(configuring.fill("{loopx} configure-goal {goal} {scope} {docs} --execute"));
         }
         Ok((goal.clone(), created))
     })?;
     project.list_todos_in_state_file(&goal.id)?;
     Ok(Connected {
         created,
+        boundary_command: left_out,
         state_file: project.state_file(&goal),
         registry: project.registry_path.clone(),
         global_sync: indexed(globals, &project, !args.no_global_sync),
@@ -63,9 +74,14 @@ impl Reply for Connected {
         let Connected { goal_id, objective, next, .. } = self;
         let what = if self.created { "Created the goal" } else { "Kept the existing goal" };
         format!(
-            "{what} {goal_id}: {}\nIts acceptance and non-goals go in {}\n{}Next: `{next}`",
+            "{what} {goal_id}: {}\nIts acceptance and non-goals go in {}\n{}{}Next: `{next}`",
             crate::text::one_line(objective),
             self.state_file.display(),
+            (self
+                .boundary_command
+                .as_ref()
+                .map(|command| format!("It keeps its boundary too; add to that with `{command}`\n")))
+            .unwrap_or_default(),
             self.shared.as_ref().map(Invitation::line).unwrap_or_default()
         )
     }
@@ -124,8 +140,10 @@ impl Reply for Registered {
             (Some(error), ..) => format!("Not registered: {error}"),
             (_, Some(sync), Some(readback)) => {
                 let what = if self.written { "Registered" } else { "Already registered:" };
-                let doubts =
-                    [(readback.verified, " (it could not be read back)"), (sync.ok, " (the project is not indexed)")];
+                let doubts = [
+                    (readback.verified, " (it could not be read back)"),
+                    (sync.ok, " (the global commands do not list this project yet)"),
+                ];
                 let doubts: String = doubts.into_iter().filter(|(well, _)| !well).map(|(_, doubt)| doubt).collect();
                 format!("{what} {agent_id} for {goal_id}{doubts}")
             }

@@ -8,10 +8,11 @@ use loopx_generated::*;
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 
+use super::writeback::tick_workspace;
 use crate::board::{Access, Board, Seeker};
 use crate::decision::cadence::{AppAutomation, Proposal};
-use crate::decision::{Asking, Decision, Detail, Explained, describe_questions};
-use crate::output::{Reply, outline, to_value};
+use crate::decision::{Asking, Decision, Detail, Explained, describe_boundary, describe_questions};
+use crate::output::{Reply, json_size, outline, to_value};
 use crate::project::Project;
 use crate::project::health::Finding;
 use crate::text::{one_line, shell_line};
@@ -51,6 +52,9 @@ struct Decided {
     #[serialize_always]
     selected_todo: Option<SelectedTodo>,
     quota: QuotaView,
+    /// For an agent that is to act.
+    goal_boundary: Option<Boundary>,
+    required_reads: Option<Vec<RequiredRead>>,
     interaction_contract: Contract,
     scheduler_hint: SchedulerHint,
 }
@@ -124,8 +128,10 @@ struct TickReceipt {
 
 pub fn should_run(globals: &Globals, args: QuotaShouldRun) -> Result<ShouldRun> {
     let access = if args.in_turn.turn_instance_id.is_some() { Access::Write } else { Access::Read };
-    let decide =
-        |project: Project| project.transact(args.who.of_goal.goal_id.as_deref(), access, |board| answer(board, &args));
+    let decide = |project: Project| {
+        let workspace = if access == Access::Write { tick_workspace(&project, &args.who)? } else { None };
+        project.transact(args.who.of_goal.goal_id.as_deref(), access, |board| answer(board, &args, workspace))
+    };
     match Project::open(globals).and_then(decide) {
         Err(usage @ Error::Usage(_)) => Err(usage),
         // A caller that reads only `should_run` must find it false.
@@ -144,7 +150,7 @@ fn undecided(reason: String) -> ShouldRun {
     }
 }
 
-fn answer(board: &Board, args: &QuotaShouldRun) -> Result<ShouldRun> {
+fn answer(board: &Board, args: &QuotaShouldRun, workspace: Option<String>) -> Result<ShouldRun> {
     let agent = match board.agent(args.who.agent_id.as_deref()) {
         Err(why) if args.who.agent_id.is_none() => return Ok(undecided(why.to_string())),
         agent => agent?,
@@ -152,13 +158,15 @@ fn answer(board: &Board, args: &QuotaShouldRun) -> Result<ShouldRun> {
     let seeker = Seeker { agent: Some(&agent), capabilities: &args.in_turn.capabilities.available_capability };
     let (todo, instance) = (args.in_turn.todo_id.as_deref(), args.in_turn.turn_instance_id.as_deref());
     let decision = Decision::take(board, Asking { seeker, todo, instance, in_loop: false })?;
-    let begun = decision.begin_tick()?;
+    let begun = decision.begin_tick(workspace)?;
     let unhealthy = decision.facts.is_fault().value;
-    let reply = Detail::fit(if args.turn_envelope { ENVELOPE_MAX_BYTES } else { DECISION_MAX_BYTES }, |detail| {
+    let profile = args.profile.codex_app.then_some(RuntimeProfile::CodexAppHeartbeat).or(args.profile.runtime_profile);
+    let max_bytes = DECISION_MAX_BYTES + json_size(&(board.goal.boundary(), decision.required_reads())) as i64;
+    let reply = Detail::fit(if args.turn_envelope { ENVELOPE_MAX_BYTES } else { max_bytes }, |detail| {
         Ok(ShouldRun {
             view: match args.turn_envelope {
-                true => View::Envelope(Box::new(decision.envelope(detail, decision.next_commands())?)),
-                false => View::Decided(Box::new(decided(&decision, &agent, &args.profile, detail)?)),
+                true => View::Envelope(Box::new(decision.envelope(detail, decision.next_commands(), profile)?)),
+                false => View::Decided(Box::new(decided(&decision, &agent, profile, &args.profile, detail)?)),
             },
             error: unhealthy.then(|| decision.reason()),
             health: unhealthy.then(|| decision.health.clone()),
@@ -172,9 +180,14 @@ fn answer(board: &Board, args: &QuotaShouldRun) -> Result<ShouldRun> {
     })
 }
 
-fn decided(decision: &Decision, agent: &str, flags: &Profile, detail: Detail) -> Result<Decided> {
+fn decided(
+    decision: &Decision,
+    agent: &str,
+    profile: Option<RuntimeProfile>,
+    flags: &Profile,
+    detail: Detail,
+) -> Result<Decided> {
     let (facts, mode) = (decision.facts, decision.mode());
-    let profile = flags.codex_app.then_some(RuntimeProfile::CodexAppHeartbeat).or(flags.runtime_profile);
     let user_channel = decision.user_channel(detail)?;
     let waking =
         Waking { mode, profile: profile.unwrap_or(PLAIN_PROFILE), has_cadence: !mode.wake().cadence().is_empty() };
@@ -195,6 +208,8 @@ fn decided(decision: &Decision, agent: &str, flags: &Profile, detail: Detail) ->
             .unwrap_or_else(|| decision.primary_action(detail.text_bytes.min(RECOMMENDATION_MAX_BYTES as usize))),
         selected_todo: decision.selected_todo(detail.text_bytes),
         quota: QuotaView::of(decision),
+        goal_boundary: mode.must_attempt().then(|| decision.board.goal.boundary()),
+        required_reads: mode.must_attempt().then(|| decision.required_reads()),
         interaction_contract: Contract {
             mode,
             user_channel,
@@ -222,16 +237,9 @@ fn decided(decision: &Decision, agent: &str, flags: &Profile, detail: Detail) ->
     })
 }
 
-/// One capability at a time, since each must be seen to work before it is declared.
 fn reentry(decision: &Decision, profile: Option<RuntimeProfile>, detail: Detail) -> Option<Reentry> {
-    let missing: std::collections::BTreeSet<_> = decision.frontier.missing_capabilities.iter().flatten().collect();
-    let phrases = decision.phrases().flag("profile", "--runtime-profile", profile.map(RuntimeProfile::as_str));
-    let candidate = |capability: &String| {
-        let phrases = phrases.clone().flag("capability", "--available-capability", [capability.as_str()]);
-        let command = phrases.json_command("quota should-run {who} {profile} {turn} {capabilities} {capability}");
-        ReentryCandidate { capability: capability.clone(), command }
-    };
-    let candidates: Vec<_> = missing.into_iter().take(detail.questions).map(candidate).collect();
+    let candidate = |(capability, command)| ReentryCandidate { capability, command };
+    let candidates: Vec<_> = decision.reentries(profile, detail).into_iter().map(candidate).collect();
     (decision.mode().must_attempt() && !candidates.is_empty())
         .then_some(Reentry { schema_version: "runtime_capability_reentry_v0", candidates })
 }
@@ -271,6 +279,10 @@ impl Decided {
         let (verdict, hint) = (if self.should_run { "Run" } else { "Do not run" }, &self.scheduler_hint);
         let mut text = format!("{verdict}: {} ({}, {mode})\n\n", self.reason, self.state);
         let _ = writeln!(text, "- Do: {}", one_line(&agent_channel.primary_action));
+        text.extend(self.goal_boundary.as_ref().map(describe_boundary));
+        let reads =
+            self.required_reads.as_ref().map(|reads| reads.iter().map(|it| one_line(&it.path)).collect::<Vec<_>>());
+        text.extend(reads.map(|paths| format!("- {}: {}\n", PromptSection::Reads.heading(), paths.join(", "))));
         let _ = writeln!(text, "- Slots: {} of {} spent", self.quota.spent_slots, self.quota.allowed_slots);
         let _ = writeln!(
             text,

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use loopx_generated::cli::{Export, Globals, Import};
 use serde::Serialize;
 
-use crate::error::{AtPath, refuse};
 use crate::output::Reply;
 use crate::phrases::Phrases;
 use crate::project::index::indexed;
@@ -33,12 +32,8 @@ pub fn export(globals: &Globals, args: Export) -> Result<Exported> {
             Err(error) => Err(error),
         };
     };
-    let real = path.canonicalize().or_else(|_| std::path::absolute(&path)).cannot("find", &path)?;
-    if real.exists() && !transfer::export::may_replace(&real) {
-        refuse!("{} exists and is not an export; name another file", path.display());
-    }
-    let (goal_id, counts) =
-        files::replace_with(&real, 0o600, |draft| transfer::export::write(&project, goal, draft, &path))?;
+    let write = |draft: &_| transfer::export::write(&project, goal, draft, &path);
+    let (goal_id, counts) = files::replace_own(&path, ("an export", transfer::export::is_export), 0o600, write)?;
     Ok(Exported { goal_id, output: Some(path), counts })
 }
 

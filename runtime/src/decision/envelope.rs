@@ -1,77 +1,110 @@
 //! The envelope: a decision as a host is told it, with the signature that adapters check.
 
 use loopx_generated::*;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::{Decision, Detail};
-use crate::Result;
 use crate::output::to_value;
-use crate::text::{clip, sha256_hex};
+use crate::project::registry::GoalEntry;
+use crate::text::{clip, one_line, sha256_hex};
+use crate::{Error, Result};
+
+impl GoalEntry {
+    pub fn boundary(&self) -> Boundary {
+        Boundary {
+            write_scope: self.coordination.write_scope.clone(),
+            guards: self.guards.clone(),
+            requires_parent_approval: self.coordination.requires_parent_approval.clone(),
+            workspace_guard: WORKSPACE_GUARD.to_owned(),
+            capability_gate: None,
+        }
+    }
+}
+
+/// One line for each part that says something.
+pub fn describe_boundary(boundary: &Boundary) -> String {
+    let parts = [
+        (PromptSection::WriteScope, boundary.write_scope.join(", ")),
+        (PromptSection::Guards, boundary.guards.join(" ")),
+        (PromptSection::Approvals, boundary.requires_parent_approval.join(", ")),
+    ];
+    let said = parts.into_iter().filter(|(_, words)| !words.is_empty());
+    said.map(|(section, words)| format!("- {}: {}\n", section.heading(), one_line(&words))).collect()
+}
 
 impl Decision<'_> {
-    /// `commands` are for an agent that settles its own turn; a governed host gets none.
-    pub fn envelope(&self, detail: Detail, commands: Vec<String>) -> Result<TurnEnvelope> {
-        let (goal, mode) = (&self.board.goal, self.mode());
-        let project = self.board.project;
+    pub fn required_reads(&self) -> Vec<RequiredRead> {
+        let (goal, project) = (&self.board.goal, self.board.project);
         // From a linked worktree the state file is in another checkout.
         let state_file = project.state_file(goal);
         let state_file = state_file.strip_prefix(project.workspace(goal)).unwrap_or(&state_file);
         let read = |source: &str, path: &str| RequiredRead { source: source.to_owned(), path: path.to_owned() };
-        let mut required_reads = vec![read("goal_state", &state_file.to_string_lossy())];
-        required_reads.extend(goal.authority_sources.iter().map(|source| read("authority_source", source.path())));
-        let mut envelope = TurnEnvelope {
-            schema_version: TurnEnvelope::SCHEMA_VERSION.to_owned(),
-            goal_id: goal.id.clone(),
-            agent_id: self.asking.seeker.agent.unwrap_or_default().to_owned(),
-            objective: clip(&goal.display_name, detail.text_bytes).into_owned(),
-            should_run: mode.must_attempt(),
-            state: self.facts.quota_state().value,
-            effective_action: self.facts.effective_action().value,
-            action: EnvelopeAction {
+        let sources = goal.authority_sources.iter().map(|source| read("authority_source", source.path()));
+        std::iter::once(read("goal_state", &state_file.to_string_lossy())).chain(sources).collect()
+    }
+
+    /// `commands` are for an agent that settles its own turn; a governed host gets none.
+    pub fn envelope(
+        &self,
+        detail: Detail,
+        mut commands: Vec<String>,
+        profile: Option<RuntimeProfile>,
+    ) -> Result<TurnEnvelope> {
+        let (goal, mode) = (&self.board.goal, self.mode());
+        let mut boundary = goal.boundary();
+        if self.task() == Task::TryCapability {
+            let (missing, reentries): (Vec<_>, Vec<_>) = self.reentries(profile, detail).into_iter().unzip();
+            boundary.capability_gate = Some(CapabilityGate { missing, reason: CAPABILITY_GUARD.to_owned() });
+            commands.extend(reentries);
+        }
+        let text_bytes = detail.text_bytes.min(ENVELOPE_QUESTION_MAX_BYTES as usize);
+        let decided = json!({
+            "agent_id": self.asking.seeker.agent.unwrap_or_default(),
+            "should_run": mode.must_attempt(),
+            "state": self.facts.quota_state().value,
+            "effective_action": self.facts.effective_action().value,
+            "action": EnvelopeAction {
                 primary_action: self.primary_action(detail.text_bytes),
                 must_attempt: mode.must_attempt(),
                 delivery_allowed: mode.delivery_allowed(),
                 quiet_noop_allowed: mode.quiet_noop_allowed(),
                 selected_todo: self.selected_todo(detail.text_bytes),
             },
-            user: self.user_channel(Detail {
-                text_bytes: detail.text_bytes.min(ENVELOPE_QUESTION_MAX_BYTES as usize),
-                ..detail
-            })?,
-            required_reads,
-            boundary: Boundary {
-                write_scope: goal.coordination.write_scope.clone(),
-                guards: goal.guards.clone(),
-                requires_parent_approval: goal.coordination.requires_parent_approval.clone(),
-                workspace_guard: WORKSPACE_GUARD.to_owned(),
-            },
-            writeback: EnvelopeWriteback {
+            "user": self.user_channel(Detail { text_bytes, ..detail })?,
+            "required_reads": self.required_reads(),
+            "boundary": boundary,
+            "writeback": EnvelopeWriteback {
                 spend_after_validation: self.facts.spend_after_validation().value,
                 next_cli_actions: commands,
             },
-            scheduler: EnvelopeScheduler { action: mode.wake() },
-            contract_capsule: ContractCapsule { interaction_contract: CapsuleContract { mode } },
-            action_signature: None,
-        };
-        envelope.action_signature = Some(sign(&envelope));
+            "scheduler": EnvelopeScheduler { action: mode.wake() },
+            "contract_capsule": ContractCapsule { interaction_contract: CapsuleContract { mode } },
+        });
+        let source_hash = signed_hash(decided.clone());
+        let mut fields = decided;
+        fields["schema_version"] = TurnEnvelope::SCHEMA_VERSION.into();
+        fields["goal_id"] = goal.id.as_str().into();
+        fields["objective"] = clip(&goal.display_name, detail.text_bytes).into();
+        let mut envelope: TurnEnvelope = serde_json::from_value(fields)
+            .map_err(|why| Error::Fault(format!("the decision fits no envelope: {why}")))?;
+        // The spec's record may drop or default a field, and then no longer says what was decided.
+        let envelope_hash = signed_hash(to_value(&envelope));
+        envelope.action_signature = Some(ActionSignature {
+            schema_version: ActionSignature::SCHEMA_VERSION.to_owned(),
+            coverage: ActionSignature::COVERAGE.to_owned(),
+            matches: source_hash == envelope_hash,
+            source_hash,
+            envelope_hash,
+        });
         Ok(envelope)
     }
 }
 
-/// The envelope is the only source of its fields, so the source's hash and its own are one.
-fn sign(envelope: &TurnEnvelope) -> ActionSignature {
-    let mut fields = to_value(envelope);
+fn signed_hash(mut fields: Value) -> String {
     let mut signed: Map<_, _> = SIGNED_FIELDS.iter().map(|&name| (name.to_owned(), fields[name].take())).collect();
     signed.insert("schema_version".into(), ActionSignature::SCHEMA_VERSION.into());
     signed.insert("coverage".into(), ActionSignature::COVERAGE.into());
-    let hash = canonical_hash(Value::Object(signed));
-    ActionSignature {
-        schema_version: ActionSignature::SCHEMA_VERSION.to_owned(),
-        coverage: ActionSignature::COVERAGE.to_owned(),
-        source_hash: hash.clone(),
-        envelope_hash: hash,
-        matches: true,
-    }
+    canonical_hash(Value::Object(signed))
 }
 
 /// The hash of compact JSON with sorted keys.

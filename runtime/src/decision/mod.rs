@@ -6,17 +6,20 @@ mod explain;
 mod questions;
 mod tick;
 
+use std::collections::BTreeSet;
+
+pub use envelope::describe_boundary;
 pub use explain::Explained;
 use jiff::Timestamp;
 use loopx_generated::*;
-pub use questions::describe_questions;
+pub use questions::{describe_question, describe_questions};
 
 use crate::Result;
 use crate::board::{Board, Frontier, Seeker};
 use crate::phrases::Phrases;
 use crate::project::health::Finding;
 use crate::state::{Consumption, Todo};
-use crate::text::{clip, one_line, quoted};
+use crate::text::{clip, digest, one_line, quoted};
 
 /// Who asks, and about what.
 #[derive(Clone, Copy, Default)]
@@ -133,6 +136,8 @@ impl<'a> Decision<'a> {
             metering: Metering { host, has_cost_cap: caps.max_cost_usd.is_some() },
             execution_mode,
             session_scope,
+            tokens_unmeasured: used.unmeasured.tokens && caps.max_tokens.is_some(),
+            cost_unmeasured: used.unmeasured.cost && caps.max_cost_usd.is_some(),
             attempts_left: left(caps.max_attempts, used.attempts),
             tokens_left: left(caps.max_tokens, used.charged.tokens),
             microdollars_left: left(caps.max_cost_usd.map(Consumption::microdollars), used.charged.microdollars),
@@ -155,12 +160,27 @@ impl<'a> Decision<'a> {
         let text = todo.map(|todo| clip(&todo.text(), text_bytes).into_owned());
         let scope = todo.and_then(Todo::missing_scope).map(|scope| scope.to_string());
         let phrases = self.phrases().with("text", text.unwrap_or_default()).with("scope", scope.unwrap_or_default());
-        phrases.fill(self.task().primary_action())
+        phrases.with("reason", self.reason()).fill(self.task().primary_action())
     }
 
     pub fn next_commands(&self) -> Vec<String> {
         let phrases = self.phrases().with("asks_for", self.subject().and_then(gate_flags).unwrap_or_default());
+        // A caller that names no turn is lent a name, so that to run these commands again does nothing.
+        let Board { goal, state, .. } = self.board;
+        let lent = format!("t-{}", &digest(&[&goal.id, &state.runs.to_string()])[..8]);
+        let phrases = phrases.flag("turn", "--turn-instance-id", [self.asking.instance.unwrap_or(&lent)]);
         self.task().next().iter().map(|step| phrases.json_command(step.command())).collect()
+    }
+
+    /// Each capability that work lacks, with the command that asks again once it is seen to work.
+    pub fn reentries(&self, profile: Option<RuntimeProfile>, detail: Detail) -> Vec<(String, String)> {
+        let missing: BTreeSet<_> = self.frontier.missing_capabilities.iter().flatten().collect();
+        let phrases = self.phrases().flag("profile", "--runtime-profile", profile.map(RuntimeProfile::as_str));
+        let reentry = |capability: &String| {
+            let phrases = phrases.clone().flag("capability", "--available-capability", [capability.as_str()]);
+            (capability.clone(), phrases.json_command(ASK_WITH_CAPABILITY))
+        };
+        missing.into_iter().take(detail.questions).map(reentry).collect()
     }
 
     pub fn selected_todo(&self, text_bytes: usize) -> Option<SelectedTodo> {

@@ -10,7 +10,12 @@ use crate::text::{clip, one_line};
 impl Decision<'_> {
     pub fn user_channel(&self, detail: Detail) -> Result<UserChannel> {
         let notifies = self.facts.notifies().value;
-        let (questions, total) = if notifies { self.questions(detail)? } else { (Vec::new(), 0) };
+        let (mut questions, mut total) = if notifies { self.questions(detail)? } else { (Vec::new(), 0) };
+        // A loop gives the fault as its reason to stop.
+        if let Some(fault) = self.health.first().filter(|_| notifies && !self.asking.in_loop) {
+            questions.insert(0, about_goal(fault.message.clone(), fault.command.clone()));
+            total += 1;
+        }
         Ok(UserChannel {
             action_required: self.facts.action_required().value,
             notify: if notifies { Notify::Notify } else { Notify::DontNotify },
@@ -27,7 +32,7 @@ impl Decision<'_> {
         if self.facts.waiting_on == WaitingOn::UserOrController {
             let command = board.phrases().fill("{loopx} configure-goal {goal} --clear-waiting-on --execute");
             let text = "The goal is set to wait for its owner.".to_owned();
-            questions.push(Question { todo_id: None, text, scope: None, reach: Some(Reach::Goal), command });
+            questions.push(about_goal(text, command));
             total += 1;
         }
         for &standing in SHOWN_TO_OWNER.iter().chain([&SHOWN_AS_LAST_RESORT]) {
@@ -52,7 +57,8 @@ impl Decision<'_> {
             out_of_scope: path.is_some(),
             lacks_scope: scope.is_some(),
         };
-        let awaited = todo.resume_when.as_ref().map(|condition| format!("it waits for {condition}"));
+        let conditions: Vec<_> = todo.resume_when.iter().map(ToString::to_string).collect();
+        let awaited = (!conditions.is_empty()).then(|| format!("it waits for {}", conditions.join(" and ")));
         let phrases = self.board.phrases().todo(Some(&todo.id)).with("asks_for", gate_flags(todo).unwrap_or_default());
         let ask_owner = phrases.fill(NextStep::AskOwner.command());
         let phrases = phrases
@@ -70,13 +76,27 @@ impl Decision<'_> {
             scope: terms.and_then(|terms| terms.scope.as_ref()).map(ToString::to_string),
             reach: terms.map(|terms| terms.reach),
             command: phrases.fill(ask.command()),
+            answer_command: terms
+                .filter(|terms| {
+                    terms.reach != Reach::Goal && terms.closing(GateOutcome::Answer, true).may_close().is_ok()
+                })
+                .map(|_| phrases.fill(ANSWER_COMMAND)),
         }
     }
 }
 
+fn about_goal(text: String, command: String) -> Question {
+    Question { todo_id: None, text, scope: None, reach: Some(Reach::Goal), command, answer_command: None }
+}
+
+pub fn describe_question(question: &Question) -> String {
+    let in_words = question.answer_command.as_ref().map(|command| format!("\n  or `{command}`"));
+    format!("{}\n  `{}`{}", one_line(&question.text), question.command, in_words.unwrap_or_default())
+}
+
 /// Questions for a person to read.
 pub fn describe_questions(questions: &[Question], omitted: Option<i64>) -> String {
-    let lines = questions.iter().map(|question| format!("- {}\n  `{}`\n", one_line(&question.text), question.command));
+    let lines = questions.iter().map(|question| format!("- {}\n", describe_question(question)));
     let rest = omitted.filter(|&more| more > 0).map(|more| format!("- and {more} more\n"));
     match lines.chain(rest).collect::<String>() {
         list if list.is_empty() => list,

@@ -26,14 +26,15 @@ pub(super) fn position(board: &Board, agent: Option<&str>, instance: Option<&str
 
 impl Decision<'_> {
     /// Remembers a tick that is offered a spend, with its todo as it is now. Says whether it did.
-    pub fn begin_tick(&self) -> Result<bool> {
+    pub fn begin_tick(&self, workspace: Option<String>) -> Result<bool> {
         let (Some(agent), Some(instance)) = (self.asking.seeker.agent, self.asking.instance) else { return Ok(false) };
         if !self.facts.spend_after_validation().value {
             return Ok(false);
         }
         let todo = self.subject().filter(|_| self.task().subject() == Subject::SelectedTodo);
         self.board.change_agent(agent, |state| {
-            let tick = state.tick.get_or_insert_with(|| OpenTick { instance: instance.to_owned(), todos: Vec::new() });
+            let tick =
+                state.tick.get_or_insert(OpenTick { instance: instance.to_owned(), todos: Vec::new(), workspace });
             match todo {
                 Some(todo) => {
                     tick.todos.retain(|seen| seen.id != todo.id);

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 
 use jiff::Timestamp;
-use loopx_generated::DeliveryOutcome;
 
 use crate::state::{Journal, Run, RunKind};
 
@@ -12,8 +11,10 @@ use crate::state::{Journal, Run, RunKind};
 pub struct Ledger {
     /// Turns are remembered by hashes, which keeps a long ledger small.
     hasher: RandomState,
-    /// The writebacks that earned a spend, and their turns.
-    earned: HashMap<Timestamp, u64>,
+    /// The writebacks that may be paid for, and their turns.
+    payable: HashMap<Timestamp, u64>,
+    /// Those of them that are known to have earned it.
+    earned: HashSet<Timestamp>,
     paid: HashSet<Timestamp>,
     paid_turns: HashSet<u64>,
     cancelled: HashSet<Timestamp>,
@@ -41,7 +42,8 @@ impl Ledger {
         let key = run.turn_key.as_ref().map(|key| self.hasher.hash_one(key));
         match run.kind {
             RunKind::Writeback => {
-                self.earned.extend(run.delivery_outcome.is_some_and(DeliveryOutcome::progress).then_some((at, turn)));
+                self.payable.extend(run.earned.unwrap_or(true).then_some((at, turn)));
+                self.earned.extend(run.earned.unwrap_or(run.unspent).then_some(at));
                 key.into_iter().for_each(|key| self.turns.entry(key).or_default().writeback = Some(at));
             }
             RunKind::Spend => {
@@ -56,7 +58,7 @@ impl Ledger {
     }
 
     fn pay(&mut self, spend: &Run, turn: u64) -> Option<&'static str> {
-        let Some(writeback) = spend.settles.filter(|at| self.earned.get(at) == Some(&turn)) else {
+        let Some(writeback) = spend.settles.filter(|at| self.payable.get(at) == Some(&turn)) else {
             return Some("pays for no earlier writeback of its agent and turn");
         };
         if !self.paid.insert(writeback) {
@@ -71,7 +73,7 @@ impl Ledger {
     }
 
     pub fn is_unspent(&self, at: Timestamp) -> bool {
-        self.earned.contains_key(&at) && !self.paid.contains(&at)
+        self.earned.contains(&at) && !self.paid.contains(&at)
     }
 
     pub fn is_void(&self, at: Timestamp) -> bool {
@@ -80,7 +82,7 @@ impl Ledger {
 
     /// The runs that are marked unspent or void and are not, or the reverse, oldest first.
     pub fn mismarked(&self) -> Vec<Timestamp> {
-        let unspent = self.earned.keys().chain(&self.said_unspent);
+        let unspent = self.earned.iter().chain(&self.said_unspent);
         let wrongly = unspent.filter(|at| self.is_unspent(**at) != self.said_unspent.contains(at));
         let mut times: Vec<_> = wrongly.chain(self.cancelled.symmetric_difference(&self.said_void)).copied().collect();
         times.sort();

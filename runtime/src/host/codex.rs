@@ -1,6 +1,10 @@
-//! Codex: the events of `codex exec --json`.
+//! Codex: the events of `codex exec --json`, and the file in which it records a thread.
 
+use std::fs::File;
+use std::io::Read;
 use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use jiff::civil::{Date, Time};
@@ -9,12 +13,26 @@ use loopx_generated::CODEX_RESET_PATTERN;
 use regex_lite::Regex;
 use serde::Deserialize;
 
-use super::agent::{Dialect, Heard, Reading};
-use super::result;
+use super::agent::{Dialect, Heard, Lines, Reading};
+use super::{Job, result};
 use crate::process::Input;
 
+/// A home has thousands of rollouts, so one that is not there yet is sought no more often.
+const SEARCH_PAUSE: Duration = Duration::from_millis(200);
+
 pub struct Codex {
-    pub now: Timestamp,
+    now: Timestamp,
+    home: PathBuf,
+    /// Only the thread's file has what a turn used before its end, or if it fails. It is read as it grows.
+    rollout: Option<(File, Lines)>,
+    sought_at: Option<Instant>,
+    has_totals: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "type", content = "payload", rename_all = "snake_case")]
+enum Record {
+    TokenUsageRecord { thread_token_usage: Tokens },
 }
 
 /// Events and items of the type `error` are warnings and notices of retries, so they are not among these.
@@ -23,7 +41,9 @@ pub struct Codex {
 enum Event {
     #[serde(rename = "thread.started")]
     Started { thread_id: String },
-    #[serde(rename = "item.started", alias = "item.completed")]
+    #[serde(rename = "item.started")]
+    Working {},
+    #[serde(rename = "item.completed")]
     Item { item: Item },
     #[serde(rename = "turn.completed")]
     Completed { usage: Tokens },
@@ -60,24 +80,68 @@ impl Dialect for Codex {
     fn hear(&mut self, line: &[u8], heard: &mut Heard, _: &mut Input) -> ControlFlow<()> {
         match serde_json::from_slice(line) {
             Ok(Event::Started { thread_id }) => heard.conversation = Some(thread_id),
+            Ok(Event::Working {}) => (heard.answered, heard.calls_tool) = (true, true),
             Ok(Event::Item { item: Item::AgentMessage { text } }) => {
-                (heard.answered, heard.result) = (true, result::find(&text));
+                (heard.answered, heard.calls_tool, heard.result) = (true, false, result::find(&text));
             }
-            Ok(Event::Item { item: Item::Work }) => heard.answered = true,
+            Ok(Event::Item { item: Item::Work }) => (heard.answered, heard.calls_tool) = (true, false),
             Ok(Event::Completed { usage }) => {
-                let input = usage.input_tokens.saturating_sub(usage.cached_input_tokens);
-                heard.reading = Some(Reading { input, output: usage.output_tokens, tokens_are_own: false, usd: None });
+                (heard.reading, heard.concluded, self.has_totals) = (Some(usage.reading()), true, true);
             }
             Ok(Event::Failed { error }) => {
-                (heard.retry_at, heard.error) = (self.reset_in(&error.message), Some(error.message));
+                (heard.retry_at, heard.error, heard.concluded) =
+                    (self.reset_in(&error.message), Some(error.message), true);
             }
-            Ok(Event::Item { item: Item::Error }) | Err(_) => {}
+            Ok(Event::Item { item: Item::Error }) | Err(_) => return ControlFlow::Continue(()),
         }
+        self.sought_at = None;
         ControlFlow::Continue(())
+    }
+
+    fn meter(&mut self, heard: &mut Heard) {
+        let Some(thread) = heard.conversation.as_ref().filter(|_| !self.has_totals) else { return };
+        if self.rollout.is_none() && self.sought_at.is_none_or(|at| at.elapsed() >= SEARCH_PAUSE) {
+            (self.rollout, self.sought_at) = (self.open_rollout(thread), Some(Instant::now()));
+        }
+        let Some((file, lines)) = &mut self.rollout else { return };
+        let mut buffer = [0; 16 * 1024];
+        while let Ok(length @ 1..) = file.read(&mut buffer) {
+            let _ = lines.feed(&buffer[..length], |line| {
+                if let Ok(Record::TokenUsageRecord { thread_token_usage }) = serde_json::from_slice(line) {
+                    heard.reading = Some(thread_token_usage.reading());
+                }
+                ControlFlow::Continue(())
+            });
+        }
+    }
+}
+
+impl Tokens {
+    fn reading(&self) -> Reading {
+        let input = self.input_tokens.saturating_sub(self.cached_input_tokens);
+        Reading { input, output: self.output_tokens, tokens_are_own: false, usd: None }
     }
 }
 
 impl Codex {
+    pub fn new(job: &Job) -> Codex {
+        let named = std::env::var_os("CODEX_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
+        let home = named.or_else(|| Some(std::env::home_dir()?.join(".codex"))).unwrap_or_default();
+        Codex {
+            now: job.now,
+            home: job.surroundings.folder.join(home),
+            rollout: None,
+            sought_at: None,
+            has_totals: false,
+        }
+    }
+
+    fn open_rollout(&self, thread: &str) -> Option<(File, Lines)> {
+        let [home, thread] = [self.home.to_str()?, thread].map(glob::Pattern::escape);
+        let path = glob::glob(&format!("{home}/sessions/*/*/*/rollout-*-{thread}.jsonl")).ok()?.flatten().next()?;
+        Some((File::open(path).ok()?, Lines::default()))
+    }
+
     fn reset_in(&self, message: &str) -> Option<Timestamp> {
         let found = Regex::new(CODEX_RESET_PATTERN).expect("the spec's patterns are valid").captures(message)?;
         let zone = TimeZone::system();

@@ -18,8 +18,6 @@ const RESUME: &str = "session/resume";
 const PROMPT: &str = "session/prompt";
 const WAIT: &str = "session/wait";
 const SHUTDOWN: &str = "shutdown";
-/// The harness's name for an ending at a limit of tokens.
-const OUT_OF_TOKENS: &str = "max-tokens";
 
 pub struct Dsh<'a> {
     job: &'a Job<'a>,
@@ -143,7 +141,7 @@ impl Dialect for Dsh<'_> {
                 _ => {}
             },
             Ok(Message::Notice(Notice::Event { session_id, event })) => match event {
-                Event::Said { message, usage } => return self.note(message, usage, is_ours(&session_id), heard),
+                Event::Said { message, usage } => self.note(message, usage, is_ours(&session_id), heard),
                 Event::Ended { reason } if is_ours(&session_id) => self.conclude(reason, heard),
                 Event::Ended { .. } => {}
             },
@@ -159,6 +157,7 @@ impl Dialect for Dsh<'_> {
             Ok(Message::Notice(Notice::Delegated {})) => self.has_subagents = true,
             Err(_) => {}
         }
+        heard.concluded = self.calls.last() == Some(&SHUTDOWN);
         ControlFlow::Continue(())
     }
 }
@@ -200,25 +199,20 @@ impl<'a> Dsh<'a> {
         heard.error = (kind != "completed").then(|| error.map_or(kind, |fault| fault.fields()));
     }
 
-    /// Counts a subagent's message too, but takes no result from it. Stops before a request past the cap of tokens.
-    fn note(&self, said: Said, usage: Option<Tokens>, is_ours: bool, heard: &mut Heard) -> ControlFlow<()> {
+    /// Counts a subagent's message too, but takes no result from it.
+    fn note(&self, said: Said, usage: Option<Tokens>, is_ours: bool, heard: &mut Heard) {
         heard.answered = true;
         if let Some(usage) = usage {
             let sum = heard.reading.get_or_insert(Reading { tokens_are_own: true, ..Reading::default() });
             sum.input = sum.input.saturating_add(usage.input_tokens).saturating_add(usage.cache_write_tokens);
             sum.output = sum.output.saturating_add(usage.output_tokens);
         }
-        let used = heard.reading.map_or(0, |sum| sum.input.saturating_add(sum.output));
-        if used >= self.job.launch.tokens_left && said.content.iter().any(|block| matches!(block, Block::ToolCall)) {
-            heard.error = Some(OUT_OF_TOKENS.to_owned());
-            return ControlFlow::Break(());
-        }
+        heard.calls_tool = said.content.iter().any(|block| matches!(block, Block::ToolCall));
         if is_ours {
             let text = |block| if let Block::Text { text } = block { Some(text) } else { None };
             let text: String = said.content.into_iter().filter_map(text).collect();
             heard.result = result::find(&text).or_else(|| self.concluded.clone());
         }
-        ControlFlow::Continue(())
     }
 }
 

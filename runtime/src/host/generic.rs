@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use loopx_generated::{HostFailure, HostResult, Settings, Usage};
+use loopx_generated::{HostFailure, RESULT_MAX_BYTES, Settings, Usage};
 use serde_json::{Map, Value};
 
 use super::{Job, Mishap, Report};
@@ -19,27 +19,33 @@ pub fn program(settings: &Settings) -> Result<&str, String> {
 pub fn invoke(job: &Job) -> std::io::Result<Report> {
     let command = job.surroundings.command(job.settings.host_command_json.as_deref().unwrap_or_default());
     let request = serde_json::to_string(job.request)? + "\n";
-    let mut printed = Vec::new();
-    let finished = job.surroundings.run(command, Input::of(request), job.timeout, &mut |bytes, _| {
+    let (mut printed, max_bytes) = (Vec::new(), RESULT_MAX_BYTES as usize);
+    // The line end after the object is not part of it.
+    let too_long = |printed: &[u8]| printed.trim_ascii_end().len() > max_bytes || printed.len() > 2 * max_bytes;
+    let finished = job.surroundings.run(command, Input::of(request), job.timeout, &mut |bytes, input| {
         printed.extend_from_slice(bytes);
-        // The line end after the object is not part of it.
-        let too_long =
-            printed.trim_ascii_end().len() > HostResult::MAX_BYTES || printed.len() > 2 * HostResult::MAX_BYTES;
-        if too_long { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if too_long(&printed) {
+            return ControlFlow::Break(());
+        }
+        if bytes.trim_ascii_end().ends_with(b"}") && one_object(&printed).is_ok() {
+            input.wrap_up();
+        }
+        ControlFlow::Continue(())
     })?;
     let object = one_object(&printed);
+    // A host that loopx had to end has not failed, if its whole result was there by then.
+    let ending = if finished.ending.is_cut_short() && object.is_ok() { Ending::Stopped } else { finished.ending };
     // An attempt is charged for what it reports, whatever becomes of its result.
     let usage = object.as_ref().ok().and_then(|object| Usage::from_json(object.get("usage")?.clone(), &|_| false).ok());
-    let answer = match (Mishap::of_ending(finished.ending, job), object) {
+    let answer = match (Mishap::of_ending(ending, job), object) {
+        _ if too_long(&printed) => {
+            Err(Mishap::new(HostFailure::Unknown, format!("the host printed more than {max_bytes} bytes")))
+        }
         (Some(mishap), _) => Err(mishap),
-        _ if finished.ending == Ending::Stopped => Err(Mishap::new(
-            HostFailure::Unknown,
-            format!("the host printed more than {} bytes", HostResult::MAX_BYTES),
-        )),
         (None, object) => object
             .map_err(|why| Mishap::new(HostFailure::Unknown, format!("the host did not print one JSON object: {why}"))),
     };
-    Ok(Report { answer, usage, conversation: None, log: finished.output })
+    Ok(Report { answer, left_out: Vec::new(), usage, conversation: None, log: finished.output })
 }
 
 /// The reason repeats nothing that was printed, which may be private.

@@ -29,6 +29,8 @@ pub fn command(cli: AgentCli, job: &Job, resume: Option<&str>) -> io::Result<(Co
         .with("schema_file", schema_file.path().to_string_lossy())
         .with("workspace", job.surroundings.folder.to_string_lossy())
         .with("state", job.state_folder.to_string_lossy())
+        // A JSON string is a TOML one too.
+        .with("registry", serde_json::to_string(&job.registry.to_string_lossy())?)
         .with("sandbox", sandbox)
         .with("rules", serde_json::to_string(&claude::rules(job))?)
         .with("model", settings.model.as_deref().unwrap_or_default())

@@ -39,12 +39,15 @@ pub struct Job<'a> {
     pub conversation: Option<&'a Conversation>,
     /// Where a program that needs a home of its own keeps it.
     pub state_folder: &'a Path,
+    pub registry: &'a Path,
     pub now: Timestamp,
 }
 
 pub struct Report {
     /// The result as it came, not yet checked.
     pub answer: Result<Map<String, Value>, Mishap>,
+    /// What the adapter had to leave out of it, for the next turn and the owner.
+    pub left_out: Vec<String>,
     /// What this attempt alone used.
     pub usage: Option<Usage>,
     /// The id and the running totals of a conversation that a later turn can resume.
@@ -116,6 +119,20 @@ pub fn overlay(settings: &mut Settings, new: &Settings) {
     settings.overlay(new);
 }
 
+/// Leaves what is the goal's, whoever does the work.
+pub fn forget_host(settings: &mut Settings) {
+    (settings.host, settings.host_command_json) = (None, None);
+    SETTINGS_OF_ONE_HOST.iter().for_each(|name| _ = settings.clear(name));
+}
+
+/// What [`forget_host`] takes.
+pub fn own_settings(all: &Settings) -> Settings {
+    let mut own = all.clone();
+    let is_the_hosts = |name: &&&str| SETTINGS_OF_ONE_HOST.contains(name);
+    Settings::NAMES.iter().filter(|name| !is_the_hosts(name)).for_each(|name| _ = own.clear(name));
+    Settings { host: all.host, host_command_json: all.host_command_json.clone(), ..own }
+}
+
 fn built_in(host: Host) -> Option<AgentCli> {
     match host {
         Host::GenericCli => None,
@@ -144,6 +161,7 @@ pub fn invoke(job: &Job) -> Report {
     let report = built_in(job.launch.metering.host).map_or_else(|| generic::invoke(job), |cli| agent::invoke(cli, job));
     report.unwrap_or_else(|error| Report {
         answer: Err(Mishap::new(HostFailure::Unknown, format!("the host could not be run: {error}"))),
+        left_out: Vec::new(),
         usage: None,
         conversation: None,
         log: String::new(),

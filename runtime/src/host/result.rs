@@ -8,6 +8,7 @@ use regex_lite::{Regex, escape};
 use serde_json::{Map, Value, json};
 
 use super::{Job, schema};
+use crate::privacy::mask;
 
 const KIND: &str = "result_kind";
 const VISION: &str = "agent_vision_json";
@@ -21,10 +22,14 @@ pub fn find(message: &str) -> Option<Map<String, Value>> {
     })
 }
 
-/// Whatever is still wrong afterwards is for the turn to reject, and to tell the model.
-pub fn complete(given: Map<String, Value>, job: &Job) -> Map<String, Value> {
-    let tidied = tidy(given.into(), &schema::of_model(), &workspace_paths(&job.surroundings.folder));
-    let mut result = tidied.unwrap_or_else(|| json!({}));
+/// The result, and what the model must be told was left out. Whatever is still wrong is for the turn to reject.
+pub fn complete(given: Map<String, Value>, job: &Job) -> (Map<String, Value>, Vec<String>) {
+    let mut schema = schema::of_model();
+    for field in WEIGHTY_FIELDS {
+        schema["properties"][field]["maxItems"].take();
+    }
+    let tidied = tidy(given.into(), &schema, &workspace_paths(&job.surroundings.folder));
+    let (mut result, mut left_out) = (tidied.unwrap_or_else(|| json!({})), Vec::new());
     let vision = ModelVision::FIELD_NAMES.iter().filter_map(|name| result.as_object_mut()?.remove_entry(*name));
     let vision: Map<_, _> = vision.collect();
     if !vision.is_empty() {
@@ -38,13 +43,14 @@ pub fn complete(given: Map<String, Value>, job: &Job) -> Map<String, Value> {
     result["turn_key"] = job.request.turn_key.as_str().into();
     result["completed_phases"] = HOST_PHASES.into();
     for _ in 0..RESULT_MAX_MENDS {
-        // One at a time, so that the size of the whole is mended only when all that does not belong is gone.
+        // One at a time, since a mend can lift another breach.
         let breaches = HostResult::from_json(result.clone(), &|_| false).err().unwrap_or_default();
-        if !breaches.iter().any(|breach| mend(&mut result, breach)) {
-            break;
+        let Some(mended) = breaches.iter().find(|breach| mend(&mut result, breach)) else { break };
+        if WEIGHTY_FIELDS.contains(&mended.field.as_str()) {
+            left_out.push(format!("A part of the last result was left out: {mended}"));
         }
     }
-    result.as_object_mut().map(std::mem::take).unwrap_or_default()
+    (result.as_object_mut().map(std::mem::take).unwrap_or_default(), left_out)
 }
 
 /// Matches the workspace's path and the slash after it, but not as a part of a longer path.
@@ -65,7 +71,8 @@ fn tidy(value: Value, schema: &Value, workspace: &Regex) -> Option<Value> {
                 Some(name) => format!("{}{}", &found[1], name.as_str()),
                 None => format!("{}.{}", &found[1], &found[3]),
             });
-            Some(shortened(&relative, most("maxLength"))).filter(|text| !text.is_empty())?.into()
+            // Half a secret would not be recognised.
+            Some(shortened(&mask(&relative), most("maxLength"))).filter(|text| !text.is_empty())?.into()
         }
         Value::Array(items) => {
             let kept = items.into_iter().filter_map(|item| tidy(item, &schema["items"], workspace));
@@ -86,31 +93,21 @@ fn tidy(value: Value, schema: &Value, workspace: &Regex) -> Option<Value> {
 
 /// Says whether it changed the result.
 fn mend(result: &mut Value, Breach { field, problem }: &Breach) -> bool {
-    if field.is_empty() {
-        return problem.contains("at most") && shorten_longest(result);
-    }
     match result.get_mut(field) {
         None => field.parse::<Boilerplate>().map(|usual| result[field] = usual.words().into()).is_ok(),
         Some(_) if field == KIND => false,
-        Some(list @ Value::Array(_)) if problem.contains("at most") => shorten_longest(list),
+        Some(Value::Array(texts)) if problem.contains("at most") => shorten_longest(texts),
         // It does not fit the kind, or is not of its type.
         Some(_) => result.as_object_mut().and_then(|fields| fields.remove(field)).is_some(),
     }
 }
 
-fn shorten_longest(value: &mut Value) -> bool {
-    fn longest(value: &mut Value) -> Option<&mut String> {
-        let parts: Vec<_> = match value {
-            Value::String(text) => return Some(text),
-            Value::Array(items) => items.iter_mut().collect(),
-            Value::Object(fields) => {
-                fields.iter_mut().filter(|(name, _)| !ADAPTER_FIELDS.contains(&name.as_str())).map(|it| it.1).collect()
-            }
-            _ => return None,
-        };
-        parts.into_iter().filter_map(longest).max_by_key(|text| text.chars().count())
-    }
-    let Some(text) = longest(value).filter(|text| text.chars().count() > MENDED_TEXT_MIN_CHARS as usize) else {
+fn shorten_longest(items: &mut [Value]) -> bool {
+    let texts = items.iter_mut().filter_map(|item| if let Value::String(text) = item { Some(text) } else { None });
+    let Some(text) = texts
+        .max_by_key(|text| text.chars().count())
+        .filter(|text| text.chars().count() > MENDED_TEXT_MIN_CHARS as usize)
+    else {
         return false;
     };
     *text = shortened(text, text.chars().count() * 7 / 8);

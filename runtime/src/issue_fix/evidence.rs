@@ -12,6 +12,8 @@ use crate::error::refuse;
 pub struct Evidence<'i> {
     issue: &'i Issue,
     pub issue_closed: bool,
+    /// Mentions from places that the login may not see. Nobody here could inspect them, so they hold nothing up.
+    pub hidden_mentions: usize,
     pulls: BTreeMap<Numbered, Pull>,
     /// Each maintainer's comment by its address, with its revision.
     comments: BTreeMap<String, String>,
@@ -38,6 +40,7 @@ impl<'i> Evidence<'i> {
         Evidence {
             issue,
             issue_closed: false,
+            hidden_mentions: 0,
             pulls: BTreeMap::new(),
             comments: BTreeMap::new(),
             outcomes: BTreeMap::new(),
@@ -157,6 +160,7 @@ impl<'i> Evidence<'i> {
         let implemented = |state| self.implementations().any(|(_, pull)| pull.state == state);
         let waits = |kind| !self.unresolved(kind).is_empty();
         PriorWork {
+            is_pull: self.issue.is_pull,
             has_evidence,
             issue_closed: self.issue_closed,
             resolved_skip: resolved(ResolutionOutcome::Skip),

@@ -62,7 +62,7 @@ struct PullNode {
 
 #[derive(Deserialize)]
 struct Mention {
-    source: Source,
+    source: Option<Source>,
 }
 
 #[derive(Deserialize)]
@@ -81,12 +81,13 @@ struct Comment {
 }
 
 pub fn collect(issue: &Issue) -> Result<Evidence<'_>> {
-    if issue.is_pull {
-        refuse!("{} is a pull request; give the --url of the issue that it addresses", issue.id);
-    }
     let mut evidence = Evidence::new(issue);
     let closing: Vec<PullNode> = CLOSING.read(issue, &mut evidence)?;
-    let mentions = MENTIONS.read(issue, &mut evidence)?.into_iter().filter_map(|Mention { source }| match source {
+    // GitHub gives null in place of what the login may not see.
+    let mentions: Vec<Option<Mention>> = MENTIONS.read(issue, &mut evidence)?;
+    let sources: Vec<_> = mentions.into_iter().map(|mention| mention?.source).collect();
+    evidence.hidden_mentions = sources.iter().filter(|source| source.is_none()).count();
+    let mentions = sources.into_iter().flatten().filter_map(|source| match source {
         Source::PullRequest(node) => Some((node, false)),
         Source::Issue => None,
     });
@@ -104,7 +105,9 @@ pub fn collect(issue: &Issue) -> Result<Evidence<'_>> {
 }
 
 fn incomplete(why: impl std::fmt::Display) -> Error {
-    Error::Refused(format!("the evidence is incomplete, so nothing was decided: {why}"))
+    Error::Refused(format!(
+        "the evidence is incomplete, so nothing was decided: {why}; evidence from elsewhere goes in --candidate-preflight-json"
+    ))
 }
 
 impl Connection {
@@ -167,9 +170,7 @@ fn ask(issue: &Issue, query: &str, after: Option<&str>) -> Result<Value> {
         Ending::Interrupted => Err(Error::Interrupted),
         Ending::Exited(NO_LOGIN) => Err(incomplete("gh is not logged in; run `gh auth login`")),
         Ending::TimedOut => Err(incomplete(format!("gh did not answer within {} s; try again", GH_TIMEOUT.as_secs()))),
-        Ending::Exited(0) if answer.errors().is_empty() && answer.body["data"]["repository"]["issue"].is_object() => {
-            Ok(answer.body["data"]["repository"]["issue"].take())
-        }
+        Ending::Exited(code) if answer.is_whole(code) => Ok(answer.body["data"]["repository"]["issue"].take()),
         _ => Err(incomplete(answer.trouble(issue, &finished.output))),
     }
 }
@@ -194,6 +195,18 @@ impl<'a> Answer<'a> {
 
     fn errors(&self) -> &[Value] {
         self.body["errors"].as_array().map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether it lacks nothing but single mentions that are hidden from the login, for which `gh` exits with 1.
+    fn is_whole(&self, exit_code: i32) -> bool {
+        let hides_a_mention = |error: &Value| {
+            ["FORBIDDEN", "NOT_FOUND"].iter().any(|kind| error["type"] == *kind)
+                && error["path"][2] == MENTIONS.field
+                && error["path"][4].is_number()
+        };
+        self.body["data"]["repository"]["issue"].is_object()
+            && (exit_code == 0) == self.errors().is_empty()
+            && self.errors().iter().all(hides_a_mention)
     }
 
     fn trouble(&self, issue: &Issue, output: &str) -> String {

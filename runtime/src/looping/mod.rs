@@ -3,6 +3,7 @@
 mod progress;
 mod stop;
 
+use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
@@ -13,17 +14,19 @@ pub use stop::{Stop, UsageShown, higher_caps};
 
 use crate::board::{Board, Seeker, audit_if_due};
 use crate::decision::{Asking, Decision};
-use crate::process::interrupt;
+use crate::process::{interrupt, shell};
 use crate::project::Project;
-use crate::state::{AgentState, Journal, count_on};
+use crate::project::registry::GoalEntry;
+use crate::state::{AgentState, Journal, Limit, count_on};
 use crate::store::Lane;
 use crate::text::{clip, one_line};
-use crate::turn::receipt::backoff;
-use crate::turn::{Call, Moment, Observer, Taken, Validator, Which};
-use crate::{Error, Result, clock, host};
+use crate::turn::{Call, Moment, Observer, Taken, Validator};
+use crate::{Error, Result, check, clock, host};
 
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
+    /// The host and its own settings.
+    pub host: &'a Settings,
     pub max_turns: i64,
     pub patient: bool,
     pub retry: bool,
@@ -46,15 +49,6 @@ pub struct Ended {
     pub tally: Tally,
 }
 
-/// A provider that is turning attempts away.
-struct Limit {
-    since: Instant,
-    refusals: usize,
-    /// How long after `since` the next attempt may start.
-    pause_ends: Duration,
-    retry_at: Timestamp,
-}
-
 struct Loop<'a> {
     call: Call<'a>,
     lane: &'a Lane,
@@ -63,14 +57,20 @@ struct Loop<'a> {
     progress: Progress,
     tally: Tally,
     audit_failed: bool,
+    /// The goal had ended before this call, and has not been audited in it.
+    ended_before: bool,
+    /// The owner's checks, once this call has seen that they can run.
+    tried_checks: Vec<String>,
     /// What only the owner can mend.
     unusable: Option<String>,
-    limit: Option<Limit>,
+    /// The end of the limit that is being waited out, and that moment on a clock that nobody can set or pin.
+    limit_ends: Cell<Option<(Timestamp, Instant)>>,
 }
 
 enum Next {
     Stop(Box<Stop>),
     Audit,
+    TryChecks(Box<GoalEntry>),
     Sleep { why: String, for_at_most: Duration },
     Turn { outside_changes: i64 },
 }
@@ -84,10 +84,19 @@ pub fn run<'a>(
     observer: Observer<'a>,
 ) -> Result<Ended> {
     interrupt::catch()?;
-    let call = Call { capabilities: options.capabilities, in_loop: true, ..Call::new(project, goal, agent) };
+    let call = Call {
+        settings: options.host.clone(),
+        capabilities: options.capabilities,
+        in_loop: true,
+        ..Call::new(project, goal, agent)
+    };
     if options.retry {
         project.write(Some(goal), |board| {
-            board.change_agent(agent, |agent| (agent.idle_turns, agent.strays) = Default::default())
+            board.change_agent(agent, |agent| {
+                (agent.idle_turns, agent.strays, agent.limit, agent.rest) = Default::default()
+            })?;
+            board.state.usage.unmeasured = Default::default();
+            project.watch(goal, agent, project.workspace(&board.goal)).close()
         })?;
     }
     let mut this = Loop {
@@ -98,8 +107,10 @@ pub fn run<'a>(
         progress: Progress::new(),
         tally: Tally::default(),
         audit_failed: false,
+        ended_before: project.read(Some(goal), |board| Ok(board.ending().ended()))?,
+        tried_checks: Vec::new(),
         unusable: None,
-        limit: None,
+        limit_ends: Cell::new(None),
     };
     loop {
         match this.rounds() {
@@ -136,6 +147,7 @@ impl Loop<'_> {
             match self.call.project.read(Some(self.call.goal), |board| self.next(board))? {
                 Next::Stop(stop) => return Ok(*stop),
                 Next::Audit => unless_interrupted(self.audit())?,
+                Next::TryChecks(goal) => unless_interrupted(self.try_checks(&goal))?,
                 Next::Sleep { why, for_at_most } => {
                     self.progress.waiting(&why);
                     interrupt::sleep(for_at_most.min(WAIT_POLL));
@@ -150,47 +162,63 @@ impl Loop<'_> {
         let seeker = Seeker { agent: Some(self.call.agent), capabilities: self.call.capabilities };
         let decision = Decision::take(board, Asking { seeker, in_loop: true, ..Asking::default() })?;
         let agent = board.tx.agent(self.call.agent)?;
-        let pause = self.limit.as_ref().map(|limit| (limit, limit.pause_ends.saturating_sub(limit.since.elapsed())));
+        let host = host::named(self.options.host)?;
+        let (limit, rest) =
+            (board.limit(&agent, host).filter(|it| !self.has_waited(it, board.now)), board.rest(&agent));
+        let backoff_ends = limit.map(|limit| limit.until).max(rest.map(|rest| rest.until));
         let round = Round {
-            launch: decision.launch(
-                host::named(board.goal.settings())?,
-                self.call.execution_mode,
-                self.call.session.scope,
-            ),
+            launch: decision.launch(host, self.call.execution_mode, self.call.session.scope),
             interrupted: interrupt::arrived(),
-            host_unusable: self.unusable.is_some(),
+            unusable: self.unusable.is_some(),
+            ended_before: self.ended_before,
+            checks_tried: self.tried_checks == board.goal.checks(),
             had_plan: TodoStatus::ALL.iter().any(|&status| board.state.shelved(status, Role::Agent) > 0)
                 || decision.facts.ending.declared == Declared::NoFollowup,
             audit_failed: self.audit_failed,
             idleness: idleness(&agent, board.state.outside_changes),
             turns_left: self.options.max_turns - self.tally.turns,
-            provider: match pause {
-                None | Some((_, Duration::ZERO)) => Provider::Available,
-                Some((limit, _)) if limit.pause_ends > PROVIDER_PATIENCE => Provider::OutlastsPatience,
+            provider: match limit {
+                None => Provider::Available,
+                Some(limit) if clock::between(limit.since, limit.until) > PROVIDER_PATIENCE => {
+                    Provider::OutlastsPatience
+                }
                 Some(_) => Provider::Limiting,
             },
+            resting: rest.is_some(),
             patient: self.options.patient,
         };
         round.check()?;
         self.progress.note(&decision);
         Ok(match round.loop_step().value {
-            LoopStep::Stop => {
-                let retry_at = self.limit.as_ref().map(|limit| limit.retry_at);
-                Next::Stop(Box::new(Stop::of(&decision, &round, self.unusable.clone(), agent.idle_cause, retry_at)?))
-            }
+            LoopStep::Stop => Next::Stop(Box::new(Stop::of(
+                &decision,
+                &round,
+                self.unusable.clone(),
+                agent.idle_cause,
+                backoff_ends,
+            )?)),
             LoopStep::Audit => Next::Audit,
+            LoopStep::TryChecks => Next::TryChecks(Box::new(board.goal.clone())),
             LoopStep::Sleep => {
                 let due = decision.wake_at()?.map(|at| clock::between(board.now, at)).filter(|left| !left.is_zero());
                 Next::Sleep { why: stop::waiting_for(&decision)?, for_at_most: due.unwrap_or(Duration::MAX) }
             }
-            LoopStep::BackOff => Next::Sleep {
-                why: pause
-                    .map(|(limit, _)| format!("the provider is limiting; trying again at {:.0}", limit.retry_at))
-                    .unwrap_or_default(),
-                for_at_most: pause.map_or(Duration::ZERO, |(_, left)| left),
-            },
+            LoopStep::BackOff => {
+                let (why, until) = (limit.map_or(REST_REASON, |_| LIMIT_REASON), backoff_ends.unwrap_or(board.now));
+                Next::Sleep {
+                    why: format!("{why}; trying again at {until:.0}"),
+                    for_at_most: clock::between(board.now, until),
+                }
+            }
             LoopStep::TakeTurn => Next::Turn { outside_changes: board.state.outside_changes },
         })
+    }
+
+    fn has_waited(&self, limit: &Limit, now: Timestamp) -> bool {
+        let known = self.limit_ends.get().filter(|(until, _)| *until == limit.until);
+        let ends = known.or_else(|| Some((limit.until, Instant::now().checked_add(clock::between(now, limit.until))?)));
+        self.limit_ends.set(ends);
+        ends.is_some_and(|(_, moment)| moment <= Instant::now())
     }
 
     /// Finishes what this agent left open, without starting a host.
@@ -213,9 +241,7 @@ impl Loop<'_> {
             };
             if leftover.resumes().value {
                 let validator = journal.validator.clone().map(|argv| Validator { argv, timeout });
-                let call =
-                    Call { which: Which::Key(&journal.key), retry: leftover.failed, validator, ..self.call.clone() };
-                self.take(&call)?;
+                self.take(&Call { validator, ..self.call.resuming(journal) })?;
             }
         }
         Ok(())
@@ -224,13 +250,36 @@ impl Loop<'_> {
     fn audit(&mut self) -> Result<()> {
         let Call { project, goal, agent, .. } = self.call;
         self.progress.show("running the audit".to_owned());
-        let Some(verdict) = audit_if_due(project, goal, Ending::nothing_left)? else { return Ok(()) };
-        self.progress.line(&format!("audit: {}", verdict.reason));
-        self.audit_failed = !verdict.passed();
-        if self.audit_failed {
-            let told = format!("The goal cannot end yet: its audit {}", verdict.feedback());
+        let failure = audit_if_due(project, goal, Ending::nothing_left, &[])?;
+        self.progress.line(&format!("audit: {}", failure.as_ref().map_or("passed", |verdict| &verdict.reason)));
+        (self.audit_failed, self.ended_before) = (failure.is_some(), false);
+        if let Some(verdict) = failure {
+            let told = format!("The goal cannot end yet: {}", verdict.feedback());
             project.write(Some(goal), |board| board.change_agent(agent, |agent| agent.tell(told)))?;
         }
+        Ok(())
+    }
+
+    /// A check that cannot give a verdict would fail every turn, and each would be paid for.
+    fn try_checks(&mut self, goal: &GoalEntry) -> Result<()> {
+        let surroundings = self.call.project.surroundings(goal, "check");
+        self.progress.show("trying the check".to_owned());
+        for line in goal.checks() {
+            let verdict = check::run(&surroundings, &shell(line), "", goal.settings().check_timeout_seconds())?;
+            let missing = check::missing_program(&surroundings, line, &verdict);
+            let trial = Trial { passed: verdict.passed(), hung: verdict.timed_out, lacks_program: missing.is_some() };
+            let phrases = self.call.project.phrases().goal(&goal.id).with("verdict", verdict.reason);
+            let phrases = phrases.with("program", missing.unwrap_or_default());
+            match trial.first_verdict() {
+                Ok(passes) if passes.value => {}
+                Ok(_) => self.progress.line(&phrases.fill(FAILING_CHECK_NOTICE)),
+                Err(refusal) => {
+                    self.unusable = Some(phrases.fill(refusal.why));
+                    break;
+                }
+            }
+        }
+        self.tried_checks = goal.checks().to_vec();
         Ok(())
     }
 
@@ -271,14 +320,10 @@ impl Loop<'_> {
         self.audit_failed = false;
         let failure = journal.host_failure();
         let reason = journal.failure.as_ref().map(|failure| failure.reason.clone());
-        self.limit = match failure.map(|kind| (kind, kind.setback())) {
-            Some((kind, Setback::Limited)) => Some(self.longer_limit(kind, &journal)?),
-            Some((_, Setback::Fatal)) => {
-                self.unusable = reason.clone();
-                None
-            }
-            Some((_, Setback::Idle)) | None => None,
-        };
+        self.limit_ends.take();
+        if failure.is_some_and(|kind| kind.setback() == Setback::Fatal) {
+            self.unusable = reason.clone();
+        }
         let aftermath = Aftermath {
             kind: journal.outcome.unwrap_or(MALFORMED_KIND),
             task: journal.plan.task,
@@ -294,14 +339,5 @@ impl Loop<'_> {
                     if agent.idle_turns > 0 { (outside_changes, reason) } else { (0, None) };
             })
         })
-    }
-
-    fn longer_limit(&self, kind: HostFailure, journal: &Journal) -> Result<Limit> {
-        let (since, refusals) =
-            self.limit.as_ref().map_or((Instant::now(), 1), |limit| (limit.since, limit.refusals + 1));
-        let now = self.call.project.store.now()?;
-        let named = journal.attempts.last().and_then(|attempt| attempt.retry_at).filter(|at| *at > now);
-        let retry_at = named.unwrap_or(clock::after(now, backoff(kind, refusals)));
-        Ok(Limit { since, refusals, pause_ends: since.elapsed() + clock::between(now, retry_at), retry_at })
     }
 }

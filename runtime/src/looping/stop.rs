@@ -39,7 +39,7 @@ impl Stop {
         round: &Round,
         unusable: Option<String>,
         idle_cause: Option<String>,
-        retry_at: Option<Timestamp>,
+        backoff_ends: Option<Timestamp>,
     ) -> Result<Stop> {
         let (stop, cause) =
             (round.stop_reason().map_err(|refusal| decision.phrases().refusal(refusal))?, round.stop_cause());
@@ -48,7 +48,7 @@ impl Stop {
         let admission = round.launch.admission().err().map(|refusal| phrases.fill(refusal.why));
         let phrases = phrases
             .with("admission", admission.unwrap_or_default())
-            .with("host_problem", unusable.unwrap_or_default())
+            .with("problem", unusable.unwrap_or_default())
             .with(
                 "idle_cause",
                 idle_cause.unwrap_or_else(|| "it left the workspace, the todos and the gates as they were".to_owned()),
@@ -57,7 +57,7 @@ impl Stop {
         let wake_at = match cause.value.wakes() {
             Wakes::Never => None,
             Wakes::ByGoal => decision.wake_at()?,
-            Wakes::ByProvider => retry_at,
+            Wakes::ByBackoff => backoff_ends,
         };
         Ok(Stop {
             reason: stop.value,
@@ -70,7 +70,7 @@ impl Stop {
     }
 }
 
-/// The flags that raise each used-up cap by as much again.
+/// The flags that raise each used-up cap by as much again, or allow one more attempt under a cap that is not measured.
 pub fn higher_caps(launch: &Launch, caps: &Settings, used: Totals) -> String {
     let again = |used: i64, cap: i64| used.saturating_add(cap.max(1));
     let (attempts, tokens, usd) = (caps.max_attempts, caps.max_tokens, caps.max_cost_usd);
@@ -79,6 +79,7 @@ pub fn higher_caps(launch: &Launch, caps: &Settings, used: Totals) -> String {
         tokens.filter(|_| !launch.has_tokens()).map(|cap| format!("--max-tokens {}", again(used.charged.tokens, cap))),
         usd.filter(|_| !launch.has_money())
             .map(|cap| format!("--max-cost-usd {:.2}", used.charged.usd() + cap.max(0.01))),
+        (launch.tokens_unmeasured || launch.cost_unmeasured).then(|| "--retry".to_owned()),
     ];
     flags.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }

@@ -1,11 +1,11 @@
-//! SIGINT and SIGTERM as something to poll, for the commands that stop in good order.
+//! SIGINT, SIGTERM and SIGHUP as something to poll, for the commands that stop in good order.
 
 use std::os::unix::net::UnixStream;
 use std::sync::OnceLock;
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, poll};
-use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use crate::{Error, Result};
 
@@ -17,6 +17,10 @@ pub fn catch() -> Result<()> {
         let (reader, writer) = UnixStream::pair()?;
         if SIGNALLED.set(reader).is_ok() {
             signal_hook::low_level::pipe::register(SIGINT, writer.try_clone()?)?;
+            // Under `nohup` it stays ignored.
+            if !super::supervisor::is_ignored(SIGHUP) {
+                signal_hook::low_level::pipe::register(SIGHUP, writer.try_clone()?)?;
+            }
             signal_hook::low_level::pipe::register(SIGTERM, writer)?;
         }
         Ok(())

@@ -1,7 +1,9 @@
 //! Running an outside program: its own process group, bounded output, a deadline, and nothing left behind.
 
 pub mod interrupt;
+mod line;
 mod supervisor;
+mod suspend;
 
 use std::collections::VecDeque;
 use std::ffi::OsString;
@@ -17,8 +19,14 @@ use std::path::PathBuf;
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
-use loopx_generated::LOG_MAX_BYTES;
+pub use line::{command_line, shell, simple_commands};
+use loopx_generated::{INTERRUPT_GRACE, LOG_MAX_BYTES, RESULT_GRACE};
 use rustix::event::{PollFd, PollFlags, poll};
+use rustix::process::{Pid, Signal, kill_process};
+use suspend::Suspension;
+
+/// A listener is woken this often even if the program is silent.
+const PULSE: Duration = Duration::from_millis(250);
 
 /// Where and how the programs of one turn or command run.
 pub struct Surroundings {
@@ -34,10 +42,17 @@ pub enum Ending {
     Exited(i32),
     Signalled,
     TimedOut,
-    /// loopx got SIGINT or SIGTERM.
+    /// loopx got a signal to stop.
     Interrupted,
     /// The listener had heard enough.
     Stopped,
+}
+
+impl Ending {
+    /// loopx ended the program.
+    pub fn is_cut_short(self) -> bool {
+        matches!(self, Ending::TimedOut | Ending::Interrupted | Ending::Stopped)
+    }
 }
 
 pub struct Finished {
@@ -46,11 +61,17 @@ pub struct Finished {
     pub output: String,
 }
 
-/// The program's standard input. It closes when all is written, unless it is kept open.
+/// The program's standard input, and a listener's other ways to steer it.
 #[derive(Default)]
 pub struct Input {
     pending: VecDeque<u8>,
+    /// Otherwise it closes when all is written.
     pub keep_open: bool,
+    /// The program gets SIGINT, and a moment to say what it used, before it is ended.
+    pub interrupts_first: bool,
+    /// If set, only what the listener puts here is logged of standard output.
+    pub logged: Option<Vec<u8>>,
+    last_moment: Option<Instant>,
 }
 
 impl Input {
@@ -63,22 +84,15 @@ impl Input {
     pub fn send(&mut self, bytes: impl AsRef<[u8]>) {
         self.pending.extend(bytes.as_ref());
     }
-}
 
-/// Hears standard output as it comes, and may answer or stop the program.
-pub type Listener<'a> = &'a mut dyn FnMut(&[u8], &mut Input) -> ControlFlow<()>;
-
-pub fn shell(line: &str) -> Vec<String> {
-    vec!["sh".into(), "-c".into(), line.into()]
-}
-
-/// The command as someone would type it.
-pub fn command_line(argv: &[String]) -> String {
-    match argv {
-        [shell, flag, line] if shell == "sh" && flag == "-c" => line.clone(),
-        _ => crate::text::shell_line(argv),
+    /// Nothing more is wanted of the program. It is stopped unless it soon exits by itself.
+    pub fn wrap_up(&mut self) {
+        self.last_moment.get_or_insert_with(|| Instant::now() + RESULT_GRACE);
     }
 }
+
+/// Hears standard output as it comes, and nothing now and then. It may answer or stop the program.
+pub type Listener<'a> = &'a mut dyn FnMut(&[u8], &mut Input) -> ControlFlow<()>;
 
 impl Surroundings {
     /// The executable that a name stands for, if there is one.
@@ -113,12 +127,17 @@ impl Surroundings {
         timeout: Option<Duration>,
         listener: Listener,
     ) -> io::Result<Finished> {
-        let (lifeline, far_end) = UnixStream::pair()?;
+        let (mut lifeline, far_end) = UnixStream::pair()?;
+        let suspension = Suspension::defer()?;
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         supervisor::interpose(&mut command, far_end.as_raw_fd(), self.guard.as_ref().map(File::as_raw_fd));
         let mut child = command.spawn()?;
         drop(far_end);
         let mut running = Running {
+            supervisor: Pid::from_child(&child),
+            program: Pid::from_raw(read_number(&mut lifeline)?).ok_or(ErrorKind::InvalidData)?,
+            suspension,
+            deadline: timeout.and_then(|timeout| Instant::now().checked_add(timeout)),
             stdin: child.stdin.take().map(nonblocking).transpose()?,
             streams: [
                 child.stdout.take().map(nonblocking).transpose()?,
@@ -129,11 +148,16 @@ impl Surroundings {
             output: VecDeque::new(),
             cut_short: None,
         };
-        let finished = running.attend(timeout.and_then(|timeout| Instant::now().checked_add(timeout)), listener);
+        let finished = running.attend(listener);
         drop(running);
         child.wait()?;
         finished
     }
+}
+
+fn read_number(lifeline: &mut UnixStream) -> io::Result<i32> {
+    let mut bytes = [0; size_of::<i32>()];
+    lifeline.read_exact(&mut bytes).map(|()| i32::from_ne_bytes(bytes))
 }
 
 fn nonblocking(pipe: impl Into<OwnedFd>) -> io::Result<File> {
@@ -143,6 +167,11 @@ fn nonblocking(pipe: impl Into<OwnedFd>) -> io::Result<File> {
 }
 
 struct Running {
+    supervisor: Pid,
+    program: Pid,
+    suspension: Suspension,
+    /// Of the program's time or, once it is cut short, of the moment that it has to answer SIGINT.
+    deadline: Option<Instant>,
     stdin: Option<File>,
     /// Standard output, then standard error.
     streams: [Option<File>; 2],
@@ -154,42 +183,49 @@ struct Running {
 }
 
 impl Running {
-    fn attend(&mut self, deadline: Option<Instant>, listener: Listener) -> io::Result<Finished> {
+    fn attend(&mut self, listener: Listener) -> io::Result<Finished> {
         loop {
             self.feed();
-            let tree_is_gone = self.wait(deadline)?;
+            let tree_is_gone = self.wait()?;
             // Once the tree is gone the pipes hold a bounded rest; before, one read each keeps the deadline in view.
             for _ in 0..if tree_is_gone { 64 } else { 1 } {
                 self.hear(listener);
             }
             if tree_is_gone {
-                let mut status = [0; size_of::<i32>()];
-                let status =
-                    self.lifeline.read_exact(&mut status).map(|()| ExitStatus::from_raw(i32::from_ne_bytes(status)));
+                let status = read_number(&mut self.lifeline).map(ExitStatus::from_raw);
                 let natural = status.ok().and_then(|status| status.code()).map_or(Ending::Signalled, Ending::Exited);
                 let output = String::from_utf8_lossy(self.output.make_contiguous()).into_owned();
                 return Ok(Finished { ending: self.cut_short.unwrap_or(natural), output });
             }
-            if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-                self.end(Ending::TimedOut);
-            } else if interrupt::arrived() {
-                self.end(Ending::Interrupted);
+            let before = Instant::now();
+            if self.suspension.obey(self.supervisor, self.program) {
+                // Time in which it could not work is not its own.
+                for limit in [&mut self.deadline, &mut self.input.last_moment].into_iter().flatten() {
+                    *limit += before.elapsed();
+                }
+            }
+            self.tell(listener, &[]);
+            let has_come = |limit: Option<Instant>| limit.is_some_and(|limit| Instant::now() >= limit);
+            match self.cut_short {
+                Some(_) if has_come(self.deadline) => self.end_tree(),
+                Some(_) => {}
+                None if has_come(self.input.last_moment) => self.end(Ending::Stopped),
+                None if has_come(self.deadline) => self.end(Ending::TimedOut),
+                None if interrupt::arrived() => self.end(Ending::Interrupted),
+                None => {}
             }
         }
     }
 
     /// Sleeps until there is something to do, and says whether the supervisor has reported.
-    fn wait(&self, deadline: Option<Instant>) -> io::Result<bool> {
+    fn wait(&self) -> io::Result<bool> {
         let mut watched = vec![PollFd::new(&self.lifeline, PollFlags::IN)];
         watched.extend(self.streams.iter().flatten().map(|stream| PollFd::new(stream, PollFlags::IN)));
         let hungry = self.stdin.as_ref().filter(|_| !self.input.pending.is_empty());
         watched.extend(hungry.map(|stdin| PollFd::new(stdin, PollFlags::OUT)));
-        let mut timeout = None;
-        if self.cut_short.is_none() {
-            watched.extend(interrupt::watched());
-            timeout = deadline.and_then(|deadline| deadline.saturating_duration_since(Instant::now()).try_into().ok());
-        }
-        match poll(&mut watched, timeout.as_ref()) {
+        watched.extend(interrupt::watched().filter(|_| self.cut_short.is_none()));
+        let left = self.deadline.map_or(PULSE, |deadline| deadline.saturating_duration_since(Instant::now()));
+        match poll(&mut watched, left.min(PULSE).try_into().ok().as_ref()) {
             Ok(_) | Err(rustix::io::Errno::INTR) => Ok(!watched[0].revents().is_empty()),
             Err(error) => Err(error.into()),
         }
@@ -217,23 +253,47 @@ impl Running {
                 Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {}
                 Ok(0) | Err(_) => self.streams[index] = None,
                 Ok(length) => {
-                    self.output.extend(&buffer[..length]);
-                    self.output.drain(..self.output.len().saturating_sub(LOG_MAX_BYTES as usize));
-                    let listening = index == 0 && self.cut_short != Some(Ending::Stopped);
-                    if listening && listener(&buffer[..length], &mut self.input).is_break() {
-                        self.end(Ending::Stopped);
+                    if index > 0 || self.input.logged.is_none() {
+                        self.log(&buffer[..length]);
+                    }
+                    if index == 0 {
+                        self.tell(listener, &buffer[..length]);
                     }
                 }
             }
         }
     }
 
-    fn end(&mut self, why: Ending) {
-        if self.cut_short.is_none() {
-            self.cut_short = Some(why);
-            // It fails only if the supervisor has already gone.
-            let _ = self.lifeline.shutdown(Shutdown::Write);
+    fn tell(&mut self, listener: Listener, bytes: &[u8]) {
+        let has_heard_enough = self.cut_short == Some(Ending::Stopped) && !self.input.interrupts_first;
+        if !has_heard_enough && listener(bytes, &mut self.input).is_break() {
+            self.end(Ending::Stopped);
         }
+        let logged = self.input.logged.as_mut().map(std::mem::take);
+        self.log(&logged.unwrap_or_default());
+    }
+
+    fn log(&mut self, bytes: &[u8]) {
+        self.output.extend(bytes);
+        self.output.drain(..self.output.len().saturating_sub(LOG_MAX_BYTES as usize));
+    }
+
+    fn end(&mut self, why: Ending) {
+        if self.cut_short.is_some() {
+            return;
+        }
+        self.cut_short = Some(why);
+        if self.input.interrupts_first && kill_process(self.program, Signal::INT).is_ok() {
+            self.deadline = Some(Instant::now() + INTERRUPT_GRACE);
+        } else {
+            self.end_tree();
+        }
+    }
+
+    fn end_tree(&mut self) {
+        self.deadline = None;
+        // It fails only if the supervisor has already gone.
+        let _ = self.lifeline.shutdown(Shutdown::Write);
     }
 }
 

@@ -21,10 +21,19 @@ const PAUSE: Duration = Duration::from_millis(2);
 
 /// Makes the command's child a supervisor of the real program.
 ///
-/// The program's wait status is written to `lifeline` once its tree is gone. `guard` stays open until then.
+/// `lifeline` gets the program's process id at once, and its wait status when its tree is gone. `guard` stays open until then.
 pub fn interpose(command: &mut Command, lifeline: RawFd, guard: Option<RawFd>) {
     // SAFETY: the closure, and all that it calls, is async-signal-safe.
     unsafe { command.pre_exec(move || split(lifeline, guard.unwrap_or(lifeline))) };
+}
+
+/// Whether whoever started loopx told it to ignore a signal.
+pub fn is_ignored(signal: c_int) -> bool {
+    // SAFETY: with no new action, the call only reads.
+    unsafe {
+        let mut action: libc::sigaction = zeroed();
+        libc::sigaction(signal, null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+    }
 }
 
 /// Returns in the program's process only.
@@ -51,6 +60,7 @@ unsafe fn split(lifeline: RawFd, guard: RawFd) -> io::Result<()> {
             program => {
                 libc::setpgid(program, program);
                 libc::dup2(lifeline, LIFELINE);
+                libc::write(LIFELINE, (&raw const program).cast(), size_of::<pid_t>());
                 libc::dup2(guard, LIFELINE + 1);
                 close_from(LIFELINE + 2);
                 let mut tree = Tree { program, status: None };

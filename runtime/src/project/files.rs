@@ -1,16 +1,16 @@
 //! Writing files so that a crash leaves the old content or the new, never a part.
 
 use std::fs::{self, File, Permissions, TryLockError};
-use std::io::Write;
+use std::io::{Read, Write};
 use std::os::unix::fs::{FileExt, PermissionsExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use loopx_generated::LOCK_TIMEOUT;
 
 use super::folder_of;
 use crate::Result;
-use crate::error::AtPath;
+use crate::error::{AtPath, refuse};
 
 /// A file that people edit.
 pub fn read_text(path: &Path) -> std::io::Result<String> {
@@ -56,6 +56,44 @@ pub fn replace_ending(path: &Path, from: usize, old_length: usize, ending: &str)
         file.set_len((from + ending.len()) as u64)
     };
     write().cannot("write", path)
+}
+
+/// Closes a file or folder to other users. Only its owner can, and anyone else has nothing to close.
+pub fn make_private(path: &Path) {
+    if let Some(mode) = path.metadata().ok().map(|found| found.permissions().mode()).filter(|mode| mode & 0o077 != 0) {
+        let _ = fs::set_permissions(path, Permissions::from_mode(mode & !0o077));
+    }
+}
+
+/// Writes a file that `ours` knows by its first bytes, or that is new or empty, so that a slip destroys nothing.
+pub fn replace_own<T>(
+    path: &Path,
+    (what, ours): (&str, fn(&[u8]) -> bool),
+    mode: u32,
+    fill: impl FnOnce(&File) -> Result<T>,
+) -> Result<T> {
+    let real = path.canonicalize().or_else(|_| std::path::absolute(path)).cannot("find", path)?;
+    let mut start = Vec::new();
+    let is_read = real.is_file() && File::open(&real).and_then(|file| file.take(4096).read_to_end(&mut start)).is_ok();
+    if real.exists() && !(is_read && (start.trim_ascii().is_empty() || ours(&start))) {
+        refuse!("{} exists and is not {what}; name another file", path.display());
+    }
+    replace_with(&real, mode, fill)
+}
+
+/// Keeps the text of an edited file that is about to be replaced. The latest has the plain name.
+pub fn set_aside(path: &Path) -> Result<PathBuf> {
+    let kept = edited(path);
+    if kept.exists() {
+        let older = super::goals::unused(&kept.to_string_lossy(), |name| Path::new(name).exists());
+        fs::rename(&kept, older).cannot("move", &kept)?;
+    }
+    let bytes = fs::read(path).cannot("read", path)?;
+    replace_with(&kept, 0o666, |mut draft| draft.write_all(&bytes).cannot("write", &kept)).map(|()| kept.clone())
+}
+
+pub fn edited(path: &Path) -> PathBuf {
+    path.with_added_extension("edited")
 }
 
 /// Opens an empty file that exists only to be locked.

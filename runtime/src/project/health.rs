@@ -8,20 +8,27 @@ use serde::Serialize;
 
 use super::Project;
 use super::registry::{GoalEntry, Registry, is_safe_goal_id};
+use super::spelling::Misspelt;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Finding {
     pub fault: HealthFault,
     /// What is wrong, and how to mend it.
     pub message: String,
+    #[serde(skip)]
+    pub command: String,
 }
 
 impl Project {
     pub fn health(&self, registry: &Registry, goal: &GoalEntry) -> Vec<Finding> {
         let mut findings = Vec::new();
+        let misspelt = goal.misspelt();
         let mut note = |fault: HealthFault, problem: String| {
             let phrases = self.phrases().goal(&goal.id).with("registry", self.registry_path.to_string_lossy());
-            findings.push(Finding { fault, message: format!("{problem}; {}", phrases.fill(fault.mend())) });
+            let phrases = phrases.flag("unset", "--unset", misspelt.iter().map(|it| it.key.as_str()));
+            let command = phrases.fill(fault.command());
+            let message = format!("{problem}; {}", phrases.with("command", &command).fill(fault.mend()));
+            findings.push(Finding { fault, message, command });
         };
         let twice = registry.goals.iter().filter(|other| other.id == goal.id).count() > 1;
         if twice || !is_safe_goal_id(&goal.id) {
@@ -50,6 +57,12 @@ impl Project {
         }
         for breach in goal.settings().clone().check(&|_| false).err().into_iter().flatten() {
             note(HealthFault::BadSetting, format!("the setting {breach}"));
+        }
+        for Misspelt { key, meant } in &misspelt {
+            note(
+                HealthFault::UnknownSetting,
+                format!("the key `{key}` binds nothing, and the nearest name is `{meant}`"),
+            );
         }
         findings
     }

@@ -1,7 +1,7 @@
 //! The index of this user's projects, for commands that look at all of them.
 
 use std::collections::BTreeSet;
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use loopx_generated::cli::Globals;
@@ -48,9 +48,15 @@ fn add(runtime_root: &Path, registry: &Path) -> Result<()> {
     if registries(runtime_root)?.contains(registry) {
         return Ok(());
     }
-    let _lock = files::lock(&runtime_root.join("projects.lock"))?;
+    change(runtime_root, |registries| registries.insert(registry.to_owned())).map(drop)
+}
+
+/// Says whether `change` did, as it says itself.
+pub fn change(runtime_root: &Path, change: impl FnOnce(&mut BTreeSet<PathBuf>) -> bool) -> Result<bool> {
+    let (_lock, path) = (files::lock(&runtime_root.join("projects.lock"))?, runtime_root.join(FILE));
     let mut index = Index { registries: registries(runtime_root)? };
-    index.registries.insert(registry.to_owned());
-    let text = serde_json::to_string_pretty(&index).cannot("list", registry)?;
-    files::replace(&runtime_root.join(FILE), &text)
+    let changed = change(&mut index.registries);
+    let text = serde_json::to_string_pretty(&index).cannot("write", &path)?;
+    files::replace_with(&path, 0o600, |mut draft| draft.write_all(text.as_bytes()).cannot("write", &path))?;
+    Ok(changed)
 }

@@ -9,7 +9,10 @@ pub mod locate;
 mod place;
 pub mod registry;
 mod saved;
+pub mod seal;
 pub mod sharing;
+mod shelter;
+mod spelling;
 pub mod state_file;
 mod upkeep;
 
@@ -27,13 +30,14 @@ use sharing::Exchange;
 use crate::error::refuse;
 use crate::phrases::Phrases;
 use crate::process::Surroundings;
-use crate::store::{PASSWORD_VARIABLE, Store};
+use crate::store::{PASSWORD_VARIABLE, Seal, Store};
+use crate::workspace::Watch;
 use crate::{Error, Result};
 
 /// Set for hosts and validators, and holds the key of their turn.
-const TURN_KEY_VARIABLE: &str = "LOOPX_TURN_KEY";
-/// Set beside it, and holds the path of that turn's registry.
-const TURN_REGISTRY_VARIABLE: &str = "LOOPX_TURN_REGISTRY";
+pub const TURN_KEY_VARIABLE: &str = "LOOPX_TURN_KEY";
+/// Set beside it, and holds the path of that turn's registry. Agents strip a variable with KEY in its name.
+pub const TURN_REGISTRY_VARIABLE: &str = "LOOPX_TURN_REGISTRY";
 
 pub struct Project {
     pub registry_path: PathBuf,
@@ -43,8 +47,7 @@ pub struct Project {
     pub global_args: Vec<String>,
     pub store: Store,
     saved: SavedRegistry,
-    /// This process has offered the checkout's state files to a shared store.
-    exchanged: Cell<bool>,
+    has_written: Cell<bool>,
 }
 
 impl Project {
@@ -85,6 +88,11 @@ impl Project {
         Surroundings { folder: self.workspace(goal).to_owned(), env, guard: None }
     }
 
+    /// What an agent's turns change in a folder.
+    pub fn watch(&self, goal: &str, agent: &str, folder: &Path) -> Watch {
+        Watch::of(self.folder(), goal, agent, folder)
+    }
+
     pub fn phrases(&self) -> Phrases {
         Phrases::new(&self.global_args)
     }
@@ -102,8 +110,30 @@ impl Project {
         };
         match self.store.registry_text()? {
             Some(text) => self.saved.parse(&text, parse_shared),
-            None => Ok(self.saved.read(&self.registry_path)?.unwrap_or_else(|| Registry::new().into())),
+            None => match self.store.seal()? {
+                Some(seal) => self.saved.parse(&seal.registry, |text| Registry::parse(text, &self.registry_path)),
+                None => Ok(self.saved.read(&self.registry_path)?.unwrap_or_else(|| Registry::new().into())),
+            },
         }
+    }
+
+    pub fn before_write(&self) {
+        if !self.has_written.get() {
+            self.tend_checkout();
+        }
+    }
+
+    /// Shelters the state folder, and takes the owner's edits to a shared store.
+    fn tend_checkout(&self) {
+        self.has_written.set(true);
+        shelter::from_git(self.folder());
+        self.keep_in_step(Exchange::Both);
+    }
+
+    /// The agent reads the state file, which other checkouts may have outdated. An earlier turn may have run `git init`.
+    pub fn prepare_checkout(&self, goal: &str) -> Result<()> {
+        self.tend_checkout();
+        self.store.address().map_or(Ok(()), |_| self.list_todos_in_state_file(goal))
     }
 
     /// Changes the registry under the store's write lock. Without `execute` the change is only tried.
@@ -113,6 +143,7 @@ impl Project {
         }
         self.forbid_writes_in_turn()?;
         let tx = self.store.begin("", true)?;
+        self.review_seal(&tx, None)?;
         let before = self.registry()?;
         let mut registry = Registry::clone(&before);
         let outcome = change(&mut registry)?;
@@ -123,9 +154,10 @@ impl Project {
                 Some(_) => tx.put_registry(&registry)?,
                 None => files::replace(&self.registry_path, &text)?,
             }
+            self.store.seal()?.map(|seal| tx.put_seal(&Seal { registry: text, ..seal })).transpose()?;
         }
         tx.commit()?;
-        self.keep_in_step(Exchange::Both);
+        self.tend_checkout();
         Ok(outcome)
     }
 
@@ -136,9 +168,12 @@ impl Project {
 
 /// A host changes its project through its result alone. Other projects, such as its tests make, stay open to it.
 fn forbid_writes_in_turn(registry: &Path) -> Result<()> {
-    let in_turn = std::env::var_os(TURN_KEY_VARIABLE).is_some_and(|key| !key.is_empty());
-    if in_turn && std::env::var_os(TURN_REGISTRY_VARIABLE).is_none_or(|governed| governed == registry) {
-        refuse!("inside a turn ({TURN_KEY_VARIABLE} is set) loopx only reads; put the change in the turn's result");
+    let set = |name| std::env::var_os(name).filter(|value| !value.is_empty());
+    if set(TURN_REGISTRY_VARIABLE).map_or(set(TURN_KEY_VARIABLE).is_some(), |governed| governed == registry) {
+        refuse!(
+            "inside a turn ({TURN_KEY_VARIABLE} or {TURN_REGISTRY_VARIABLE} is set) loopx only reads; \
+             put the change in the turn's result"
+        );
     }
     Ok(())
 }

@@ -10,7 +10,7 @@ use super::engine::Engine;
 use super::registry::Registry;
 use super::saved::SavedRegistry;
 use super::sharing::Exchange;
-use super::{Project, files, folder_of, forbid_writes_in_turn, locate};
+use super::{Project, files, folder_of, forbid_writes_in_turn, locate, shelter};
 use crate::error::{AtPath, refuse};
 use crate::store::Store;
 use crate::{Error, Result};
@@ -47,7 +47,7 @@ impl Place {
                 (named, workspace)
             }
             (None, Some((path, workspace))) => (path, Some(workspace)),
-            (None, None) => (locate::registry_in(&start), Some(start.clone())),
+            (None, None) => (locate::registry_in(&locate::new_in(&start).root), Some(start.clone())),
         };
         let engine = Engine::named(globals, &mut global_args)?;
         Ok(Place { start, registry_path, workspace, global_args, engine, saved: SavedRegistry::default() })
@@ -58,7 +58,8 @@ impl Place {
         let mut place = Place::find(globals, folder)?;
         let elsewhere = folder.is_some() && place.workspace.as_ref() != Some(&place.start);
         if elsewhere && globals.registry.is_none() {
-            (place.registry_path, place.workspace) = (locate::registry_in(&place.start), Some(place.start.clone()));
+            let new = locate::new_in(&place.start);
+            (place.registry_path, place.workspace) = (locate::registry_in(&new.root), Some(new.workspace));
         }
         Ok(place)
     }
@@ -95,16 +96,12 @@ impl Place {
     }
 
     pub(super) fn make_folder(&self) -> Result<()> {
-        let folder = folder_of(&self.registry_path);
-        std::fs::create_dir_all(folder).cannot("create", folder)?;
-        if folder.ends_with(locate::STATE_FOLDER) && !folder.join(".gitignore").exists() {
-            files::replace(&folder.join(".gitignore"), "*\n")?;
-        }
-        Ok(())
+        shelter::make_folder(folder_of(&self.registry_path))
     }
 
     /// A shared project that its server does not have is never made anew, since the address may be wrong.
     fn open_store(self, registry: Option<&Registry>, create: bool) -> Result<Project> {
+        shelter::from_other_users(folder_of(&self.registry_path));
         let store = match (self.server(registry)?, registry.and_then(|registry| registry.project_id.as_deref())) {
             (None, _) => Store::open(folder_of(&self.registry_path), create)?,
             (Some(address), Some(id)) => Store::connect(address, id, false)?,
@@ -117,7 +114,7 @@ impl Place {
 
     pub(super) fn with_store(self, store: Store) -> Project {
         let Place { registry_path, workspace, global_args, saved, .. } = self;
-        Project { registry_path, workspace, global_args, store, saved, exchanged: Cell::new(false) }
+        Project { registry_path, workspace, global_args, store, saved, has_written: Cell::new(false) }
     }
 }
 

@@ -14,7 +14,7 @@ use crate::state::WriteScope;
 use crate::text::{one_line, without_bom};
 use crate::{Error, Result};
 
-type Unknown = Map<String, Value>;
+pub type Unknown = Map<String, Value>;
 
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -172,6 +172,16 @@ impl Registry {
 impl GoalEntry {
     pub fn settings(&self) -> &Settings {
         &self.settings.known
+    }
+
+    /// The owner's `--check` lines.
+    pub fn checks(&self) -> &[String] {
+        self.settings().check_.as_deref().unwrap_or_default()
+    }
+
+    /// The owner's `--done-when` lines.
+    pub fn audits(&self) -> &[String] {
+        self.settings().done_when.as_deref().unwrap_or_default()
     }
 
     pub fn agents(&self) -> &[String] {

@@ -4,13 +4,12 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::path::Path;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
 use super::registry::{GoalEntry, Registry};
-use super::{Place, Project, files, forbid_writes_in_turn, goals, locate, read_registry, state_file};
+use super::{Place, Project, files, forbid_writes_in_turn, locate, read_registry, state_file};
 use crate::error::{AtPath, refuse};
 use crate::output::to_value;
 use crate::store::{Address, Store, Tx};
@@ -120,7 +119,6 @@ impl Project {
         if self.store.address().is_none() || self.forbid_writes_in_turn().is_err() {
             return;
         }
-        self.exchanged.set(self.exchanged.get() || exchange == Exchange::Both);
         match self.exchange(exchange) {
             // The next use of the store says so.
             Ok(()) | Err(Error::Unreachable(_)) => {}
@@ -128,19 +126,6 @@ impl Project {
                 crate::output::note(&format!("warning: this checkout's files are not in step with the store: {error}"))
             }
         }
-    }
-
-    /// A command's first write takes the owner's edits along.
-    pub fn before_write(&self) {
-        if !self.exchanged.get() {
-            self.keep_in_step(Exchange::Both);
-        }
-    }
-
-    /// The agent reads the state file, which other checkouts may have outdated.
-    pub fn prepare_checkout(&self, goal: &str) -> Result<()> {
-        self.keep_in_step(Exchange::Both);
-        self.store.address().map_or(Ok(()), |_| self.list_todos_in_state_file(goal))
     }
 
     /// Guards the checkout's files of a shared project, so that no machine waits for another's disk.
@@ -167,7 +152,9 @@ impl Project {
                 Move::Fetch | Move::GiveWay => {
                     let path = self.state_file(goal);
                     if matches!(how, Move::GiveWay) {
-                        set_aside(&path, "was changed in another checkout too, whose text it now has")?;
+                        let (kept, why) = (files::set_aside(&path)?, "was changed in another checkout too");
+                        let (path, kept) = (path.display(), kept.display());
+                        crate::output::note(&format!("warning: {path} {why}; your edit is kept in {kept}"));
                     }
                     let text = self.store.state_file(&goal.id)?.unwrap_or_default();
                     files::replace(&path, &text)?;
@@ -180,10 +167,7 @@ impl Project {
         let now = self.store.now()?;
         tx.commit()?;
         if copy.goals != registry.goals && digest_of(&copy.goals) != shared.goals_digest {
-            set_aside(
-                &self.registry_path,
-                "is only a copy of the store's goals, which `loopx configure-goal` changes",
-            )?;
+            self.set_edit_aside("is only a copy of the store's goals, which `loopx configure-goal` changes")?;
         }
         shared.goals_digest = digest_of(&registry.goals);
         files::replace(
@@ -236,12 +220,4 @@ impl Project {
 
 fn digest_of(goals: &[GoalEntry]) -> String {
     digest(&[&to_value(goals).to_string()])
-}
-
-/// Keeps an edited file that is about to be replaced.
-fn set_aside(path: &Path, why: &str) -> Result<()> {
-    let kept = goals::unused(&format!("{}.edited", path.display()), |name| Path::new(name).exists());
-    files::replace(Path::new(&kept), &fs::read_to_string(path).cannot("read", path)?)?;
-    crate::output::note(&format!("warning: {} {why}; your edit is kept in {kept}", path.display()));
-    Ok(())
 }

@@ -3,18 +3,16 @@
 use jiff::Timestamp;
 use loopx_generated::ROW_TEXT_MAX_BYTES;
 
-use crate::privacy::is_private;
+use crate::privacy::mask;
 use crate::screen::{grouped, local};
 use crate::text::{clip, flat};
 
 /// Rows that a list shows before it is opened.
 const OPEN_ROWS: usize = 12;
 
-/// Text that stays text, in an element or a quoted attribute. What looks like a secret or a local path is left out.
+/// Text that stays text, in an element or a quoted attribute. Secrets and home folders are masked.
 pub fn text(stored: &str) -> String {
-    if is_private(stored) {
-        return "[withheld: it holds a local path or a secret]".to_owned();
-    }
+    let stored = &mask(stored);
     let escapes = [("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ("\"", "&quot;")];
     escapes
         .iter()

@@ -6,6 +6,7 @@ mod page;
 mod story;
 mod timeline;
 
+use std::io::Write;
 use std::path::PathBuf;
 
 use loopx_generated::cli::{Globals, Report};
@@ -14,8 +15,8 @@ use serde::Serialize;
 use crate::Result;
 use crate::error::AtPath;
 use crate::output::Reply;
-use crate::project::Project;
 use crate::project::goals::check_goal_id;
+use crate::project::{Project, files};
 use crate::text::flat;
 
 #[derive(Serialize)]
@@ -35,7 +36,8 @@ pub fn report(globals: &Globals, args: Report) -> Result<Written> {
         None => check_goal_id(&goal_id).map(|()| project.folder().join(format!("reports/{goal_id}.html")))?,
     };
     path.parent().map_or(Ok(()), std::fs::create_dir_all).cannot("write", &path)?;
-    std::fs::write(&path, page::page(&story)).cannot("write", &path)?;
+    let write = |mut draft: &std::fs::File| draft.write_all(page::page(&story).as_bytes()).cannot("write", &path);
+    files::replace_own(&path, ("a report", page::is_report), 0o666, write)?;
     Ok(Written { goal_id, path, turns: story.status.turns })
 }
 

@@ -11,6 +11,11 @@ use super::timeline::timeline;
 use crate::screen::{counted, dollars, grouped, local, roughly, spoken};
 use crate::state::{Run, Todo};
 
+/// By the title that [`page`] gives it.
+pub fn is_report(start: &[u8]) -> bool {
+    start.starts_with(b"<!doctype html>") && String::from_utf8_lossy(start).contains(" · LoopX</title>\n<style>")
+}
+
 pub fn page(story: &Story) -> String {
     let status = &story.status;
     let deliveries: Vec<_> = story.deliveries.rows.iter().map(|run| delivery(story, run)).collect();
@@ -106,6 +111,7 @@ fn todo(todo: &Todo) -> String {
     let (tone, state) = match end.map(|end| (end.superseded, end.outcome)) {
         Some((true, _)) => ("calm", "superseded"),
         Some((_, Some(GateOutcome::Approve))) => ("good", "approved"),
+        Some((_, Some(GateOutcome::Answer))) => ("good", "answered"),
         Some((_, Some(GateOutcome::Reject))) => ("bad", "rejected"),
         Some((_, Some(GateOutcome::Cancel))) => ("calm", "cancelled"),
         _ if todo.status == TodoStatus::Done => ("good", "done"),
@@ -113,7 +119,8 @@ fn todo(todo: &Todo) -> String {
     };
     let about = [
         end.map(|end| time(end.at)),
-        end.and_then(|end| end.by.as_deref()).or(todo.claimed_by.as_deref()).map(text),
+        (todo.relayed_by().map(|agent| format!("relayed by {}", text(agent))))
+            .or(end.and_then(|end| end.by.as_deref()).or(todo.claimed_by.as_deref()).map(text)),
         todo.gate.as_ref().and_then(|gate| gate.scope.as_ref()).map(|scope| text(&scope.to_string())),
         todo.reason.as_deref().map(text),
         end.and_then(|end| end.evidence.as_deref()).map(text),
@@ -138,7 +145,7 @@ fn delivery(story: &Story, run: &Run) -> String {
     let commit = run.commit.as_deref().map(|hash| hash.get(..COMMIT_DIGITS).unwrap_or(hash)).unwrap_or_default();
     format!(
         "{}<div>{what}{}</div><div>{}{}</div><code>{}</code>",
-        time(run.generated_at),
+        time(run.time()),
         aside(about.map(text)),
         text(proof),
         aside(claims),

@@ -109,7 +109,7 @@ impl Story {
             runs.into_iter().for_each(|run| story.add_run(run));
         }
         story.marks.sort_by_key(|mark| mark.at);
-        story.spends.reverse();
+        story.spends.sort();
         let delivered = story.deliveries.rows.iter().map(|run| run.todo_id.as_deref());
         for id in story.turns.iter().map(Journal::todo_id).chain(delivered).flatten() {
             story.titles.extend(board.tx.todo(id)?.map(|todo| (todo.id, todo.title)));
@@ -135,7 +135,7 @@ impl Story {
 
     fn add_run(&mut self, run: Run) {
         if run.kind == RunKind::Spend && !run.voided {
-            self.spends.push((run.generated_at, run.slots.unwrap_or(0)));
+            self.spends.push((run.time(), run.slots.unwrap_or(0)));
         } else if run.kind == RunKind::Writeback {
             self.deliveries.total += 1;
             if self.deliveries.total <= REPORT_ROWS {

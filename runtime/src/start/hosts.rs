@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::Situation;
 use crate::board::Board;
+use crate::decision::describe_boundary;
 use crate::phrases::Phrases;
 
 #[derive(Serialize)]
@@ -56,13 +57,14 @@ impl Situation {
     }
 }
 
-/// The body, and the phrases that filled it.
+/// The body, and the phrases that filled it. It spells the boundary out if `room` characters hold that; every decision has it too.
 pub fn task_body(
     board: &Board,
     agent: &str,
     host: AgentType,
     profile: RuntimeProfile,
     capabilities: &[String],
+    room: usize,
 ) -> (String, Phrases) {
     let phrases = phrases(board.phrases().agent(agent), host, profile)
         .capabilities(capabilities)
@@ -72,6 +74,10 @@ pub fn task_body(
         .with("poll_limit", UNCHANGED_POLL_LIMIT.to_string());
     let guard = phrases.json_command(ASK_QUOTA);
     let guard = if profile.heartbeat() { phrases.clone().with("guard", guard).fill(HEARTBEAT_GUARD) } else { guard };
-    let turn = phrases.clone().with("guard", guard).fill(TURN_INSTRUCTIONS.trim_end());
-    (phrases.clone().with("turn", turn).fill(host.body().trim_end()), phrases)
+    let body = |boundary: &str| {
+        let turn = phrases.clone().with("guard", &guard).with("boundary", boundary).fill(TURN_INSTRUCTIONS.trim_end());
+        phrases.clone().with("turn", turn).fill(host.body().trim_end())
+    };
+    let whole = body(format!("\n{}", describe_boundary(&board.goal.boundary())).trim_end());
+    (if whole.chars().count() <= room { whole } else { body("") }, phrases)
 }

@@ -89,7 +89,14 @@ fn skill_phrases(common: Phrases, surface: SkillSurface, command: SlashCommand) 
         }
     };
     let cli_reference = common.fill(command.cli_reference());
+    let rules: Vec<_> = match command {
+        SlashCommand::Loopx => {
+            SKILL_COMMANDS.iter().map(|words| CLAUDE_SKILL_RULE.replace("{command}", words)).collect()
+        }
+        _ => vec![CLAUDE_GLOBAL_RULE.replace("{cli_reference}", &cli_reference)],
+    };
     let phrases = common
+        .with("allowed_tools", yaml(&rules.join(", ")))
         .with("name", command.as_str())
         .with("intent", command.intent())
         .with("description", yaml(command.intent()))

@@ -7,7 +7,7 @@ use loopx_generated::{Convergence, FEEDBACK_MAX_ITEMS, Host, Usage};
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::TodoRef;
+use super::{TodoRef, is_default};
 
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -29,6 +29,11 @@ pub struct AgentState {
     pub idle_turns: i64,
     pub idle_at_change: i64,
     pub idle_cause: Option<String>,
+    pub limit: Option<Limit>,
+    pub rest: Option<Rest>,
+    /// Waits that named no time, since the last writeback.
+    #[serde(skip_serializing_if = "is_default")]
+    pub waits: usize,
     /// Paths outside the write scope that a turn left changed, each with a digest of what it held before.
     pub strays: BTreeMap<String, Option<String>>,
     /// The todo for which the workspace was changed since the last writeback. A failed turn's work is still there.
@@ -37,12 +42,33 @@ pub struct AgentState {
     pub conversations: Vec<Conversation>,
 }
 
+/// A provider that turned the last attempts away.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Limit {
+    pub host: Host,
+    pub since: Timestamp,
+    pub refusals: usize,
+    pub until: Timestamp,
+}
+
+/// A pause after a turn that had to wait, and had no todo to defer.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rest {
+    pub since: Timestamp,
+    pub until: Timestamp,
+    /// The goal's count of changes then. Any other ends it.
+    pub at_change: i64,
+}
+
 /// A cooperative turn that was offered a spend.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct OpenTick {
     pub instance: String,
     /// Each todo that a decision under this id selected, the latest last.
     pub todos: Vec<TodoRef>,
+    /// The workspace's fingerprint when it began, if the goal has a check.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub workspace: Option<String>,
 }
 
 /// The host's last word on its schedule.
@@ -69,13 +95,13 @@ pub struct Conversation {
 
 impl AgentState {
     pub fn tell(&mut self, feedback: String) {
-        keep_latest(&mut self.feedback, feedback);
+        say_last(&mut self.feedback, feedback);
+        self.feedback.drain(..self.feedback.len().saturating_sub(FEEDBACK_MAX_ITEMS as usize));
     }
 }
 
-/// Adds to a bounded list of things that a host is told.
-pub fn keep_latest(told: &mut Vec<String>, words: String) {
+/// Adds to the things that a host is told, none of them twice.
+pub fn say_last(told: &mut Vec<String>, words: String) {
     told.retain(|known| *known != words);
     told.push(words);
-    told.drain(..told.len().saturating_sub(FEEDBACK_MAX_ITEMS as usize));
 }

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use loopx_generated::{Declared, Role, Standing, TodoStatus, Usage};
 use serde::{Deserialize, Serialize};
+use serde_with::{As, DefaultOnNull, OneOrMany, Same};
 
-use super::Todo;
+use super::{Todo, is_default};
 use crate::clock;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -31,6 +32,12 @@ pub struct GoalState {
     pub surface_streak: i64,
     pub runs: i64,
     pub last_run_at: Option<Timestamp>,
+    /// The date of the latest run whose own time is earlier than that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub misdated_until: Option<Timestamp>,
+    /// The gates that agents closed for the owner, the latest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub relayed: Vec<String>,
     /// Slots spent over the goal's life, less voids.
     pub slots_spent: i64,
     pub turns: i64,
@@ -43,7 +50,8 @@ pub struct GoalState {
 pub struct Closeout {
     pub at: Timestamp,
     /// The audit that passed, if the goal had one.
-    pub audit: Option<String>,
+    #[serde(with = "As::<DefaultOnNull<OneOrMany<Same>>>")]
+    pub audit: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -66,6 +74,18 @@ pub struct Totals {
     pub unreported: i64,
     pub charged: Consumption,
     pub dearest: Consumption,
+    /// The attempts that reported both tokens and cost, which give a price.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub priced: Consumption,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unmeasured: Unmeasured,
+}
+
+/// The caps under which an attempt could not be charged.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Unmeasured {
+    pub tokens: bool,
+    pub cost: bool,
 }
 
 impl GoalState {
@@ -132,10 +152,17 @@ impl Totals {
     pub fn report(&mut self, provisional: Consumption, usage: &Usage) -> Consumption {
         let tokens = [usage.input_tokens, usage.output_tokens].into_iter().flatten().reduce(i64::saturating_add);
         let microdollars = usage.cost_usd.map(Consumption::microdollars);
+        let at_usual_price = |tokens: i64| {
+            let Consumption { tokens: priced, microdollars } = self.priced;
+            if priced > 0 { (tokens as f64 * microdollars as f64 / priced as f64).ceil() as i64 } else { 0 }
+        };
         let charge = Consumption {
             tokens: tokens.unwrap_or(provisional.tokens),
-            microdollars: microdollars.unwrap_or(provisional.microdollars),
+            microdollars: microdollars.unwrap_or(provisional.microdollars.max(tokens.map_or(0, at_usual_price))),
         };
+        if tokens.is_some() && microdollars.is_some() {
+            self.priced = self.priced.combine(charge, i64::saturating_add);
+        }
         self.unreported -= i64::from(tokens.is_some() || microdollars.is_some());
         self.charged = self.charged.combine(provisional, i64::saturating_sub).combine(charge, i64::saturating_add);
         self.dearest = self.dearest.combine(charge, i64::max);

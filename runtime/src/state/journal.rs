@@ -109,8 +109,6 @@ pub struct WorkspaceChanges {
     pub any: bool,
     /// Changed paths outside the write scope, each with a digest of what it held before.
     pub strays: BTreeMap<String, Option<String>>,
-    /// The commit that those digests are relative to.
-    pub commit: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -2,7 +2,7 @@
 
 use loopx_generated::{Reach, ScopeKind};
 
-use super::{DecisionScope, ResumeWhen, Todo};
+use super::{DecisionScope, Todo};
 use crate::text::digest;
 
 /// A key that leads from one todo to others without a scan.
@@ -54,9 +54,7 @@ impl Todo {
             keys.extend(by_scope.map(|scope| Link::Asks(scope.kind, &scope.key).key()));
             keys.extend(gate.todo_id.as_deref().map(|id| Link::About(id).key()));
         }
-        if let Some(ResumeWhen::TodoDone(id)) = &self.resume_when {
-            keys.push(Link::After(id).key());
-        }
+        keys.extend(self.awaited().map(|id| Link::After(id).key()));
         keys.sort();
         keys.dedup();
         keys

@@ -9,8 +9,8 @@ mod scope;
 mod tally;
 mod todo;
 
-pub use agent::{AgentState, CadenceRecord, Conversation, OpenTick, keep_latest};
-pub use goal::{Closeout, Consumption, GoalState, Hold, Totals};
+pub use agent::{AgentState, CadenceRecord, Conversation, Limit, OpenTick, Rest, say_last};
+pub use goal::{Closeout, Consumption, GoalState, Hold, Totals, Unmeasured};
 pub use journal::*;
 pub use link::Link;
 use loopx_generated::Streak;

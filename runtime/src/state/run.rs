@@ -24,6 +24,8 @@ pub enum RunKind {
 pub struct Run {
     /// Unique in its goal.
     pub generated_at: Timestamp,
+    /// When it happened, if an earlier run under a clock that was ahead has pushed its date away from that.
+    pub clock: Option<Timestamp>,
     pub kind: RunKind,
     pub classification: String,
     pub agent_id: Option<String>,
@@ -42,6 +44,8 @@ pub struct Run {
     /// The commit that the workspace was at.
     pub commit: Option<String>,
     pub vision: Option<String>,
+    /// What the spec decided of a writeback. A store of version 1 has not kept it.
+    pub earned: Option<bool>,
     /// A writeback that has earned a spend and not had it.
     #[serde(skip_serializing_if = "is_default")]
     pub unspent: bool,
@@ -61,6 +65,12 @@ pub struct Check {
     pub proof: Proof,
     pub says: String,
     pub command: Option<String>,
+}
+
+impl Run {
+    pub fn time(&self) -> Timestamp {
+        self.clock.unwrap_or(self.generated_at)
+    }
 }
 
 impl RunKind {

@@ -93,6 +93,6 @@ impl WriteScope<'_> {
             };
             entry == "." || Path::new(path).ancestors().filter(|part| !part.as_os_str().is_empty()).any(names)
         };
-        self.0.is_empty() || self.0.iter().any(within)
+        self.0.is_empty() || !path.starts_with("../") && self.0.iter().any(within)
     }
 }

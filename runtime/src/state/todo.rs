@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use loopx_generated::support::parse_time;
 use loopx_generated::*;
 use serde::{Deserialize, Serialize};
-use serde_with::skip_serializing_none;
+use serde_with::{As, OneOrMany, Same, skip_serializing_none};
 
 use super::{DecisionScope, is_default};
 use crate::{Error, Result};
@@ -43,7 +43,11 @@ pub struct Todo {
     #[serde(default, skip_serializing_if = "is_default")]
     pub required_write_scopes: Vec<String>,
     pub validator: Option<Vec<String>>,
-    pub resume_when: Option<ResumeWhen>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub validator_by_agent: bool,
+    /// It waits for all of these.
+    #[serde(default, skip_serializing_if = "is_default", with = "As::<OneOrMany<Same>>")]
+    pub resume_when: Vec<ResumeWhen>,
     pub reason: Option<String>,
     pub note: Option<String>,
     /// A gate's refusal blocked it, so a later approval releases it.
@@ -96,6 +100,8 @@ pub struct Completion {
     pub at: Timestamp,
     /// The agent, or none for the owner.
     pub by: Option<String>,
+    /// For a gate: the agent from whose shell it was closed.
+    pub shell: Option<AgentShell>,
     /// A digest of the request, by which an exact repeat is known.
     pub request: String,
     pub evidence: Option<String>,
@@ -141,7 +147,8 @@ impl Todo {
             approved_scopes: Vec::new(),
             required_write_scopes: Vec::new(),
             validator: None,
-            resume_when: None,
+            validator_by_agent: false,
+            resume_when: Vec::new(),
             reason: None,
             note: None,
             refused: false,
@@ -166,6 +173,14 @@ impl Todo {
         TodoRef { id: self.id.clone(), revision: self.revision }
     }
 
+    /// The ids of the todos that it waits for.
+    pub fn awaited(&self) -> impl Iterator<Item = &str> {
+        self.resume_when.iter().filter_map(|condition| match condition {
+            ResumeWhen::TodoDone(id) => Some(id.as_str()),
+            ResumeWhen::At(_) => None,
+        })
+    }
+
     /// The one agent that it concerns, or the empty text.
     pub fn claimant(&self) -> &str {
         let blocked = self.gate.as_ref().and_then(|gate| gate.blocks_agent.as_deref());
@@ -176,6 +191,13 @@ impl Todo {
     pub fn runtime_capabilities(&self) -> impl Iterator<Item = &str> {
         let required = self.required_capabilities.iter().map(String::as_str);
         required.filter(|name| !ASSUMED_CAPABILITIES.contains(name) && !OWNER_CAPABILITIES.contains(name))
+    }
+
+    /// Todos that need the same capabilities lie together in a queue, so an agent can skip each group in one step.
+    pub fn needs(&self) -> String {
+        let mut names: Vec<_> = self.runtime_capabilities().collect();
+        names.sort_unstable();
+        names.join(",")
     }
 
     /// The scopes through which the owner grants its other capabilities.
@@ -205,12 +227,30 @@ impl Todo {
         })
     }
 
+    /// For a closed gate: the agent that passed the answer on, unless the owner gave it directly.
+    pub fn relayed_by(&self) -> Option<&str> {
+        let end = self.completion.as_ref().filter(|_| self.gate.is_some())?;
+        end.by.as_deref().or(end.shell.map(|shell| shell.as_str()))
+    }
+
     pub fn satisfies_followers(&self) -> bool {
         self.finished().is_some_and(|facts| facts.satisfies().value)
     }
 
     pub fn has_last_word(&self) -> bool {
         self.finished().is_some_and(|facts| facts.has_last_word().value)
+    }
+}
+
+impl GateTerms {
+    pub fn closing(&self, outcome: GateOutcome, has_words: bool) -> Closing {
+        Closing {
+            outcome,
+            reach: self.reach,
+            has_scope: self.scope.is_some(),
+            names_todo: self.todo_id.is_some(),
+            has_words,
+        }
     }
 }
 

@@ -6,6 +6,7 @@ mod postgres;
 mod receipts;
 mod runs;
 mod schema;
+mod seal;
 mod shared;
 mod sql;
 mod sqlite;
@@ -21,6 +22,7 @@ use std::rc::Rc;
 use jiff::Timestamp;
 use latest::Latest;
 pub use postgres::{Address, PASSWORD_VARIABLE, without_addresses};
+pub use seal::Seal;
 use serde::Serialize;
 use sql::{Connection, params};
 pub use upkeep::read_peer_store;
@@ -67,6 +69,7 @@ impl Store {
             )));
         }
         let connection = Connection::Local(sqlite::Sqlite::open(&path, create)?, lanes::Lanes::new(folder));
+        sqlite::files_of(&path).iter().for_each(|file| crate::project::files::make_private(file));
         schema::prepare(&connection, &path.to_string_lossy(), create)?;
         Ok(Store { connection })
     }

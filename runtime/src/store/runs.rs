@@ -9,6 +9,10 @@ use crate::state::{Run, RunKind};
 
 impl Tx<'_> {
     pub fn append_run(&self, run: &Run, spent_before: i64) -> Result<()> {
+        if let Some(clock) = run.clock.filter(|_| run.kind == RunKind::Spend) {
+            let sql = "INSERT INTO misdated VALUES (?1, ?2, ?3) ON CONFLICT DO NOTHING";
+            self.sql.execute(sql, params![&self.goal, clock, run.generated_at])?;
+        }
         self.sql.execute(
             "INSERT INTO runs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
             params![
@@ -54,6 +58,19 @@ impl Tx<'_> {
     pub fn slots_spent_by(&self, time: Timestamp) -> Result<Option<i64>> {
         let sql = "SELECT spent_before FROM runs WHERE goal = ?1 AND at > ?2 ORDER BY at LIMIT 1";
         self.sql.int(sql, params![&self.goal, time])
+    }
+
+    /// The spends that count and happened between two times, whatever their dates. Earliest first.
+    pub fn spends_between(&self, after: Timestamp, until: Timestamp) -> Result<Vec<Run>> {
+        let dated = "SELECT doc FROM runs WHERE goal = ?1 AND at > ?2 AND at <= ?3 AND kind = 'spend'";
+        let misdated = "SELECT runs.doc FROM misdated JOIN runs ON runs.goal = misdated.goal AND runs.at = misdated.at
+                        WHERE misdated.goal = ?1 AND clock > ?2 AND clock <= ?3";
+        let mut spends: Vec<Run> = self.sql.docs(dated, params![&self.goal, after, until])?;
+        spends.retain(|spend| spend.clock.is_none());
+        spends.extend(self.sql.docs::<Run>(misdated, params![&self.goal, after, until])?);
+        spends.retain(|spend| !spend.voided);
+        spends.sort_by_key(Run::time);
+        Ok(spends)
     }
 
     /// The first spend after a time that takes the goal's lifetime total to at least `total`.

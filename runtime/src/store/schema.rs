@@ -4,7 +4,8 @@ use super::sql::Connection;
 use crate::{Error, Result};
 
 /// Applied in order. A store's version is the number that it has had. A released migration never changes.
-const MIGRATIONS: &[&str] = &["
+const MIGRATIONS: &[&str] = &[
+    "
 CREATE TABLE goals (goal TEXT PRIMARY KEY, doc TEXT NOT NULL);
 CREATE TABLE agents (goal TEXT, agent TEXT, doc TEXT NOT NULL, PRIMARY KEY (goal, agent));
 CREATE TABLE todos (goal TEXT, id TEXT, seq BIGINT, role TEXT, status TEXT, rank BIGINT, standing TEXT,
@@ -22,7 +23,12 @@ CREATE TABLE turns (goal TEXT, seq BIGINT, turn_key TEXT, agent TEXT, instance T
 CREATE INDEX turns_unsettled ON turns (goal, seq) WHERE unsettled = 1;
 CREATE TABLE effects (goal TEXT, turn BIGINT, state TEXT, PRIMARY KEY (goal, turn, state));
 CREATE TABLE receipts (goal TEXT, name TEXT, doc TEXT NOT NULL, PRIMARY KEY (goal, name));
-"];
+",
+    "
+CREATE TABLE seal (doc TEXT NOT NULL);
+CREATE TABLE misdated (goal TEXT, clock BIGINT, at BIGINT, PRIMARY KEY (goal, clock, at));
+",
+];
 
 pub const VERSION: i64 = MIGRATIONS.len() as i64;
 
@@ -38,6 +44,7 @@ pub fn prepare(connection: &Connection, name: &str, create: bool) -> Result<()> 
             };
             return Err(Error::Fault(format!("the store {name} {problem}")));
         }
+        1..VERSION => {}
         newer @ VERSION.. => {
             return Err(Error::Fault(format!(
                 "the store {name} has version {newer}, from a newer loopx (this one reads {VERSION}); upgrade loopx"

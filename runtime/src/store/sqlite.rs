@@ -1,6 +1,7 @@
 //! SQLite as the store: one file in the project's state folder.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -33,8 +34,16 @@ impl ToSql for Param<'_> {
 pub struct Sqlite {
     sqlite: rusqlite::Connection,
     path: PathBuf,
+    /// The database and its log as they were opened. A file that is open keeps its number, so no other has it.
+    identity: [OnceCell<(u64, u64)>; 2],
     has_written: Cell<bool>,
     has_committed: Cell<bool>,
+}
+
+/// The database, its log, and the log's index.
+pub fn files_of(database: &Path) -> [PathBuf; 3] {
+    ["", "-wal", "-shm"]
+        .map(|ending| [database.as_os_str(), ending.as_ref()].join("".as_ref() as &std::ffi::OsStr).into())
 }
 
 impl Sqlite {
@@ -54,6 +63,7 @@ impl Sqlite {
         Ok(Sqlite {
             sqlite: open().map_err(|error| explain(path, &error))?,
             path: path.to_owned(),
+            identity: Default::default(),
             has_written: Cell::new(false),
             has_committed: Cell::new(false),
         })
@@ -78,6 +88,7 @@ impl Sqlite {
     }
 
     pub fn begin(&self, to_write: bool) -> Result<()> {
+        self.still_in_place()?;
         if to_write && !self.has_written.replace(true) {
             self.batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")?;
         }
@@ -85,7 +96,24 @@ impl Sqlite {
     }
 
     pub fn commit(&self) -> Result<()> {
-        self.batch("COMMIT").inspect(|()| self.has_committed.set(true))
+        self.batch("COMMIT")?;
+        self.still_in_place().inspect(|()| self.has_committed.set(true))
+    }
+
+    /// SQLite goes on writing to a file that was deleted or replaced, where nobody will find the change.
+    fn still_in_place(&self) -> Result<()> {
+        for (file, known) in files_of(&self.path).iter().zip(&self.identity) {
+            let found = file.metadata().ok().map(|found| (found.dev(), found.ino()));
+            let opened = found.map(|found| known.get_or_init(|| found)).or(known.get());
+            if found.as_ref() != opened {
+                return Err(Error::Fault(format!(
+                    "the store {} was deleted or replaced while this command ran, so its last change is not kept; \
+                     put the folder back if it is gone, and run the command again",
+                    self.path.display()
+                )));
+            }
+        }
+        Ok(())
     }
 
     pub fn rollback(&self) {

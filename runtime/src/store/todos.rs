@@ -8,13 +8,6 @@ use super::{Tx, json};
 use crate::state::{Link, Todo};
 use crate::{Result, clock};
 
-/// Todos that need the same capabilities lie together in a queue, so an agent can skip each group in one step.
-pub(super) fn needs(todo: &Todo) -> String {
-    let mut names: Vec<_> = todo.runtime_capabilities().collect();
-    names.sort_unstable();
-    names.join(",")
-}
-
 impl Tx<'_> {
     pub fn todo(&self, id: &str) -> Result<Option<Todo>> {
         let sql = "SELECT doc FROM todos WHERE goal = ?1 AND id = ?2";
@@ -42,7 +35,7 @@ impl Tx<'_> {
                 todo.priority.rank(),
                 todo.standing.as_str(),
                 todo.claimant(),
-                &needs(todo),
+                &todo.needs(),
                 todo.wake_at,
                 &json(todo),
             ],
@@ -77,7 +70,7 @@ impl Tx<'_> {
         skip: i64,
         limit: i64,
     ) -> Result<Vec<Todo>> {
-        let from = past.map(|todo| needs(todo) + "\u{1}").unwrap_or_default();
+        let from = past.map(|todo| todo.needs() + "\u{1}").unwrap_or_default();
         self.sql.docs(
             "SELECT doc FROM todos WHERE goal = ?1 AND standing = ?2 AND claimant = ?3 AND needs >= ?4
              ORDER BY needs, rank, seq LIMIT ?5 OFFSET ?6",

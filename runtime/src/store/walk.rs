@@ -7,7 +7,6 @@ use serde_json::{Value, json};
 
 use super::Tx;
 use super::sql::{Param, params};
-use super::todos::needs;
 use crate::state::{AgentState, Journal, Run, Todo};
 use crate::{Error, Result};
 
@@ -41,7 +40,7 @@ impl Tx<'_> {
                 let Todo { id, seq, class, status, priority, standing, .. } = &todo;
                 let wake_at = todo.wake_at.map(|time| time.as_microsecond());
                 let (role, rank) = (class.role(), priority.rank());
-                let due = json!([id, seq, role, status, rank, standing, todo.claimant(), needs(&todo), wake_at]);
+                let due = json!([id, seq, role, status, rank, standing, todo.claimant(), todo.needs(), wake_at]);
                 visit(row(&stored, &due, todo)?)
             })
         })

@@ -59,14 +59,14 @@ impl Arrival {
         };
         // Every setting that is not a number is shown, so that a command which the spec gains is never hidden.
         for (name, value) in to_value(goal.settings()).as_object().into_iter().flatten() {
-            let command = match value {
-                Value::String(line) => line.clone(),
-                Value::Array(_) => {
-                    shell_line(&serde_json::from_value::<Vec<String>>(value.clone()).unwrap_or_default())
-                }
-                _ => continue,
+            let words = || serde_json::from_value::<Vec<String>>(value.clone()).unwrap_or_default();
+            let commands = match value {
+                Value::String(line) => vec![line.clone()],
+                Value::Array(_) if name.ends_with("_json") => vec![shell_line(&words())],
+                _ => words(),
             };
-            arrival.commands.push(StoredCommand { of: name.replace('_', "-"), command });
+            let of = name.replace('_', "-");
+            arrival.commands.extend(commands.into_iter().map(|command| StoredCommand { of: of.clone(), command }));
         }
         arrival
     }

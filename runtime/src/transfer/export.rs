@@ -1,7 +1,6 @@
 //! Writing a goal out as one snapshot.
 
-use std::fs::File;
-use std::io::{BufReader, BufWriter, ErrorKind, Read, Write};
+use std::io::{BufWriter, ErrorKind, Write};
 use std::path::Path;
 
 use loopx_generated::EXPORT_LINE_MAX_BYTES;
@@ -71,9 +70,7 @@ fn written(result: std::io::Result<()>, name: &Path) -> Result<()> {
     }
 }
 
-/// An export replaces only an earlier one or an empty file, so that a slip of the hand destroys nothing.
-pub fn may_replace(path: &Path) -> bool {
-    let Some(file) = path.is_file().then(|| File::open(path).ok()).flatten() else { return false };
-    let first = serde_json::Deserializer::from_reader(BufReader::new(file).take(4096)).into_iter::<Header>().next();
-    first.is_none_or(|header| header.is_ok())
+/// By its first bytes.
+pub fn is_export(start: &[u8]) -> bool {
+    serde_json::Deserializer::from_slice(start).into_iter::<Header>().next().is_some_and(|header| header.is_ok())
 }

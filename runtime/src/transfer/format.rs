@@ -10,7 +10,7 @@ use crate::state::{AgentState, GoalState, Journal, Run, Todo};
 use crate::store::Tx;
 
 /// Rises when an older loopx would misread an export, or drop part of it.
-pub const VERSION: u64 = 1;
+pub const VERSION: u64 = 2;
 
 /// The first line.
 #[derive(Serialize, Deserialize)]

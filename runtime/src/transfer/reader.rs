@@ -49,8 +49,8 @@ impl<'a> Reader<'a> {
         };
         let header = if reader.advance()? { reader.parse::<Header>().ok() } else { None };
         match header.map(|header| header.loopx_export) {
-            Some(VERSION) => reader.count(),
-            Some(newer @ VERSION..) => {
+            Some(1..=VERSION) => reader.count(),
+            Some(newer) if newer > VERSION => {
                 let why =
                     format!("it has version {newer}, from a newer loopx (this one reads {VERSION}); upgrade loopx");
                 return Err(reader.refusal(why));

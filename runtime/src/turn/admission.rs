@@ -7,6 +7,7 @@ use loopx_generated::*;
 use super::plan::Planned;
 use super::receipt::Effects;
 use super::recovery::{Position, Recovery};
+use super::watching::Before;
 use super::{Call, Taken};
 use crate::board::Board;
 use crate::error::refuse;
@@ -14,9 +15,12 @@ use crate::output::to_value;
 use crate::process::Surroundings;
 use crate::project::registry::GoalEntry;
 use crate::state::{Attempt, Conversation, Hold, Journal};
+use crate::workspace::Snapshot;
 use crate::{Result, host};
 
 pub enum Opened {
+    /// A host would start, and nothing was changed: the workspace must be looked at first.
+    NeedsLook,
     Answered(Taken),
     ToRun(Box<Ready>),
 }
@@ -38,9 +42,11 @@ pub struct Admitted {
     pub launch: Launch,
     pub checks: Vec<Vec<String>>,
     pub conversation: Option<Conversation>,
+    /// None if the turn is not watched.
+    pub before: Option<Snapshot>,
 }
 
-pub fn open(board: &mut Board, call: &Call) -> Result<Opened> {
+pub fn open(board: &mut Board, call: &Call, before: Option<Before>) -> Result<Opened> {
     let recovery =
         call.journal(board)?.map(|journal| Recovery::assess(board, journal, call.agent, call.retry)).transpose()?;
     if let Some(recovery) = &recovery {
@@ -70,11 +76,17 @@ pub fn open(board: &mut Board, call: &Call) -> Result<Opened> {
         if let Some(refused) = refusal(&planned, earlier, &settings, &surroundings(board, call, &planned.key)) {
             return Ok(Opened::Answered(refused));
         }
-        admitted = Some(admit(&planned, call, &settings)?);
+        if before.is_none() && call.watches(&board.goal, &planned.plan) {
+            return Ok(Opened::NeedsLook);
+        }
+        if let Some(why) = before.as_ref().and_then(|before| before.objection(board)) {
+            return Ok(Opened::Answered(Taken::Unavailable(why)));
+        }
+        admitted = Some(admit(&planned, call, before)?);
         let Planned { plan, key, .. } = planned;
         let (mut journal, position) = match turn {
             Some(turn) => turn,
-            None => begin(board, key, &plan, &settings)?,
+            None => begin(board, key, &plan)?,
         };
         let charged = board.state.usage.start_attempt();
         let number = board.state.usage.attempts;
@@ -91,6 +103,7 @@ pub fn open(board: &mut Board, call: &Call) -> Result<Opened> {
     }
     let Some((mut journal, position)) = turn else { refuse!("the turn has no place in the settlement") };
     hold(board, &journal)?;
+    board.project.seal_registry(&board.tx, call.goal, call.agent)?;
     journal.validator = call.validator.as_ref().map(|validator| validator.argv.clone());
     journal.spec = FINGERPRINT.to_owned();
     board.tx.put_journal(&journal)?;
@@ -140,25 +153,22 @@ impl Planned<'_> {
     }
 }
 
-fn admit(planned: &Planned, call: &Call, settings: &Settings) -> Result<Admitted> {
+fn admit(planned: &Planned, call: &Call, before: Option<Before>) -> Result<Admitted> {
     let own = planned.decision.subject().and_then(|todo| todo.validator.clone());
-    let owners = [&settings.check_, &settings.done_when].into_iter().flatten().map(|line| crate::process::shell(line));
+    let goal = &planned.decision.board.goal;
+    let owners = goal.checks().iter().chain(goal.audits()).map(|line| crate::process::shell(line));
     let checks = call.validator.iter().map(|validator| validator.argv.clone()).chain(own).chain(owners).collect();
     let (plan, scope) = (&planned.plan, planned.plan.conversation_scope());
     let known = planned.decision.board.tx.agent(&plan.agent)?.conversations;
     let conversation = known.into_iter().find(|known| known.host == plan.host && Some(known.scope.as_str()) == scope);
-    Ok(Admitted { request: planned.request()?, launch: planned.launch, checks, conversation })
+    let before = before.map(|before| before.snapshot);
+    Ok(Admitted { request: planned.request()?, launch: planned.launch, checks, conversation, before })
 }
 
-fn begin(
-    board: &mut Board,
-    key: String,
-    plan: &crate::state::TurnPlan,
-    settings: &Settings,
-) -> Result<(Journal, Position)> {
+fn begin(board: &mut Board, key: String, plan: &crate::state::TurnPlan) -> Result<(Journal, Position)> {
     board.change_agent(&plan.agent, |agent| agent.turns += 1)?;
     board.state.turns += 1;
-    let facts = Start { task: plan.task, has_audit: settings.done_when.is_some() }.into_facts();
+    let facts = Start { task: plan.task, has_audit: board.ending().has_audit }.into_facts();
     let journal = Journal {
         key,
         seq: board.state.turns,

@@ -6,27 +6,28 @@ use serde_json::{Map, Value};
 
 use super::engine::Engine;
 use crate::board::{Board, split_priority};
-use crate::privacy::is_private;
+use crate::privacy::{is_private, mask_json};
 use crate::state::{HostAnswer, Journal, ResumeWhen, Todo};
 use crate::{Error, Result};
 
-/// The typed result, or the reasons to reject it. No reason repeats a value.
+/// The typed result with its secrets masked, or the reasons to reject it. No reason repeats a value.
 pub fn screen(mut object: Map<String, Value>, turn_key: &str) -> Result<Box<HostResult>, Vec<String>> {
     // An adapter whose schema requires every field leaves those blank that it has nothing for.
     object.values_mut().filter(|value| value.as_str() == Some("")).for_each(|value| *value = Value::Null);
+    object.values_mut().for_each(mask_json);
     let result = HostResult::from_json(Value::Object(object), &is_private);
     let result = result.map_err(|breaches| breaches.iter().map(ToString::to_string).collect::<Vec<_>>())?;
     let replans = |json: &String| {
         serde_json::from_str(json).is_ok_and(|vision| ReplanVision::from_json(vision, &|_| false).is_ok())
     };
-    let is_json = |json: &String| serde_json::from_str(json).is_ok_and(|value| !holds_private(&value));
+    let is_json = |json: &String| serde_json::from_str::<Value>(json).is_ok();
     let resume_when = result.blocker.as_ref().and_then(|blocker| blocker.resume_when.as_ref());
     let demands = [
         (result.turn_key == turn_key, "turn_key: must be the request's".to_owned()),
         (result.completed_phases == HOST_PHASES, format!("completed_phases: must be {HOST_PHASES:?}")),
         (
             result.agent_vision_json.iter().chain(&result.progress_observation_json).all(is_json),
-            "a *_json field: must hold public-safe JSON".to_owned(),
+            "a *_json field: must hold JSON".to_owned(),
         ),
         (
             result.path_delta_mode == PathDelta::Unchanged || result.agent_vision_json.as_ref().is_some_and(replans),
@@ -43,16 +44,6 @@ pub fn screen(mut object: Map<String, Value>, turn_key: &str) -> Result<Box<Host
     ];
     let reasons: Vec<_> = demands.into_iter().filter(|(met, _)| !met).map(|(_, reason)| reason).collect();
     if reasons.is_empty() { Ok(Box::new(result)) } else { Err(reasons) }
-}
-
-/// Escapes can hide in JSON what its decoded texts show.
-fn holds_private(value: &Value) -> bool {
-    match value {
-        Value::String(text) => is_private(text),
-        Value::Array(items) => items.iter().any(holds_private),
-        Value::Object(fields) => fields.iter().any(|(key, value)| is_private(key) || holds_private(value)),
-        Value::Null | Value::Bool(_) | Value::Number(_) => false,
-    }
 }
 
 /// An accepted result beside its todo as that stands now.
@@ -76,6 +67,7 @@ impl Reading {
             proposes: !result.next_todos.is_empty(),
             todo_no_followup: todo.as_ref().is_some_and(|todo| todo.no_followup),
             todo_has_successors: todo.as_ref().is_some_and(|todo| !todo.successor_ids.is_empty()),
+            edited: journal.changes.as_ref().is_some_and(|changes| changes.any),
         };
         facts.check()?;
         Ok(Reading { result, todo, facts })
@@ -95,21 +87,22 @@ impl Reading {
         Ok(!board.todo_facts(&Todo { resume_when: self.resume_when(board)?, ..todo.clone() })?.condition_met)
     }
 
-    pub fn resume_when(&self, board: &Board) -> Result<Option<ResumeWhen>> {
+    pub fn resume_when(&self, board: &Board) -> Result<Vec<ResumeWhen>> {
         let typed = self.result.blocker.as_ref().and_then(|blocker| blocker.resume_when.as_ref());
         let id = self.todo.as_ref().map_or("", |todo| &todo.id);
-        typed.map(|typed| board.condition(typed.parse()?, id)).transpose()
+        board.conditions(typed.cloned().as_slice(), id)
     }
 }
 
 impl Engine<'_> {
     pub fn type_result(&mut self) -> Result<ReadResultGives> {
+        self.see_changes_late()?;
         if self.journal.result().is_some() {
             let (facts, condition) = self.read(|board| {
                 let reading = Reading::of(board, &self.journal)?;
                 Ok((reading.facts, reading.resume_when(board)))
             })?;
-            let reason = match (facts.continuation(), condition) {
+            let reason = match (facts.hands_off().and(facts.continuation()), condition) {
                 (Err(refusal), _) => refusal.why,
                 (_, Err(Error::Refused(_))) => "blocker.resume_when: must name another todo that can still be done",
                 (_, Err(fault)) => return Err(fault),

@@ -6,12 +6,11 @@ use loopx_generated::*;
 
 use super::answer::Reading;
 use super::engine::Engine;
-use crate::board::{Actor, Board, Finish, Seeker, SpendRequest};
+use crate::board::{Actor, Board, Finish, Seeker, SpendRequest, audit};
 use crate::decision::cadence::Proposal;
 use crate::decision::{Asking, Decision};
 use crate::error::refuse;
-use crate::process::shell;
-use crate::state::{Journal, ResumeWhen, Run, Schedule, TodoCompletion};
+use crate::state::{Journal, Rest, ResumeWhen, Run, Schedule, TodoCompletion};
 use crate::{Error, Result};
 
 impl Effects for Engine<'_> {
@@ -25,8 +24,8 @@ impl Effects for Engine<'_> {
         self.type_result().map(Outcome::Done)
     }
 
-    fn run_command(&mut self, line: &Option<String>) -> Result<Outcome> {
-        self.run_owners_command(line.as_deref())
+    fn run_command(&mut self, lines: &Option<Vec<String>>) -> Result<Outcome> {
+        self.run_owners_commands(lines.as_deref().unwrap_or_default())
     }
 
     fn validate(&mut self) -> Result<Outcome<(), ValidateFailure>> {
@@ -58,7 +57,7 @@ impl Effects for Engine<'_> {
     }
 
     fn close_out(&mut self) -> Result<Outcome> {
-        let (ending, audit) = self.read(|board| {
+        let (ending, audited) = self.read(|board| {
             let own = self.journal.todo_id().map(|id| board.todo(id)).transpose()?.filter(|todo| todo.standing.live());
             let ending = board.ending();
             let after = Ending {
@@ -66,14 +65,13 @@ impl Effects for Engine<'_> {
                 declared: Declared::NoFollowup,
                 ..ending
             };
-            Ok((after, board.goal.settings().done_when.clone()))
+            Ok((after, board.goal.clone()))
         })?;
-        let mut earned = audit.as_ref().is_none_or(|audit| self.passed.contains(audit));
-        if let Some(audit) = audit.as_ref().filter(|_| !earned && ending.audit_due().value) {
-            let surroundings = &self.surroundings;
-            let verdict = crate::check::run(surroundings, &shell(audit), "", self.settings.check_timeout_seconds())?;
-            earned = verdict.passed();
-            self.feedback.extend((!earned).then(|| verdict.feedback()));
+        let mut earned = !ending.audited();
+        if ending.audit_due().value {
+            let failure = audit(&audited, &self.surroundings, &self.passed)?;
+            earned = failure.is_none();
+            self.feedback.extend(failure.map(|verdict| verdict.feedback()));
         }
         self.commit_effect(|board, journal| {
             let reading = Reading::of(board, journal)?;
@@ -87,7 +85,7 @@ impl Effects for Engine<'_> {
             }
             board.declare(Some(Continuation::NoFollowup));
             if earned {
-                board.close_out(audit);
+                board.close_out(&audited);
             }
             Ok(())
         })
@@ -149,7 +147,8 @@ fn record_stop(board: &mut Board, journal: &mut Journal) -> Result<()> {
         kind: facts.kind,
         has_question: result.question.is_some(),
         in_loop: journal.plan.in_loop,
-        moves_todo: facts.polls() || until.is_some(),
+        task: facts.task,
+        names_time: until.is_some(),
         outdated: !is_current(&reading, journal),
     };
     let question = match stop.asked().map_err(|refusal| board.phrases().refusal(refusal))?.value {
@@ -163,17 +162,21 @@ fn record_stop(board: &mut Board, journal: &mut Journal) -> Result<()> {
     if let Some(question) = question {
         board.ask(question, &journal.plan.agent, todo.as_ref())?;
     }
-    if let (Some(until), Some(id)) = (until, journal.todo_id()) {
-        let mut todo = board.todo(id)?;
-        board.set_aside(
-            &mut todo,
-            TodoEvent::Defer,
-            actor(journal),
-            Some(ResumeWhen::At(until)),
-            result.summary.clone(),
-        )?;
+    let (waiter, agent) = (stop.waiter().value, &journal.plan.agent);
+    if waiter == Waiter::Nobody {
+        return Ok(());
     }
-    Ok(())
+    let until = until.map_or_else(|| board.back_off(agent), Ok)?;
+    match journal.todo_id().filter(|_| waiter == Waiter::Todo) {
+        Some(id) => {
+            let (mut todo, until) = (board.todo(id)?, vec![ResumeWhen::At(until)]);
+            board.set_aside(&mut todo, TodoEvent::Defer, actor(journal), until, result.summary.clone())
+        }
+        None => {
+            let rest = Rest { since: board.now, until, at_change: board.state.changes };
+            board.change_agent(agent, |agent| agent.rest = Some(rest))
+        }
+    }
 }
 
 /// `closes_later` leaves the todo for the terminal closeout, which comes after the spend.
@@ -198,7 +201,7 @@ fn write_back(board: &mut Board, journal: &mut Journal, closes_later: bool) -> R
         ..Run::default()
     };
     board.write_back(&journal.plan.agent, run, journal.plan.todo.as_slice(), facts.replans().value)?;
-    board.change_agent(&journal.plan.agent, |agent| agent.changed_for = None)?;
+    board.change_agent(&journal.plan.agent, |agent| (agent.changed_for, agent.waits) = (None, 0))?;
     journal.written = true;
     if facts.polls() {
         board.poll(todo.map(|todo| board.todo(&todo.id)).transpose()?, actor(journal), result.observation.as_ref())?;
@@ -220,11 +223,11 @@ fn complete(board: &mut Board, journal: &mut Journal, reading: Reading) -> Resul
     let successors = reading.drafts(board)?;
     let Reading { result, todo: Some(mut todo), facts } = reading else { return Ok(()) };
     let continuation = facts.continuation().map_err(|refusal| board.phrases().refusal(refusal))?.value;
-    let proof = journal.validation.as_ref().and_then(|validation| validation.check.as_ref()).map(|check| check.proof);
-    // A new validator outdates the turn, so the one that passed is the one that the todo has.
-    let passed = todo.validator.clone().filter(|_| proof == Some(Proof::OwnValidator));
+    // The turn passed what judged it then. A new validator would have outdated it.
+    let proved = journal.validation.as_ref().is_some_and(|validation| validation.check.is_some());
+    let passed = if proved { board.completion_judges(&todo) } else { Vec::new() };
     let finish = Finish { evidence: result.summary, declares: result.continuation, successors, ..Finish::default() };
-    board.finish(&mut todo, actor(journal), finish, passed.as_deref())?;
+    board.finish(&mut todo, actor(journal), finish, &passed)?;
     journal.completion =
         Some(TodoCompletion { todo_id: todo.id, continuation, successor_todo_ids: todo.successor_ids });
     Ok(())

@@ -35,9 +35,7 @@ pub struct Engine<'a> {
     pub heard: Option<Heard>,
     pub feedback: Vec<String>,
     /// The owner's commands that have passed in this call.
-    pub passed: Vec<String>,
-    /// The commit that the host left the workspace at, if this call has looked.
-    pub commit_seen: Option<String>,
+    pub passed: Vec<Vec<String>>,
     pub stored: Journal,
     read_back: bool,
     /// Why the effect under way failed.
@@ -61,7 +59,6 @@ impl<'a> Engine<'a> {
             heard: None,
             feedback: Vec::new(),
             passed: Vec::new(),
-            commit_seen: None,
             read_back,
             reason: String::new(),
             observer,
@@ -74,6 +71,7 @@ impl<'a> Engine<'a> {
         // Even after an error, what the host answered must not be lost.
         let closed = self.write(|board, journal| {
             board.state.holds.remove(&journal.plan.agent);
+            board.project.review_seal(&board.tx, Some((&board.goal.id, &journal.plan.agent)))?;
             board.change_agent(&journal.plan.agent, |agent| {
                 agent.answers.retain(|it| !journal.written || !told.contains(it))
             })
@@ -174,8 +172,12 @@ impl<'a> Engine<'a> {
             journal.updated_at = board.now;
             board.tx.put_journal(&journal)
         })?;
+        let has_seen_changes = self.heard.is_some() && journal.changes.is_some();
         (self.heard, self.feedback) = (None, Vec::new());
         (self.stored, self.journal) = (journal.clone(), journal);
+        if has_seen_changes {
+            self.call.watch(&self.goal).close()?;
+        }
         Ok(())
     }
 

@@ -1,17 +1,14 @@
 //! The effect that starts the host, and what is kept of its attempt.
 
-use std::collections::BTreeMap;
-use std::path::Path;
-
 use loopx_generated::support::Outcome;
 use loopx_generated::*;
 
 use super::answer;
 use super::engine::Engine;
+use super::watching::remember_changes;
 use crate::board::Board;
 use crate::host::{self, Job};
-use crate::state::{Conversation, HostAnswer, Journal, WorkspaceChanges};
-use crate::workspace::Snapshot;
+use crate::state::{Attempt, Conversation, HostAnswer, Journal};
 use crate::{Error, Result};
 
 /// What an attempt changes in the goal, beside the journal.
@@ -25,9 +22,11 @@ pub struct Heard {
 impl Engine<'_> {
     pub fn start_host(&mut self) -> Result<Outcome> {
         let admitted = self.admitted.take().ok_or_else(|| Error::Fault("the host has no admission to start".into()))?;
-        let folder = self.surroundings.folder.clone();
-        let watched = self.call.in_loop || !self.goal.coordination.write_scope.is_empty();
-        let before = watched.then(|| Snapshot::take(&folder));
+        let watch = self.call.watch(&self.goal);
+        match &admitted.before {
+            Some(before) => watch.open(before)?,
+            None => drop(watch.close()?),
+        }
         self.before_program()?;
         let now = self.call.project.store.now()?;
         self.effects.host_invoked = true;
@@ -40,6 +39,7 @@ impl Engine<'_> {
             checks: &admitted.checks,
             conversation: admitted.conversation.as_ref(),
             state_folder: self.call.project.folder(),
+            registry: &self.call.project.registry_path,
             now,
         });
         if let Some(attempt) = self.journal.attempts.last_mut() {
@@ -49,7 +49,12 @@ impl Engine<'_> {
                 crate::output::note(&format!("warning: the host's output could not be kept: {error}"));
             }
         }
-        self.journal.changes = before.map(|before| self.changes_since(&before, &folder)).transpose()?;
+        // If this look fails, the watch stays open, and whoever looks next says why.
+        self.journal.changes = admitted.before.and_then(|before| self.changes_since(&before).ok());
+        for told in report.left_out {
+            crate::output::note(&format!("warning: {told}"));
+            self.feedback.push(told);
+        }
         let answered = if report.answer.is_ok() { admitted.request.feedback } else { Vec::new() };
         self.heard = Some(Heard { usage: report.usage, conversation: report.conversation, answered });
         Ok(match report.answer {
@@ -63,35 +68,6 @@ impl Engine<'_> {
             Err(mishap) => self.failed((), mishap.reason),
         })
     }
-
-    fn changes_since(&mut self, before: &Snapshot, folder: &Path) -> Result<WorkspaceChanges> {
-        let after = Snapshot::take(folder);
-        self.commit_seen = after.commit().map(str::to_owned);
-        let changed = before.changed_in(&after, folder);
-        let scope = self.goal.write_scope();
-        let (inside, outside): (Vec<_>, Vec<_>) =
-            changed.iter().partition(|path| scope.allows(&path.to_string_lossy()));
-        let commit = before.commit().map(str::to_owned);
-        let mut changes = WorkspaceChanges { any: !inside.is_empty(), strays: BTreeMap::new(), commit };
-        if scope.0.is_empty() {
-            return Ok(changes);
-        }
-        let left = self.read(|board| board.tx.agent(self.call.agent))?.strays;
-        let is_back = |name: &str, original: &Option<String>| after.entry(Path::new(name)) == *original;
-        // Nobody looks between a loop's turns, so what one left outside the scope still counts against the next.
-        if self.call.in_loop {
-            changes.strays = left.clone();
-            changes.strays.retain(|name, original| !is_back(name, original) && !scope.allows(name));
-        }
-        for path in outside {
-            let name = path.to_string_lossy().into_owned();
-            let original = left.get(&name).cloned().unwrap_or_else(|| before.entry(path));
-            if !(left.contains_key(&name) && is_back(&name, &original) && after.commit() == before.commit()) {
-                changes.strays.insert(name, original);
-            }
-        }
-        Ok(changes)
-    }
 }
 
 impl Heard {
@@ -100,15 +76,14 @@ impl Heard {
             attempt.charged = board.state.usage.report(attempt.charged, usage);
             attempt.usage = Some(usage.clone());
         }
+        if let Some(attempt) = journal.attempts.last() {
+            note_measures(board, attempt, journal.answer.is_some());
+            board.note_limit(&journal.plan.agent, journal.plan.host, attempt)?;
+        }
+        remember_changes(board, journal)?;
         let plan = &journal.plan;
         board.change_agent(&plan.agent, |agent| {
             agent.feedback.retain(|told| !self.answered.contains(told));
-            if let Some(changes) = journal.changes.as_ref().filter(|it| plan.in_loop || !it.strays.is_empty()) {
-                agent.strays = changes.strays.clone();
-            }
-            if journal.changes.as_ref().is_some_and(|changes| changes.any) {
-                agent.changed_for = journal.todo_id().map(str::to_owned);
-            }
             if let Some(scope) = plan.conversation_scope() {
                 let known = &mut agent.conversations;
                 known.retain(|known| known.host != plan.host || known.scope != scope);
@@ -122,4 +97,16 @@ impl Heard {
             }
         })
     }
+}
+
+/// Notes each cap under which the attempt could not be charged.
+fn note_measures(board: &mut Board, attempt: &Attempt, answered: bool) {
+    let (caps, usage, charged) = (board.goal.settings(), attempt.usage.as_ref(), attempt.charged);
+    let has_tokens = usage.is_some_and(|usage| usage.input_tokens.or(usage.output_tokens).is_some());
+    let has_cost = usage.is_some_and(|usage| usage.cost_usd.is_some());
+    let worked = answered || has_tokens && charged.tokens > 0 || has_cost && charged.microdollars > 0;
+    let lost =
+        |capped, reported, charge: i64| Measure { capped, reported, estimated: charge > 0, worked }.loses_count().value;
+    board.state.usage.unmeasured.tokens |= lost(caps.max_tokens.is_some(), has_tokens, charged.tokens);
+    board.state.usage.unmeasured.cost |= lost(caps.max_cost_usd.is_some(), has_cost, charged.microdollars);
 }

@@ -11,6 +11,7 @@ pub mod plan;
 pub mod receipt;
 pub mod recovery;
 mod validation;
+mod watching;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -65,7 +66,7 @@ pub enum Taken {
     Journaled { journal: Box<Journal>, effects: Effects, replayed: bool },
     /// The decision allows no host.
     NotAdmitted { route: Route, why: String },
-    /// The host's program is missing.
+    /// Only the owner can mend it, such as a program that is missing.
     Unavailable(String),
 }
 
@@ -109,10 +110,14 @@ impl<'a> Call<'a> {
         let guard =
             files::lock(&self.project.folder().join(format!("locks/{}.work", digest(&[self.goal, self.agent]))))?;
         self.project.prepare_checkout(self.goal)?;
-        let opened = self.project.write(Some(self.goal), |board| admission::open(board, self))?;
-        let mut engine = match opened {
-            admission::Opened::Answered(taken) => return Ok(taken),
-            admission::Opened::ToRun(ready) => engine::Engine::new(self, *ready, guard, &mut *observer),
+        // A loop's new turn always needs the look, and is spared asking.
+        let mut before = (self.in_loop && matches!(self.which, Which::New)).then(|| self.look()).transpose()?;
+        let mut engine = loop {
+            match self.project.write(Some(self.goal), |board| admission::open(board, self, before.take()))? {
+                admission::Opened::NeedsLook => before = Some(self.look()?),
+                admission::Opened::Answered(taken) => return Ok(taken),
+                admission::Opened::ToRun(ready) => break engine::Engine::new(self, *ready, guard, &mut *observer),
+            }
         };
         match engine.run() {
             Err(Error::Unreachable(why)) => {

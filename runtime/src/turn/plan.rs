@@ -18,21 +18,47 @@ pub struct Planned<'a> {
     pub key: String,
 }
 
-impl Call<'_> {
+impl<'a> Call<'a> {
     /// The goal's settings under this call's own.
     pub fn settings_in(&self, board: &Board) -> Settings {
         let mut settings = board.goal.settings().clone();
+        if self.in_loop {
+            // A loop keeps the host that it began with, whatever another one stores for the goal meanwhile.
+            host::forget_host(&mut settings);
+        }
         host::overlay(&mut settings, &self.settings);
         settings
     }
 
     /// The journal that the call names. It is looked up before anything is decided, so a turn keeps its key.
     pub fn journal(&self, board: &Board) -> Result<Option<Journal>> {
-        match self.which {
-            Which::New => Ok(None),
-            Which::Instance(instance) => board.tx.journal_of(self.agent, instance),
-            Which::Key(key) => board.journal(key).map(Some),
+        let found = match self.which {
+            Which::New => None,
+            Which::Instance(instance) => board.tx.journal_of(self.agent, instance)?,
+            Which::Key(key) => Some(board.journal(key)?),
+        };
+        let Some(journal) = found else { return Ok(None) };
+        let (instance, host) = (&journal.plan.instance, journal.plan.host);
+        if self.settings.host.is_some_and(|named| named != host) {
+            refuse!("the turn `{instance}` belongs to the host {host}; for another host use a new --turn-instance-id");
         }
+        if let Some(typed) = self.todo
+            && Some(board.todo(typed)?.id.as_str()) != journal.todo_id()
+        {
+            let todo = journal.todo_id().unwrap_or("no todo");
+            refuse!("the turn `{instance}` belongs to {todo}; for another todo use a new --turn-instance-id");
+        }
+        Ok(Some(journal))
+    }
+
+    /// A call that settles a journaled turn of the same agent, on that turn's own terms.
+    pub fn resuming<'j>(&self, journal: &'j Journal) -> Call<'j>
+    where
+        'a: 'j,
+    {
+        let mut settings = self.settings.clone();
+        host::overlay(&mut settings, &Settings { host: Some(journal.plan.host), ..Settings::default() });
+        Call { which: Which::Key(&journal.key), todo: None, retry: journal.failure.is_some(), settings, ..self.clone() }
     }
 
     /// Plans a new turn, or another attempt at a journaled one.
@@ -91,7 +117,8 @@ impl Call<'_> {
             "todo_id": plan.todo.as_ref().map(|todo| &todo.id),
             "route": plan.route,
             "host": plan.host,
-            "execution_mode": self.execution_mode,
+            // A turn runs in no other mode, whichever its plan shows.
+            "execution_mode": DEFAULT_EXECUTION_MODE,
             "session": plan.session,
         }))
     }
@@ -103,11 +130,15 @@ impl Planned<'_> {
         let agent = self.decision.board.tx.agent(&self.plan.agent)?;
         let mut feedback = [agent.answers, agent.feedback].concat();
         feedback.retain(|told| !answers.contains(told));
+        let turn_envelope = self.decision.envelope(Detail::FULL, Vec::new(), None)?;
+        if turn_envelope.action_signature.as_ref().is_none_or(|signature| !signature.matches) {
+            refuse!("the envelope does not say what was decided, so no host starts; see TurnEnvelope in the spec");
+        }
         Ok(HostRequest {
             schema_version: HostRequest::SCHEMA_VERSION.to_owned(),
             turn_key: self.key.clone(),
             route: self.plan.route,
-            turn_envelope: self.decision.envelope(Detail::FULL, Vec::new())?,
+            turn_envelope,
             session: self.plan.session.clone(),
             result_contract: ResultContract {
                 schema_version: HostResult::SCHEMA_VERSION.to_owned(),

@@ -1,13 +1,12 @@
 //! A turn's journal as its caller is told it.
 
-use std::time::Duration;
-
 use jiff::Timestamp;
 use loopx_generated::settlement::State;
 use loopx_generated::*;
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 
+use crate::board::backoff;
 use crate::state::Journal;
 
 /// What this call did, as against the turn over its life.
@@ -87,11 +86,4 @@ impl HostFailed {
             retry_at,
         })
     }
-}
-
-/// The pause after the given attempt, counted from 1.
-pub fn backoff(kind: HostFailure, attempt: usize) -> Duration {
-    kind.backoff()
-        .saturating_mul((BACKOFF_FACTOR as u32).saturating_pow(attempt.saturating_sub(1) as u32))
-        .min(MAX_BACKOFF)
 }

@@ -1,6 +1,5 @@
 //! The effects that check a result without trusting it.
 
-use std::path::Path;
 use std::time::Duration;
 
 use loopx_generated::settlement::ValidateFailure;
@@ -9,12 +8,13 @@ use loopx_generated::*;
 
 use super::answer::Reading;
 use super::engine::Engine;
+use super::watching::with_paths;
 use crate::Result;
 use crate::check::{self, Verdict};
 use crate::process::shell;
 use crate::state::{Check, HostAnswer, Validation};
 use crate::text::clip;
-use crate::workspace::{Head, Snapshot};
+use crate::workspace::Head;
 
 impl Engine<'_> {
     pub fn prove_result(&mut self) -> Result<Outcome<(), ValidateFailure>> {
@@ -23,26 +23,23 @@ impl Engine<'_> {
             return Ok(self.reject(ValidateFailure::HostResultContract, ValidationStatus::Failed, reason));
         }
         let unproven = ValidateFailure::TaskPostcondition;
-        let strays = self.strays();
+        let strays = self.strays()?;
         let (facts, own_validator) = self.delivery(!strays.is_empty())?;
         let proof = match facts.proof() {
             Ok(proof) => proof.value,
             Err(refusal) => {
-                let reason = self.call.project.phrases().with("paths", clip(&strays.join(", "), 400)).fill(refusal.why);
+                let reason = with_paths(self.call.project.phrases().goal(self.call.goal), &strays).fill(refusal.why);
                 return Ok(self.reject(unproven, ValidationStatus::Failed, reason));
             }
         };
-        let stored = match proof {
-            Proof::Unavailable => {
-                return Ok(self.reject(unproven, ValidationStatus::Unavailable, proof.says().to_owned()));
-            }
-            Proof::OwnValidator => own_validator,
-            Proof::OwnerCheck => self.settings.check_.as_deref().map(shell),
-            Proof::Validator | Proof::PlanDelta | Proof::Observation | Proof::Evidence | Proof::WorkspaceChange => None,
-        };
+        if proof == Proof::Unavailable {
+            return Ok(self.reject(unproven, ValidationStatus::Unavailable, proof.says().to_owned()));
+        }
+        let owners = self.goal.checks().iter().filter(|_| facts.runs_check().value).map(|line| shell(line));
+        let stored = own_validator.filter(|_| facts.runs_own_validator()).into_iter().chain(owners);
         let given = self.call.validator.iter().map(|given| (given.argv.clone(), given.timeout));
         let checks: Vec<_> = given.chain(stored.map(|argv| (argv, self.settings.check_timeout_seconds()))).collect();
-        let head = self.commit_seen.is_none().then(|| Head::ask(&self.surroundings.folder));
+        let head = Head::ask(&self.surroundings.folder);
         let (mut commands, mut exit_code) = (Vec::new(), None);
         for (argv, timeout) in checks {
             let verdict = self.check(&argv, timeout)?;
@@ -53,29 +50,30 @@ impl Engine<'_> {
             commands.push(verdict.command);
         }
         let command = Some(commands.join(" && ")).filter(|line| !line.is_empty());
-        let commit = head.and_then(Head::commit).or(self.commit_seen.clone());
+        let commit = head.commit();
         let check = Some(Check { proof, says: proof.says().to_owned(), command });
         self.journal.validation =
             Some(Validation { check, exit_code, commit, ..Validation::of(ValidationStatus::Passed) });
         Ok(Outcome::Done(()))
     }
 
-    /// Runs a shell command that the owner configures. Unset, it fails.
-    pub fn run_owners_command(&mut self, line: Option<&str>) -> Result<Outcome> {
-        let Some(line) = line else {
+    /// Runs the shell commands that the owner configures. With none, it fails.
+    pub fn run_owners_commands(&mut self, lines: &[String]) -> Result<Outcome> {
+        if lines.is_empty() {
             let reason =
                 format!("{} needs a command, which is not set; see `loopx configure-goal --help`", self.position.state);
             return Ok(self.reject((), ValidationStatus::Unavailable, reason));
-        };
-        let verdict = self.check(&shell(line), self.settings.check_timeout_seconds())?;
-        if !verdict.passed() {
-            return Ok(self.disprove((), verdict));
         }
-        self.passed.push(line.to_owned());
+        for line in lines {
+            let verdict = self.check(&shell(line), self.settings.check_timeout_seconds())?;
+            if !verdict.passed() {
+                return Ok(self.disprove((), verdict));
+            }
+        }
         // A retry that passes takes back this state's earlier failure, and leaves the proof of the delivery as it is.
         if let Some(validation) = &mut self.journal.validation {
             (validation.status, validation.recovery_kind, validation.exit_code) =
-                (verdict.status, None, verdict.exit_code);
+                (ValidationStatus::Passed, None, Some(0));
         }
         Ok(Outcome::Done(()))
     }
@@ -84,7 +82,9 @@ impl Engine<'_> {
     pub fn check(&mut self, argv: &[String], timeout: Duration) -> Result<Verdict> {
         self.before_program()?;
         let input = self.journal.result().map(|result| format!("{}\n", crate::output::to_value(result)));
-        check::run(&self.surroundings, argv, &input.unwrap_or_default(), timeout)
+        let verdict = check::run(&self.surroundings, argv, &input.unwrap_or_default(), timeout)?;
+        self.passed.extend(verdict.passed().then(|| argv.to_vec()));
+        Ok(verdict)
     }
 
     /// The facts of the delivery, and its todo's own validator.
@@ -104,8 +104,7 @@ impl Engine<'_> {
                 strayed,
                 has_delta,
                 validator_given: self.call.validator.is_some(),
-                has_own_validator: own_validator.is_some(),
-                has_check: self.settings.check_.is_some(),
+                judges: Judges { has_check: !self.goal.checks().is_empty(), ..board.judges_of(todo.as_ref()) },
                 in_loop: self.journal.plan.in_loop,
                 changed_workspace: self.journal.changes.as_ref().is_some_and(|changes| changes.any)
                     || changed_for.is_some_and(|id| Some(id.as_str()) == self.journal.todo_id()),
@@ -115,21 +114,6 @@ impl Engine<'_> {
             facts.check()?;
             Ok((facts, own_validator))
         })
-    }
-
-    /// The paths that the host changed outside the write scope. By a retry they may have been put back, or allowed.
-    fn strays(&self) -> Vec<String> {
-        let Some(changes) = self.journal.changes.as_ref().filter(|changes| !changes.strays.is_empty()) else {
-            return Vec::new();
-        };
-        let now = Snapshot::take(&self.surroundings.folder);
-        let put_back =
-            |path: &str, before| now.commit() == changes.commit.as_deref() && now.entry(Path::new(path)) == before;
-        let left = changes
-            .strays
-            .iter()
-            .filter(|(path, before)| !self.goal.write_scope().allows(path) && !put_back(path, (*before).clone()));
-        left.map(|(path, _)| path.clone()).collect()
     }
 
     fn disprove<F>(&mut self, failure: F, verdict: Verdict) -> Outcome<(), F> {

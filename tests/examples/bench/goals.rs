@@ -17,7 +17,7 @@ pub const SHAPES: [(&str, Shape); 4] = [
     ("Gated", |todo| todo.required_scopes = vec!["direction:action:publish".parse().unwrap()]),
     ("Deferred", |todo| {
         (todo.status, todo.resume_when) =
-            (TodoStatus::Deferred, Some(ResumeWhen::At("2099-01-01T00:00:00Z".parse().unwrap())))
+            (TodoStatus::Deferred, vec![ResumeWhen::At("2099-01-01T00:00:00Z".parse().unwrap())])
     }),
     ("Claimed", |todo| todo.claimed_by = Some("b".into())),
 ];

@@ -33,7 +33,7 @@ fn it_may_edit_the_workspace_and_run_the_checks_and_no_more() {
         let settings: Value = serde_json::from_str(&agent.value_of("--settings", start).unwrap()).unwrap();
         let commands = ["true", r"echo 'a;\(b\)\*'", r"echo 'a;\(b\)\*' *", "cat", "false", "false *"];
         let rules = commands.map(|command| format!("Bash({command})"));
-        assert_eq!(settings, json!({ "disableAllHooks": true, "permissions": { "allow": rules } }));
+        assert_eq!(settings, json!({ "permissions": { "allow": rules } }));
     }
     assert_eq!(agent.value_of("--resume", 2).unwrap(), "s1");
 }

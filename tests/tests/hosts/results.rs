@@ -36,12 +36,10 @@ fn the_largest_plan_is_shortened_and_loses_no_todo() {
 }
 
 #[test]
-fn a_secret_is_rejected_and_the_model_is_told() {
+fn a_secret_is_masked_and_costs_no_turn() {
     let agent = StandIn::new("codex-cli");
-    let leak = agent.answer(json!({ "result_kind": "validated_progress", "summary": "Set password=hunter2" }));
-    assert_eq!(agent.then(leak).turn("")["validation_stage"], "host_result_contract");
-    agent.settle(progress());
-    assert!(agent.prompt(2).contains("rejected: summary") && !agent.prompt(2).contains("hunter2"));
+    agent.settle(json!({ "result_kind": "validated_progress", "summary": "Set password=hunter2" }));
+    assert_eq!(agent.project.ledger()[0]["summary"], "Set password=***");
 }
 
 #[test]

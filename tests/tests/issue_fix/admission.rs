@@ -109,6 +109,7 @@ fn the_plan_previews_the_branch_the_validation_and_what_blocks_review() {
         full["review_packet_preview.readiness_blockers"],
         json!(["validation_not_run", "external_pr_creation_not_approved"])
     );
-    project.refused(&format!("issue-fix workflow-plan --url {URL} --repo-path missing"), "not a git checkout");
-    project.refused(&format!("issue-fix workflow-plan --url {URL} --validation-label 'TOKEN=abc make'"), "secret");
+    project.refused(&format!("issue-fix workflow-plan --url {URL} --repo-path missing"), "git cannot read");
+    let label = format!("'TOKEN={} make'", loopx_tests::made_up_key());
+    project.refused(&format!("issue-fix workflow-plan --url {URL} --validation-label {label}"), "secret");
 }

@@ -42,7 +42,7 @@ fn an_unreported_attempt_is_charged_like_the_dearest_and_a_wait_for_what_it_repo
     let project = goal(&["One"]);
     project.attempt(&(with_host(&project, WORK, costly()) + " --max-turns 1"));
     let cheap = json!({ "result_kind": "wait", "usage": { "output_tokens": 10, "cost_usd": 0.25 } });
-    project.attempt(&(with_host(&project, "", cheap) + " --max-turns 1"));
+    project.ok(&format!("turn run-once --agent-id a {} --execute", project.host("", cheap)));
     let capped = project.attempt(&(with_host(&project, "exit 1", done()) + " --max-cost-usd 1"));
     assert_stop(&capped, "budget", 1);
     assert_eq!(capped["usage"], json!({ "attempts": 3, "unreported": 1, "tokens": 2_010, "cost_usd": 1.25 }));

@@ -49,7 +49,7 @@ fn a_stray_change_fails_every_turn_until_it_is_put_back_or_accepted() {
         let project = Project::empty().with_git().started(&["a"]);
         project.add("Write");
         project.ok("configure-goal --write-scope docs --execute");
-        run(&project, "echo x > secret.cfg", json!({ "result_kind": "wait" }), "--check true --max-turns 1");
+        run(&project, "echo x > secret.cfg; exit 1", json!({}), "--check true --max-turns 1");
         assert_eq!(run(&project, "", last_todo(), "--max-turns 1")["slots_spent"], 0);
         assert_eq!(run(&project, mend, last_todo(), flags)["stop_reason"], "terminal");
     }
@@ -67,14 +67,16 @@ fn finishing_a_monitor_runs_the_check() {
 }
 
 #[test]
-fn a_blocker_that_holds_nothing_and_an_observation_of_nothing_are_idle_and_free() {
+fn a_blocker_that_holds_nothing_and_an_observation_of_nothing_are_free() {
     let lapsed = json!({ "result_kind": "repair_required", "blocker": { "reason": "x", "resume_when": "resume_at:2020-01-01" } });
-    for (result, setting) in [(lapsed, "--check false"), (json!({}), "--check true --waiting-on external_evidence")] {
+    for (result, setting, stop) in
+        [(lapsed, "--check false", "no_progress"), (json!({}), "--check true --waiting-on external_evidence", "wait")]
+    {
         let project = Project::with_agents(&["a"]);
         project.add("Write");
         project.ok(&format!("configure-goal {setting} --execute"));
         let stopped = run(&project, "", result, "");
-        assert_eq!((stopped.text("stop_reason"), &stopped["slots_spent"]), ("no_progress".into(), &0.into()));
+        assert_eq!((stopped.text("stop_reason"), &stopped["slots_spent"]), (stop.into(), &0.into()));
     }
 }
 

@@ -29,8 +29,8 @@ fn a_signal_ends_the_hosts_tree_and_is_no_failure() {
 #[test]
 fn a_signal_during_the_check_keeps_the_result() {
     let project = goal(&["One"]);
-    let running =
-        Running::start(&project, &format!("{} --check '{}'", with_host(&project, WORK, done()), pause(&project)));
+    let check = format!("test -e work.txt || exit 0; {}", pause(&project));
+    let running = Running::start(&project, &format!("{} --check '{check}'", with_host(&project, WORK, done())));
     await_pause(&project);
     running.signal("INT");
     assert_stop(&running.finish(), "interrupted", 1);

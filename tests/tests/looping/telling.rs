@@ -58,7 +58,8 @@ fn the_summary_says_what_was_done_its_cost_why_it_stopped_and_how_to_go_on() {
     {
         assert!(shown.stdout.contains(words), "{words}: {shown:?}");
     }
-    assert_eq!(shown.stderr, "turn 1: Write the index ...\nturn 1: Write the index -> validated_completion, 1 slot\n");
+    let turn = "turn 1: Write the index ...\nturn 1: Write the index -> validated_completion, 1 slot\n";
+    assert_eq!(shown.stderr, format!("generic-cli works in {}\n{turn}", project.dir.display()));
 }
 
 #[test]

@@ -93,7 +93,7 @@ fn a_goal_with_no_past_has_a_report_too() {
     let project = Project::with_agents(&[]);
     project.ok("report -o out/g.html");
     assert!(std::fs::read_to_string(project.dir.join("out/g.html")).unwrap().contains("Ship the docs site"));
-    project.refused("report -o out", "cannot write");
+    project.refused("report -o out", "is not a report");
 }
 
 /// With `SCREENSHOTS` set to a folder, it leaves the pages and their pictures there.

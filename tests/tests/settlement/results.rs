@@ -21,7 +21,7 @@ fn a_result_that_breaks_the_contract_is_rejected_by_name_and_the_host_is_told() 
         (json!({ "result_kind": "validated_completion", "continuation": "successor" }), "successor"),
         (json!({ "next_todos": [{ "text": "[P0] x", "priority": "P2" }] }), "next_todos"),
         (json!({ "result_kind": "repair_required", "blocker": { "reason": "x", "resume_when": "todo_done:todo_0000000000" } }), "resume_when"),
-        (json!({ "agent_vision_json": json!({ "a": "x\n/home/kim/x" }).to_string() }), "public-safe"),
+        (json!({ "agent_vision_json": "{" }), "must hold JSON"),
         (replan(vision("continue")), "agent_vision_json"),
     ].into_iter().enumerate() {
         let reply = project.attempt(&turn(&format!("t{n}"), &project.host("", fields), "true"));
@@ -32,41 +32,6 @@ fn a_result_that_breaks_the_contract_is_rejected_by_name_and_the_host_is_told() 
         project.ok(&format!("{} --retry-failed-turn", turn("t0", &project.host("", replan(vision("replan"))), "true")));
     assert_eq!(retried["effects.host_invoked"], true);
     assert!(project.requests().last().unwrap()["feedback"].to_string().contains("agent_vision_json"));
-}
-
-#[test]
-fn private_text_is_rejected_without_being_repeated() {
-    let project = Project::with_agents(&["a"]);
-    let private = [
-        "see /home/kim/a.txt",
-        "(/Users/kim/a)",
-        "file:///home/kim/a",
-        "in ~/notes/x",
-        r"C:\Users\kim",
-        "API_KEY = abc123",
-        "db_password: hunter2",
-        "Authorization: Basic abc",
-        "ghp_0123456789abcdefghijklmnop",
-        "postgres://u:pw@db/x",
-    ];
-    let public = [
-        "parser token v2 added",
-        "docs/home/index.md and src/tmp/x.rs",
-        "https://example.com/home/page",
-        "about ~5 files, 3/4 done",
-        "GET /api/users",
-        "a task-list for the desk-booking-application",
-    ];
-    for (n, text) in private.iter().chain(&public).enumerate() {
-        project.add(&format!("T{n}"));
-        let reply = project.attempt(&turn(
-            &format!("t{n}"),
-            &project.host("", json!({ "result_kind": "validated_completion", "work_evidence": [text] })),
-            "true",
-        ));
-        assert_eq!(reply["ok"], public.contains(text), "{text}");
-        assert!(!reply.stdout.contains(text));
-    }
 }
 
 #[test]

@@ -16,11 +16,11 @@ fn every_project_is_seen_from_anywhere_and_a_broken_one_hides_no_other() {
 
     let summary = global("summary");
     assert_eq!([&summary["lanes.0.state"], &summary["lanes.1.goal_id"]], ["operator_gate", "second-goal"]);
-    assert_eq!((summary.list("lanes").len(), summary.list("unreadable_projects").len()), (2, 1));
+    assert_eq!((summary.list("lanes").len(), summary.list("unreadable_projects").len()), (2, 2));
     let risks = global("risks");
     assert_eq!([&risks["risks.0.kind"], &risks["risks.1.kind"]], ["blocked_todo", "health"]);
     let (first, of_a) = (global("todos --limit 1"), global("todos --agent-id a"));
-    assert!(first["todos.0.text"] == "[P1] Mine" && first["todos.0.goal_id"] == "g" && first["omitted"] == 2);
+    assert!(first["todos.0.text"] == "[P0] May we?" && first["todos.0.goal_id"] == "g" && first["omitted"] == 2);
     assert!(of_a.stdout.contains("Mine") && !of_a.stdout.contains("Stuck"));
 
     project.shell(&format!("cd ~ && {}", global("gates").text("gates.0.command")));

@@ -19,7 +19,10 @@ fn installing_twice_changes_nothing_and_uninstalling_leaves_no_file() {
 
     for (path, host) in [(".claude", "claude-code"), (".config/opencode", "opencode")] {
         let skill = fs::read_to_string(project.home.join(path).join("skills/loopx/SKILL.md")).unwrap();
-        let start = skill.lines().find(|line| line.contains(" start-goal ")).unwrap();
+        let start = skill
+            .lines()
+            .find(|line| line.trim_start().starts_with("loopx ") && line.contains(" start-goal "))
+            .unwrap();
         assert_eq!(project.shell(start)["command_pack.host_loop_activation.agent_type"], host);
         assert!(skill.starts_with("---\nname: loopx\n") && !skill.contains('{'), "{skill}");
         assert!(skill.contains(&format!("replace `{host}` below with your own type")), "{skill}");

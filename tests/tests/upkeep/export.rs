@@ -43,10 +43,13 @@ fn is_untouched(project: &Project) -> bool {
 #[test]
 fn every_table_of_the_store_makes_the_round_trip() {
     let from = lived_in();
+    Reply::of(from.command("refresh-state --agent-id reviewer --classification early").env("LOOPX_NOW", "2099-01-01"));
+    from.ok(&turn(&from, "misdated"));
     // Frees the last turn's hold, which is not carried.
     from.attempt("run --agent-id writer --max-turns 0 --host generic-cli --host-command-json '[\"true\"]'");
     let (before, after) = (tables(&from), tables(&moved_to(&moved(&from), Project::local())));
-    for (name, rows) in &before {
+    // A seal lasts only while a turn runs, and the export holds the registry that it binds.
+    for (name, rows) in before.iter().filter(|(name, _)| *name != "seal") {
         assert!(!rows.is_empty(), "nothing shows that export carries the table `{name}`; give `lived_in` a row in it");
         assert_eq!(rows, &after[name], "the table `{name}`");
     }
@@ -172,7 +175,7 @@ fn a_bad_file_is_refused_by_its_line_and_leaves_nothing() {
     let spliced = |at: usize, gone: usize, new: &[&str]| [&lines[..at], new, &lines[at + gone..]].concat().join("\n");
     let cases = [
         (String::new(), "line 1: this is not an export".to_owned()),
-        (text.replacen(r#""loopx_export":1"#, r#""loopx_export":2"#, 1), "line 1: it has version 2".to_owned()),
+        (text.replacen(r#""loopx_export":2"#, r#""loopx_export":3"#, 1), "line 1: it has version 3".to_owned()),
         (spliced(end - 1, 1, &[]), format!("line {end}: the file is cut short")),
         (text[..text.len() - 9].to_owned(), format!("line {end}: the line is cut short")),
         (spliced(4, 1, &["{\"todo\":7}"]), "line 5: the line is damaged".to_owned()),

@@ -104,7 +104,7 @@ impl GoalStatus {
         let settings = board.goal.settings();
         let launch = decision.launch(settings.host.unwrap_or(PLAN_HOST), DEFAULT_EXECUTION_MODE, DEFAULT_SESSION_SCOPE);
         let higher_caps = crate::looping::higher_caps(&launch, settings, board.state.usage);
-        let idle = idle_agent(board)?;
+        let (idle, backoff) = (idle_agent(board)?, backoff(board)?.filter(|_| decision.mode().must_attempt()));
         let glance = Glance {
             quota: decision.facts.quota,
             state: decision.facts.quota_state().value,
@@ -115,6 +115,7 @@ impl GoalStatus {
             turn_running: unsettled.iter().any(|journal| board.is_running(&journal.key)),
             has_live_agent: live_agents > 0,
             has_idle_agent: idle.is_some(),
+            backs_off: backoff.is_some(),
             has_host: settings.host.is_some(),
             has_agents: !board.goal.agents().is_empty(),
         };
@@ -132,7 +133,7 @@ impl GoalStatus {
                 reason: match board.goal.stop_reason.as_ref().filter(|_| decision.facts.quota.stopped) {
                     Some(why) => look.short(why),
                     None if glance.capped() => CAPPED_REASON.to_owned(),
-                    None => decision.reason(),
+                    None => backoff.map_or_else(|| decision.reason(), |(_, why)| why.to_owned()),
                 },
                 waiting_on: glance.party,
                 quota: QuotaView::of(&decision),
@@ -146,7 +147,7 @@ impl GoalStatus {
                 turns: board.state.turns,
                 usage: UsageShown::of(board.state.usage),
                 max_cost_usd: board.goal.settings().max_cost_usd,
-                wake_at: decision.wake_at()?,
+                wake_at: backoff.map(|(until, _)| until).or(decision.wake_at()?),
                 questions_omitted: omitted(all_questions, questions.len()),
                 questions,
                 open_turns_omitted: omitted(all_turns, open_turns.len()),
@@ -173,6 +174,19 @@ fn idle_agent(board: &Board) -> Result<Option<(String, AgentState)>> {
         }
     }
     Ok(None)
+}
+
+/// When the first agent that backs off may try again, and why it waits.
+fn backoff(board: &Board) -> Result<Option<(Timestamp, &'static str)>> {
+    let mut pauses = Vec::new();
+    for agent in board.goal.agents() {
+        let state = board.tx.agent(agent)?;
+        let limit =
+            board.goal.settings().host.or(state.limit.map(|it| it.host)).and_then(|host| board.limit(&state, host));
+        pauses
+            .extend(limit.map(|it| (it.until, LIMIT_REASON)).or(board.rest(&state).map(|it| (it.until, REST_REASON))));
+    }
+    Ok(pauses.into_iter().min())
 }
 
 struct Look<'a> {
@@ -266,12 +280,23 @@ impl Look<'_> {
         let is_news = |run: &Run| run.turn_key.is_none() && run.kind != RunKind::Spend;
         for run in tx.runs(0, (wanted * RUNS_PER_EVENT) as i64)?.into_iter().filter(is_news) {
             events.push(Event {
-                at: run.generated_at,
+                at: run.time(),
                 what: self.short(&run.classification),
                 failed: false,
                 text: run.summary.map(|text| self.short(&text)).or(self.todo_text(run.todo_id.as_deref())?),
                 agent_id: run.agent_id,
             });
+        }
+        // The owner should know of an answer that an agent gave in their name.
+        for id in &self.board.state.relayed {
+            let gate = self.board.todo(id)?;
+            events.extend(gate.completion.as_ref().map(|end| Event {
+                at: end.at,
+                agent_id: gate.relayed_by().map(str::to_owned),
+                what: format!("relayed_{}", end.outcome.map_or("redirect", GateOutcome::as_str)),
+                failed: false,
+                text: Some(self.short(&gate.title)),
+            }));
         }
         events.sort_by_key(|event| std::cmp::Reverse(event.at));
         events.truncate(wanted);

@@ -15,6 +15,7 @@ use serde::Serialize;
 
 use crate::Result;
 use crate::output::{Output, to_value};
+use crate::project::seal::UnconfirmedEdit;
 use crate::project::sharing::Invitation;
 use crate::project::{Place, Project};
 
@@ -25,6 +26,8 @@ pub struct Overview {
     stopped: Items,
     #[serde(skip_serializing_if = "Option::is_none")]
     shared: Option<Invitation>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unconfirmed_edit: Option<UnconfirmedEdit>,
     #[serde(skip)]
     now: Timestamp,
 }
@@ -96,7 +99,14 @@ fn overview(project: &Project, only: Option<&str>) -> Result<Overview> {
     let summary = Summary { registered_goals: goals.len(), states: QuotaState::ALL.iter().map(count).collect() };
     let (stopped, active) = goals.into_iter().partition(|item| matches!(item, Item::Read(goal) if goal.stopped));
     let (attention_queue, stopped) = (Items { items: active }, Items { items: stopped });
-    Ok(Overview { summary, attention_queue, stopped, shared: project.invitation()?, now: project.store.now()? })
+    Ok(Overview {
+        summary,
+        attention_queue,
+        stopped,
+        shared: project.invitation()?,
+        unconfirmed_edit: project.unconfirmed_edit(),
+        now: project.store.now()?,
+    })
 }
 
 /// Redraws a terminal, and gives a pipe a new reply for each change, until nobody reads any more.

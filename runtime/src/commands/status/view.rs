@@ -54,7 +54,8 @@ impl Reply for Overview {
         if goals.is_empty() {
             return "This project has no goal; create one with `loopx bootstrap --objective 'Your goal'`".to_owned();
         }
-        goals.into_iter().chain(self.shared.as_ref().map(Invitation::line)).collect::<Vec<_>>().join("\n")
+        let notices = [self.unconfirmed_edit.as_ref().map(|it| it.line()), self.shared.as_ref().map(Invitation::line)];
+        goals.into_iter().chain(notices.into_iter().flatten()).collect::<Vec<_>>().join("\n")
     }
 }
 
@@ -144,6 +145,7 @@ impl View<'_> {
         }
         for question in &goal.questions {
             text += &(self.words(2, &question.text) + &self.command(&question.command));
+            text.extend(question.answer_command.iter().map(|command| self.command(command)));
         }
         text + &more(goal.questions_omitted)
     }

@@ -42,7 +42,7 @@ pub fn add(globals: &Globals, args: TodoAdd) -> Result<TodoAdded> {
 fn draft(board: &Board, text: &str, args: &TodoAdd) -> Result<Todo> {
     let class = args.task_class.unwrap_or(DEFAULT_TASK_CLASS);
     let (title, priority) = split_priority(text, args.priority)?;
-    let resume_when = args.resume_when.as_ref().map(|typed| board.condition(typed.parse()?, "")).transpose()?;
+    let resume_when = board.conditions(&args.resume_when, "")?;
     let unblocked = args.unblocks_todo_id.as_deref().map(|id| board.todo(id)).transpose()?;
     let mut todo = Todo {
         priority: priority.unwrap_or(class.priority()),
@@ -68,6 +68,7 @@ fn draft(board: &Board, text: &str, args: &TodoAdd) -> Result<Todo> {
         note: args.note.clone(),
         ..Todo::draft(title, class, board.now)
     };
+    todo.validator_by_agent = todo.validator.is_some() && args.who.agent_id.is_some();
     todo.status = first_status(board, &todo, unblocked.as_ref(), args)?;
     todo.gate = (class == TaskClass::UserGate).then(|| gate(board, unblocked, args)).transpose()?;
     todo.monitor = monitor(board, args);
@@ -86,7 +87,7 @@ fn first_status(board: &Board, todo: &Todo, unblocked: Option<&Todo>, args: &Tod
         says_user: args.role == Some(Role::User),
         asked: args.status.unwrap_or(todo.status),
         names_status: args.status.is_some(),
-        gives_condition: todo.resume_when.is_some(),
+        gives_condition: !todo.resume_when.is_empty(),
         guarded: todo.scopes().next().is_some() || !todo.required_write_scopes.is_empty() || todo.claimed_by.is_some(),
         gives_gate_terms: names_reach || args.decision_scope.is_some() || unblocked.is_some(),
         unblocks_owners_todo: unblocked.is_some_and(|todo| todo.class.role() == Role::User),

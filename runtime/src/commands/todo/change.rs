@@ -48,12 +48,12 @@ pub fn update(globals: &Globals, args: TodoUpdate) -> Result<Changed> {
         let before = board.todo(&args.one_todo.todo_id)?;
         let mut todo = before.clone();
         edit(board, &mut todo, actor)?;
-        let until = args.resume_when.as_ref().map(|typed| board.condition(typed.parse()?, &todo.id)).transpose()?;
+        let until = board.conditions(&args.resume_when, &todo.id)?;
         let request = StatusRequest {
             status: todo.status,
             asked: args.status.unwrap_or(todo.status),
             names_status: args.status.is_some(),
-            gives_condition: until.is_some(),
+            gives_condition: !until.is_empty(),
             gives_answer: args.completion.decision_outcome.is_some() || args.completion.answer.is_some(),
         };
         let asked = request.requested().map_err(|refusal| board.phrases().refusal(refusal))?.value;
@@ -68,7 +68,7 @@ pub fn update(globals: &Globals, args: TodoUpdate) -> Result<Changed> {
         let changed = todo != before;
         Ok(Changed::of(board, todo, changed))
     })?;
-    if args.completion.no_follow_up { changed.audited(&project) } else { Ok(changed) }
+    if args.completion.no_follow_up { changed.audited(&project, &[]) } else { Ok(changed) }
 }
 
 /// The changes of `todo update` that leave the status alone.
@@ -84,7 +84,7 @@ fn edit(board: &mut Board, todo: &mut Todo, actor: Actor, args: &TodoUpdate) -> 
     }
     if let Some(argv) = validator(&args.own_validator)?.filter(|argv| Some(argv) != todo.validator.as_ref()) {
         board.apply(todo, TodoEvent::SetValidator, actor)?;
-        todo.validator = Some(argv);
+        (todo.validator, todo.validator_by_agent) = (Some(argv), actor.agent.is_some());
     }
     let heir = board.agent_if_named(args.claimed_by.as_deref())?;
     if todo.claimed_by.is_some() && (args.clear_claim || heir.is_some() && heir != todo.claimed_by) {

@@ -1,7 +1,7 @@
 //! The commands that finish a todo or decide a gate.
 
 use loopx_generated::cli::*;
-use loopx_generated::{Continuation, Ending, GateOutcome, Priority};
+use loopx_generated::{AgentShell, Continuation, Ending, GateOutcome, Priority};
 
 use super::reply::Changed;
 use crate::board::{Access, Actor, Board, Finish, audit_if_due, split_priority};
@@ -31,10 +31,19 @@ pub fn supersede(globals: &Globals, args: TodoSupersede) -> Result<Changed> {
 
 /// `approve` and `reject`.
 pub fn answer(globals: &Globals, args: Answering, outcome: GateOutcome) -> Result<Changed> {
-    let one = OneTodo { who: Who { of_goal: args.of_goal, agent_id: None }, todo_id: args.gate };
+    let Relaying { of_goal, agent_id } = args.relaying;
+    let one = OneTodo { who: Who { of_goal, agent_id }, todo_id: args.gate };
     let request =
         |_: &Board, _: &Todo| Ok(Finish { outcome: Some(outcome), answer: args.answer.clone(), ..Finish::default() });
     finish(&Project::open(globals)?, &one, None, request, None)
+}
+
+pub fn answer_in_words(globals: &Globals, args: Answer) -> Result<Changed> {
+    answer(
+        globals,
+        Answering { gate: args.gate, relaying: args.relaying, answer: Some(args.words) },
+        GateOutcome::Answer,
+    )
 }
 
 pub(super) fn completion(board: &Board, flags: &Completion, next: &Successor) -> Result<Finish> {
@@ -64,7 +73,7 @@ pub fn successors(board: &Board, flags: &Successor, inherited: Option<Priority>)
 
 type Edit<'a> = &'a dyn Fn(&mut Board, &mut Todo, Actor) -> Result<()>;
 
-/// Rehearses the change to learn its validator, runs that outside any transaction, then makes the change.
+/// Rehearses the change to learn what must pass, runs that outside any transaction, then makes the change.
 pub(super) fn finish(
     project: &Project,
     one: &OneTodo,
@@ -73,40 +82,37 @@ pub(super) fn finish(
     edit: Option<Edit>,
 ) -> Result<Changed> {
     project.forbid_writes_in_turn()?;
+    let shell = AgentShell::ALL.iter().copied().find(|agent| std::env::var_os(agent.variable()).is_some());
     let prepare = |board: &mut Board| {
         let agent = board.agent_if_named(one.who.agent_id.as_deref())?;
         let mut todo = board.todo(&one.todo_id)?;
         let revision = todo.revision;
         edit.map(|edit| edit(board, &mut todo, Actor { agent: agent.as_deref(), instance })).transpose()?;
-        let finish = request(board, &todo)?;
+        let finish = Finish { shell, ..request(board, &todo)? };
         Ok::<_, crate::Error>((agent, todo, revision, finish))
     };
-    let (goal, validator, seen) = project.transact(one.who.of_goal.goal_id.as_deref(), Access::Preview, |board| {
+    let (goal, judges, seen) = project.transact(one.who.of_goal.goal_id.as_deref(), Access::Preview, |board| {
         let (agent, todo, revision, finish) = prepare(board)?;
-        let validator = board.validator_for(&todo, Actor { agent: agent.as_deref(), instance }, &finish)?;
-        Ok((board.goal.clone(), validator.map(<[String]>::to_vec), revision))
+        let judges = board.judges_for(&todo, Actor { agent: agent.as_deref(), instance }, &finish)?;
+        Ok((board.goal.clone(), judges, revision))
     })?;
-    if let Some(argv) = &validator {
-        let verdict =
-            check::run(&project.surroundings(&goal, "validator"), argv, "", goal.settings().check_timeout_seconds())?;
-        if !verdict.passed() {
-            refuse!("the todo is not done: its validator {}", verdict.feedback());
-        }
+    let timeout = goal.settings().check_timeout_seconds();
+    if let Some(verdict) = check::first_failure(&project.surroundings(&goal, "validator"), &judges, timeout)? {
+        refuse!("the todo is not done: {}", verdict.feedback());
     }
     let changed = project.write(Some(&goal.id), |board| {
         let (agent, mut todo, revision, finish) = prepare(board)?;
-        if validator.is_some() && revision != seen && todo.completion.is_none() {
+        if !judges.is_empty() && revision != seen && todo.completion.is_none() {
             refuse!("{} changed while its validator ran; look at it, and complete it again", todo.id);
         }
-        let changed =
-            board.finish(&mut todo, Actor { agent: agent.as_deref(), instance }, finish, validator.as_deref())?;
+        let changed = board.finish(&mut todo, Actor { agent: agent.as_deref(), instance }, finish, &judges)?;
         Ok(Changed::of(board, todo, changed))
     })?;
-    changed.audited(project)
+    changed.audited(project, &judges)
 }
 
 /// Runs the audit if the goal was declared over, and says why it failed if it did.
-pub fn audit_declared_end(project: &Project, goal: &str) -> Result<Option<String>> {
-    let verdict = audit_if_due(project, goal, |ending: &Ending| ending.audit_due().value)?;
-    Ok(verdict.filter(|verdict| !verdict.passed()).map(|verdict| verdict.feedback()))
+pub fn audit_declared_end(project: &Project, goal: &str, passed: &[Vec<String>]) -> Result<Option<String>> {
+    let failure = audit_if_due(project, goal, |ending: &Ending| ending.audit_due().value, passed)?;
+    Ok(failure.map(|verdict| verdict.feedback()))
 }

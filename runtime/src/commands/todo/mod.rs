@@ -1,4 +1,4 @@
-//! The `todo` commands, and `approve` and `reject`.
+//! The `todo` commands, and `approve`, `reject` and `answer`.
 
 mod add;
 mod change;
@@ -8,6 +8,6 @@ mod reply;
 
 pub use add::add;
 pub use change::{claim, update};
-pub use finish::{answer, audit_declared_end, complete, successors, supersede};
+pub use finish::{answer, answer_in_words, audit_declared_end, complete, successors, supersede};
 pub use list::list;
 pub use reply::TodoRow;

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use loopx_generated::support::duration_text;
 use loopx_generated::*;
 use serde::Serialize;
-use serde_with::skip_serializing_none;
+use serde_with::{As, OneOrMany, Same, skip_serializing_none};
 
 use super::finish::audit_declared_end;
 use crate::Result;
@@ -38,7 +38,8 @@ pub struct TodoRow {
     required_decision_scopes: Option<Vec<DecisionScope>>,
     required_write_scopes: Option<Vec<String>>,
     validator: Option<String>,
-    resume_when: Option<ResumeWhen>,
+    #[serde(skip_serializing_if = "Vec::is_empty", with = "As::<OneOrMany<Same>>")]
+    resume_when: Vec<ResumeWhen>,
     reason: Option<String>,
     note: Option<String>,
     no_followup: Option<bool>,
@@ -48,6 +49,8 @@ pub struct TodoRow {
     decision_scope: Option<DecisionScope>,
     unblocks_todo_id: Option<String>,
     decision_outcome: Option<GateOutcome>,
+    /// The agent that closed the gate for the owner.
+    relayed_by: Option<String>,
     cadence: Option<String>,
     next_due_at: Option<Timestamp>,
     expires_at: Option<Timestamp>,
@@ -87,6 +90,7 @@ impl TodoRow {
             decision_scope: gate.and_then(|gate| gate.scope.clone()),
             unblocks_todo_id: gate.and_then(|gate| gate.todo_id.clone()),
             decision_outcome: end.and_then(|end| end.outcome),
+            relayed_by: todo.relayed_by().map(str::to_owned),
             cadence: monitor.map(|monitor| duration_text(monitor.cadence)),
             next_due_at: monitor.map(|monitor| monitor.next_due_at),
             expires_at: monitor.and_then(|monitor| monitor.expires_at),
@@ -116,7 +120,11 @@ impl TodoRow {
         };
         let ended = self.decision_outcome.map(|outcome| format!("done: {outcome}"));
         let ended = ended.or(self.superseded_by.as_ref().map(|_| "superseded".to_owned()));
-        (style, ended.unwrap_or_else(|| self.standing.words().to_owned()))
+        (style, ended.unwrap_or_else(|| self.standing.words().to_owned()) + &self.relay())
+    }
+
+    fn relay(&self) -> String {
+        self.relayed_by.as_ref().map(|agent| format!(" (relayed by {agent})")).unwrap_or_default()
     }
 
     pub fn line(&self) -> String {
@@ -151,15 +159,15 @@ impl Changed {
         }
     }
 
-    pub fn audited(self, project: &Project) -> Result<Changed> {
-        Ok(Changed { audit_failed: audit_declared_end(project, &self.goal_id)?, ..self })
+    pub fn audited(self, project: &Project, passed: &[Vec<String>]) -> Result<Changed> {
+        Ok(Changed { audit_failed: audit_declared_end(project, &self.goal_id, passed)?, ..self })
     }
 }
 
 impl Reply for Changed {
     fn markdown(&self) -> String {
         let what = if self.changed { "Now" } else { "Unchanged, and" };
-        let mut text = format!("{what} {}: {}", self.status, self.todo.line());
+        let mut text = format!("{what} {}{}: {}", self.status, self.todo.relay(), self.todo.line());
         text.extend(self.successor_todo_ids.iter().map(|id| format!("\nIts successor: {id}")));
         text.extend(self.audit_failed.iter().map(|why| format!("\nThe goal has not ended: {why}")));
         text

@@ -62,16 +62,16 @@ pub fn plan(globals: &Globals, args: TurnPlan) -> Result<Plan> {
     project.read(choice.who.of_goal.goal_id.as_deref(), |board| {
         let agent = board.agent(choice.who.agent_id.as_deref())?;
         let mut call = call(&project, &board.goal.id, &agent, choice);
-        let host = *call.settings.host.insert(call.settings_in(board).host.unwrap_or(PLAN_HOST));
-        call.execution_mode = choice.execution_mode.unwrap_or(host.planned_as());
         // An id that has a journal keeps its key, though the decision shown is today's.
         let known_key = call.journal(board)?.map(|journal| journal.key);
+        let host = *call.settings.host.insert(call.settings_in(board).host.unwrap_or(PLAN_HOST));
+        call.execution_mode = choice.execution_mode.unwrap_or(host.planned_as());
         if known_key.is_some() {
             call.which = Which::New;
         }
         let planned = call.plan(board, None)?;
         let (decision, route) = (&planned.decision, planned.plan.route);
-        let turn_envelope = Detail::fit(ENVELOPE_MAX_BYTES, |detail| decision.envelope(detail, Vec::new()))?;
+        let turn_envelope = Detail::fit(ENVELOPE_MAX_BYTES, |detail| decision.envelope(detail, Vec::new(), None))?;
         let detailed = args.include_transaction_detail;
         let phrases = board.phrases().with("host_name", host.as_str()).with("mode", call.execution_mode.as_str());
         let phrases = phrases.with("scope", call.session.scope.as_str());

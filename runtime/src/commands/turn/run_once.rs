@@ -96,14 +96,15 @@ pub fn run_once(globals: &Globals, args: TurnRunOnce) -> Result<Execution> {
     let Some(lane) = project.take_lane(&goal, &agent)? else {
         return project.read(Some(&goal), |board| while_busy(board, &call));
     };
+    // A host that is ended in good order still says what it used.
+    crate::process::interrupt::catch()?;
     let owed = |journal: &&Journal| {
         let arrears =
             Arrears { quota, written: journal.written, spent: journal.spent, failed: journal.failure.is_some() };
         journal.plan.agent == agent && !call.names(journal) && arrears.settles_first().value
     };
     for journal in unsettled.iter().filter(owed) {
-        let earlier = Call { which: Which::Key(&journal.key), retry: journal.failure.is_some(), ..call.clone() };
-        if let Err(error) = earlier.take(&lane, &mut |_, _| {}) {
+        if let Err(error) = call.resuming(journal).take(&lane, &mut |_, _| {}) {
             crate::output::note(&format!("warning: an earlier turn is still unsettled: {error}"));
         }
     }

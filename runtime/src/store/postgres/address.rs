@@ -8,26 +8,14 @@ use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_enco
 use tokio_postgres::Config;
 use tokio_postgres::config::Host;
 
+use super::options::{self, Options, variable};
 use super::tls::Tls;
 use crate::text::{flat, without_bom};
 use crate::{Error, Result};
 
 pub const PASSWORD_VARIABLE: &str = "PGPASSWORD";
-/// libpq's options for TLS, each with the variable that stands in for it.
-const TLS_OPTIONS: [(&str, &str); 4] =
-    [("sslmode", "PGSSLMODE"), ("sslrootcert", "PGSSLROOTCERT"), ("sslcert", "PGSSLCERT"), ("sslkey", "PGSSLKEY")];
-const OTHER_OPTIONS: &[&str] = &[
-    "host",
-    "hostaddr",
-    "port",
-    "user",
-    "dbname",
-    "options",
-    "application_name",
-    "connect_timeout",
-    "channel_binding",
-    "target_session_attrs",
-];
+/// Where Debian's libpq, and then the original, look for a server if no host is named.
+const USUAL_SOCKETS: &str = "/var/run/postgresql,/tmp";
 const RESERVED: &AsciiSet = &CONTROLS.add(b' ').add(b'%').add(b'&').add(b'@');
 
 /// It is shown without its password.
@@ -43,64 +31,97 @@ pub struct Address {
 impl Address {
     /// An address that the user has just given. Only such a one is trusted with `PGPASSWORD`.
     pub fn given(url: &str) -> Result<Address> {
-        Address::parse(url, variable(PASSWORD_VARIABLE))
+        Address::parse(url, true).map_err(|why| malformed(&why))
     }
 
-    /// An address from a file, which anyone may have written.
+    /// An address from a file, which anyone may have written. It is whole, so no variable can send it elsewhere.
     pub fn remembered(url: &str) -> Result<Address> {
-        Address::parse(url, None)
+        Address::parse(url, false).map_err(|why| malformed(&why))
     }
 
-    fn parse(url: &str, other_password: Option<String>) -> Result<Address> {
-        let Some((scheme @ ("postgres" | "postgresql"), rest)) = url.trim().split_once("://") else {
-            return Err(malformed("it is neither `sqlite` nor a postgres:// address"));
-        };
-        let (user, mut password, rest) = match rest[..rest.find(['/', '?']).unwrap_or(rest.len())].rsplit_once('@') {
-            Some((login, _)) => {
-                let (user, password) = login.split_once(':').unwrap_or((login, ""));
-                (if user.is_empty() { String::new() } else { format!("{user}@") }, password, &rest[login.len() + 1..])
-            }
-            None => (String::new(), "", rest),
-        };
-        let (place, query) = rest.split_once('?').unwrap_or((rest, ""));
-        if place.contains('@') {
-            return Err(malformed("it has an `@` after a `/`"));
-        }
-        let (mut options, mut tls) = (Vec::new(), TLS_OPTIONS.map(|(_, name)| variable(name)));
-        for option in query.split('&').filter(|option| !option.is_empty()) {
-            let (key, value) = option.split_once('=').ok_or_else(|| malformed("an option has no `=`"))?;
-            match TLS_OPTIONS.iter().position(|(name, _)| *name == key) {
-                Some(at) => tls[at] = Some(percent_decode_str(value).decode_utf8_lossy().into_owned()),
-                None if key == "password" => password = value,
-                None if OTHER_OPTIONS.contains(&key) => options.push(format!("{key}={}", value.replace('@', "%40"))),
-                None => {
-                    let known = [&TLS_OPTIONS.map(|(name, _)| name), OTHER_OPTIONS].concat().join(", ");
-                    return Err(malformed(&format!("it has an option other than password, {known}")));
-                }
-            }
-        }
-        let joined = |options: &[String]| {
-            format!("{scheme}://{user}{place}{}{}", if options.is_empty() { "" } else { "?" }, options.join("&"))
-        };
-        let mut config: Config = joined(&options).parse().map_err(|_| malformed("a port or an option is not valid"))?;
-        if config.get_hosts().is_empty() {
-            return Err(malformed("it names no host, and no socket folder such as ?host=/var/run/postgresql"));
-        }
+    fn parse(url: &str, is_given: bool) -> Result<Address, String> {
+        let Spelt { start, mut options, in_query } = Spelt::parse(url)?;
+        let spells_password = options.contains_key("password");
+        let defaults = options::defaults(&options, !is_given)?;
         // The address is remembered, and must then mean the same in any folder and environment.
-        for file in tls[1..].iter_mut().flatten().filter(|file| *file != "system") {
-            *file = std::path::absolute(&file).map_or(file.clone(), |path| path.to_string_lossy().into_owned());
+        let mut shown: Vec<_> = in_query.into_iter().chain(defaults.keys().copied()).collect();
+        shown.retain(|name| !["password", "service"].contains(name));
+        options.extend(defaults);
+        for name in ["sslrootcert", "sslcert", "sslkey", "passfile"] {
+            if let Some(file) = options.get_mut(name).filter(|file| *file != "system") {
+                *file = std::path::absolute(&file).map_or(file.clone(), |path| path.to_string_lossy().into_owned());
+            }
         }
-        for ((name, _), value) in TLS_OPTIONS.iter().zip(&tls) {
-            options.extend(value.iter().map(|value| format!("{name}={}", utf8_percent_encode(value, RESERVED))));
+        let query = shown
+            .iter()
+            .filter_map(|name| Some(format!("{name}={}", utf8_percent_encode(options.get(name)?, RESERVED))));
+        let query = query.collect::<Vec<_>>().join("&");
+        if !options.contains_key("hostaddr") {
+            options.entry("host").or_insert_with(|| USUAL_SOCKETS.to_owned());
         }
-        if !password.is_empty() {
-            config.password(percent_decode_str(password).collect::<Vec<_>>());
-        } else if let Some(password) = other_password.or_else(|| filed_password(&config)) {
+        let mut config: Config =
+            options::for_driver(&options)?.parse().map_err(|_| "a port or an option is not valid")?;
+        let password = options.remove("password").or_else(|| variable(PASSWORD_VARIABLE).filter(|_| is_given));
+        if let Some(password) = password.or_else(|| filed_password(&config, options.remove("passfile"))) {
             config.password(password);
         }
-        let [mode, roots, certificate, key] = tls;
-        let tls = Tls::new(mode.as_deref(), roots, certificate, key).map_err(malformed)?;
-        Ok(Address { shown: joined(&options), spells_password: !password.is_empty(), config, tls })
+        let [mode, roots, certificate, key] =
+            ["sslmode", "sslrootcert", "sslcert", "sslkey"].map(|name| options.remove(name));
+        let tls = Tls::new(mode.as_deref(), roots, certificate, key)?;
+        Ok(Address {
+            shown: if query.is_empty() { start } else { format!("{start}?{query}") },
+            spells_password,
+            config,
+            tls,
+        })
+    }
+}
+
+/// What an address itself says.
+struct Spelt {
+    /// As it was typed, up to the `?` and without the password.
+    start: String,
+    options: Options,
+    in_query: Vec<&'static str>,
+}
+
+impl Spelt {
+    fn parse(url: &str) -> Result<Spelt, String> {
+        let Some((scheme @ ("postgres" | "postgresql"), rest)) = url.trim().split_once("://") else {
+            return Err("it is neither `sqlite` nor a postgres:// address".into());
+        };
+        let login = rest[..rest.find(['/', '?']).unwrap_or(rest.len())].rsplit_once('@').map(|(login, _)| login);
+        let rest = &rest[login.map_or(0, |login| login.len() + 1)..];
+        let (user, password) = login.map_or(("", ""), |login| login.split_once(':').unwrap_or((login, "")));
+        let (place, query) = rest.split_once('?').unwrap_or((rest, ""));
+        if place.contains('@') {
+            return Err("it has an `@` after a `/`".into());
+        }
+        let (servers, database) = place.split_once('/').unwrap_or((place, ""));
+        let host_and_port = |server| match str::rsplit_once(server, ':').filter(|_| !str::ends_with(server, ']')) {
+            Some((host, port)) => (host.trim_matches(['[', ']']), port),
+            None => (str::trim_matches(server, ['[', ']']), ""),
+        };
+        let (hosts, ports): (Vec<_>, Vec<_>) = servers.split(',').map(host_and_port).unzip();
+        let (hosts, ports) = (hosts.join(","), ports.join(","));
+        let mut pairs = vec![("user", user), ("password", password), ("host", &hosts), ("dbname", database)];
+        pairs.extend((!ports.trim_matches(',').is_empty()).then_some(("port", ports.as_str())));
+        let mut in_query = Vec::new();
+        for option in query.split('&').filter(|option| !option.is_empty()) {
+            let (name, value) = match option.split_once('=').ok_or("an option has no `=`")? {
+                ("ssl", "true") => ("sslmode", "require"),
+                (name, value) => (options::known(name)?, value),
+            };
+            pairs.push((name, value));
+            in_query.extend((!in_query.contains(&name)).then_some(name));
+        }
+        let decoded = |(name, value): (_, &str)| (name, percent_decode_str(value).decode_utf8_lossy().into_owned());
+        let options = pairs.into_iter().filter(|(_, value)| !value.is_empty()).map(decoded).collect();
+        Ok(Spelt {
+            start: format!("{scheme}://{user}{}{place}", if user.is_empty() { "" } else { "@" }),
+            options,
+            in_query,
+        })
     }
 }
 
@@ -117,18 +138,17 @@ fn malformed(why: &str) -> Error {
     ))
 }
 
-fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
-}
-
 /// From libpq's password file, whose lines are `host:port:database:user:password`, unless others may read it.
-fn filed_password(config: &Config) -> Option<String> {
-    let path = variable("PGPASSFILE").map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".pgpass")))?;
+fn filed_password(config: &Config, named: Option<String>) -> Option<String> {
+    let path = named
+        .or_else(|| variable("PGPASSFILE"))
+        .map(PathBuf::from)
+        .or_else(|| Some(std::env::home_dir()?.join(".pgpass")))?;
     path.metadata().ok().filter(|file| file.permissions().mode() & 0o077 == 0)?;
     // With more hosts, or a `hostaddr`, the password of one machine could be sent to another.
     let host = match (config.get_hosts(), config.get_hostaddrs()) {
         ([Host::Tcp(name)], []) => name,
-        ([Host::Unix(_)], []) => "localhost",
+        (hosts, []) if hosts.iter().all(|host| matches!(host, Host::Unix(_))) => "localhost",
         _ => return None,
     };
     let port = config.get_ports().first().unwrap_or(&5432).to_string();

@@ -3,6 +3,8 @@
 //! A lane is held by the one connection that also writes, so a process that has lost its lane cannot commit.
 
 mod address;
+mod options;
+mod pooler;
 mod session;
 mod tls;
 
@@ -30,12 +32,15 @@ INSERT INTO project SELECT 0 WHERE NOT EXISTS (SELECT FROM project)";
 const HEAD: &str = "SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::BIGINT, registry,
     ARRAY(SELECT classid::BIGINT << 32 | objid::BIGINT FROM pg_locks
           WHERE locktype = 'advisory' AND objsubid = 1 AND granted
-          AND database = (SELECT oid FROM pg_database WHERE datname = current_database()))
+          AND database = (SELECT oid FROM pg_database WHERE datname = current_database())),
+    current_setting('loopx.session', true)
     FROM project";
 
 pub struct Postgres {
     pub address: Address,
     schema: String,
+    /// Set in the session, by which every transaction sees that it has this process's schema and locks.
+    mark: String,
     /// Once the connection is lost, why. Only [`Postgres::reconnect`] makes another.
     session: RefCell<Result<Session, String>>,
     /// Of the open transaction.
@@ -64,26 +69,30 @@ impl Postgres {
             return Err(Error::Refused(format!("a shared project's id is 32 hexadecimal digits; {how}")));
         }
         let (session, schema) = (RefCell::new(Err(String::new())), format!("loopx_{project_id}"));
-        let server = Postgres { address, schema, session, head: RefCell::default(), lanes: RefCell::default() };
+        let mark = format!("{:032x}", fastrand::u128(..));
+        let server = Postgres { address, schema, mark, session, head: RefCell::default(), lanes: RefCell::default() };
         server.connect()?;
         Ok(server)
     }
 
     fn connect(&self) -> Result<()> {
         *self.session.borrow_mut() = Ok(Session::connect(&self.address).map_err(|failure| self.explain(failure))?);
+        if self.with(|session| pooler::shares_sessions(session, &self.address))? {
+            return Err(self.pooled());
+        }
         let [lock, transaction, cut_off] =
             [SHARED_LOCK_TIMEOUT, SILENT_TRANSACTION_TIMEOUT, CUT_OFF_TIMEOUT].map(|span| span.as_millis());
         let probe = CUT_OFF_TIMEOUT.as_secs() / 4;
         // Every statement has an index made for it, which a planner with no statistics yet might pass over.
         let settings = format!(
-            "SET search_path = {}; SET lock_timeout = {lock}; SET client_min_messages = error;
+            "SET search_path = {}; SET loopx.session = '{}'; SET lock_timeout = {lock}; SET client_min_messages = error;
              SET idle_in_transaction_session_timeout = {transaction}; SET idle_session_timeout = {cut_off};
              SET tcp_user_timeout = {cut_off}; SET tcp_keepalives_idle = {probe};
              SET tcp_keepalives_interval = {probe}; SET tcp_keepalives_count = 3;
              SET enable_seqscan = off; SET enable_bitmapscan = off; SET enable_sort = off; SET jit = off;
              SET plan_cache_mode = force_generic_plan;
              SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'",
-            self.schema
+            self.schema, self.mark
         );
         self.with(|session| session.queue_batch(&settings))
     }
@@ -115,7 +124,10 @@ impl Postgres {
     }
 
     pub fn create_schema(&self) -> Result<()> {
-        self.batch(&format!("{}; CREATE SCHEMA IF NOT EXISTS {}; {OWN_TABLES}; COMMIT", self.locking(), self.schema))
+        let (begin, schema) = (self.locking(), &self.schema);
+        self.batch(&format!(
+            "{begin}; CREATE SCHEMA IF NOT EXISTS {schema}; SET LOCAL search_path = {schema}; {OWN_TABLES}; COMMIT"
+        ))
     }
 
     /// Each statement of a writer sees all that was committed before it got the lock, and nobody else commits.
@@ -156,6 +168,9 @@ impl Postgres {
             return Ok(head);
         }
         let row = self.rows(HEAD, &[])?.pop().ok_or_else(|| self.unusable("its table `project` is empty"))?;
+        if self.get::<Option<String>>(&row, 3)?.as_ref() != Some(&self.mark) {
+            return Err(self.pooled());
+        }
         Ok(Rc::new(Head { now_micros: self.get(&row, 0)?, registry: self.get(&row, 1)?, locks: self.get(&row, 2)? }))
     }
 
@@ -215,6 +230,14 @@ impl Postgres {
             self.hang_up(why);
         }
         done.map_err(|failure| self.explain(failure))
+    }
+
+    fn pooled(&self) -> Error {
+        Error::Fault(format!(
+            "the store {} is behind a pooler in transaction mode, which shares a session between clients; connect \
+             straight to the server, or set the pooler to session mode",
+            self.address
+        ))
     }
 
     pub fn unusable(&self, why: impl std::fmt::Display) -> Error {

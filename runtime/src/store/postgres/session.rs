@@ -55,15 +55,16 @@ struct Driver(JoinHandle<Result<(), tokio_postgres::Error>>);
 impl Session {
     pub fn connect(address: &Address) -> Result<Session, Failure> {
         let mut config = address.config.clone();
-        config.application_name(address.config.get_application_name().unwrap_or("loopx"));
+        config.application_name(application_name(address));
         let each = *address.config.get_connect_timeout().unwrap_or(&CONNECT_TIMEOUT);
         config.connect_timeout(each);
-        let local = config.get_hosts().iter().all(|host| matches!(host, Host::Unix(_)));
+        let local =
+            config.get_hostaddrs().is_empty() && config.get_hosts().iter().all(|host| matches!(host, Host::Unix(_)));
         let tls = if local { &Tls::disabled() } else { &address.tls };
         let connector = tls.connector().map_err(|error| Failure::Rejected(error.to_string()))?;
         let mut reasons = Vec::new();
         for &mode in tls.attempts() {
-            let patience = each.saturating_mul(config.get_hosts().len() as u32);
+            let patience = each.saturating_mul(config.get_hosts().len().max(config.get_hostaddrs().len()) as u32);
             match within(patience, config.ssl_mode(mode).connect(connector.clone())) {
                 Ok((client, connection)) => {
                     let (client, _driver) = (Arc::new(client), Driver(RUNTIME.spawn(connection)));
@@ -101,8 +102,13 @@ impl Session {
 
     /// Waits for all that is queued, and gives the rows of the last.
     pub fn wait(&mut self) -> Result<Vec<Row>, Failure> {
+        self.wait_at_most(None)
+    }
+
+    /// By default, as long as a server may be silent.
+    pub fn wait_at_most(&mut self, patience: Option<Duration>) -> Result<Vec<Row>, Failure> {
         let answers = std::mem::take(&mut self.queued);
-        answers.into_iter().try_fold(Vec::new(), |_, answer| within(CUT_OFF_TIMEOUT, answer))
+        answers.into_iter().try_fold(Vec::new(), |_, answer| within(patience.unwrap_or(CUT_OFF_TIMEOUT), answer))
     }
 
     /// Sends what is queued, and wants no answer to any of it.
@@ -131,6 +137,10 @@ impl Session {
         self.statements.insert(sql.to_owned(), (0, Some(statement.clone())));
         Ok(Some(statement))
     }
+}
+
+pub fn application_name(address: &Address) -> &str {
+    address.config.get_application_name().unwrap_or("loopx")
 }
 
 impl Drop for Driver {

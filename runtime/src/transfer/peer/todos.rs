@@ -174,8 +174,8 @@ impl Draft {
                 .extend((todo.status == TodoStatus::Deferred).then(|| "it was deferred without a condition".into()));
             return;
         };
-        todo.resume_when = condition.parse().ok();
-        if todo.resume_when.is_none() {
+        todo.resume_when.extend(condition.parse::<ResumeWhen>());
+        if todo.resume_when.is_empty() {
             self.lost.push(format!("it waits for `{condition}`, which this loopx cannot observe"));
         } else if todo.status == TodoStatus::Open {
             todo.status = TodoStatus::Deferred;
@@ -226,6 +226,7 @@ impl Draft {
         let end = Completion {
             at: time(record, "completed_at").unwrap_or(todo.updated_at),
             by: record.take("last_actor_agent_id").filter(|_| todo.class.role() == Role::Agent),
+            shell: None,
             request: String::new(),
             evidence: record.take("evidence"),
             outcome: record.take("decision_outcome").and_then(|outcome| outcome.parse().ok()),
@@ -247,10 +248,10 @@ impl Draft {
         let (id, why) = (&todo.id, lost.join("; "));
         if todo.class.role() == Role::User {
             notes.push(format!("{id} is open now, though {why}."));
-            (todo.status, todo.resume_when) = (TodoStatus::Open, None);
+            (todo.status, todo.resume_when) = (TodoStatus::Open, Vec::new());
             return todo;
         }
-        let waited = todo.resume_when.take().map(|condition| format!("it waited for {condition}"));
+        let waited = todo.resume_when.pop().map(|condition| format!("it waited for {condition}"));
         let reasons: Vec<_> = [Some(why.clone()), waited, todo.reason.take()].into_iter().flatten().collect();
         let release = phrases.clone().todo(Some(id)).fill("{loopx} todo update {goal} {todo} --status open");
         notes.push(format!("{id} comes blocked, because {why}. Once that is seen to, release it with `{release}`."));
@@ -308,7 +309,7 @@ fn enact_decisions(drafts: &mut [Draft]) {
             if !refused && (unchanged || scope.granularity.lasting()) {
                 todo.approved_scopes.push(required);
             } else if *refused && unchanged {
-                (todo.status, todo.refused, todo.resume_when) = (TodoStatus::Blocked, true, None);
+                (todo.status, todo.refused, todo.resume_when) = (TodoStatus::Blocked, true, Vec::new());
                 todo.reason.get_or_insert_with(|| format!("the owner did not approve {gate}"));
             }
         }
@@ -320,7 +321,7 @@ fn check_conditions(drafts: &mut [Draft]) {
     let awaitable: HashSet<_> =
         drafts.iter().map(|draft| &draft.todo).filter(may_come).map(|it| it.id.clone()).collect();
     for Draft { todo, lost } in drafts {
-        if matches!(&todo.resume_when, Some(ResumeWhen::TodoDone(id)) if !awaitable.contains(id)) {
+        if todo.awaited().any(|id| !awaitable.contains(id)) {
             lost.push("the todo that it waits for is missing, superseded or refused".to_owned());
         }
     }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use serde::de::{Deserializer, Error, MapAccess, Visitor};
+use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};
 
 use super::{Breach, Inspector, Wire};
@@ -31,11 +32,27 @@ impl Fields<'_, '_> {
         self.at.in_field(name, |at| Option::read(value, at))
     }
 
+    /// The values of a flag that repeats. A lone one needs no brackets.
+    pub fn one_or_many<T: Wire>(&mut self, name: &str) -> Option<Vec<T>> {
+        match self.unread.get(name)? {
+            Value::Array(_) => self.optional(name),
+            _ => self.optional(name).map(|only| vec![only]),
+        }
+    }
+
     pub fn required<T: Wire>(&mut self, name: &str) -> T {
         self.optional(name).unwrap_or_else(|| {
             self.at.require(name, false, "is required");
             T::read(Value::Null, &mut Inspector::new(&|_| false))
         })
+    }
+}
+
+/// Writes what [`Fields::one_or_many`] reads.
+pub fn as_one_or_many<T: Serialize, S: Serializer>(values: &Option<Vec<T>>, to: S) -> Result<S::Ok, S::Error> {
+    match values.as_deref() {
+        Some([only]) => only.serialize(to),
+        all => all.serialize(to),
     }
 }
 
@@ -91,7 +108,13 @@ pub fn deserialize<'de, T: Record, D: Deserializer<'de>>(name: &'static str, fro
         }
 
         fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Self::Value, A::Error> {
-            std::iter::from_fn(|| entries.next_entry().transpose()).collect()
+            let mut fields = Map::new();
+            while let Some((key, value)) = entries.next_entry::<String, Value>()? {
+                if fields.insert(key.clone(), value).is_some() {
+                    return Err(A::Error::custom(format!("`{key}` is given twice")));
+                }
+            }
+            Ok(fields)
         }
     }
 

@@ -1,0 +1,107 @@
+//! `refresh-state`: an agent's own writeback, once the owner's check has passed.
+
+use loopx_generated::cli::{Globals, RefreshState, Who};
+use loopx_generated::{Continuation, Entry, TickDelivery, WaitingOn};
+
+use super::accounting::Recorded;
+use super::todo::audit_declared_end;
+use crate::board::Board;
+use crate::error::refuse;
+use crate::project::Project;
+use crate::state::{OpenTick, Run};
+use crate::workspace::Head;
+use crate::{Result, check};
+
+/// What a call asks to write, in the tick that it names.
+struct Request {
+    agent: String,
+    tick: Option<OpenTick>,
+    run: Run,
+}
+
+pub fn refresh_state(globals: &Globals, args: RefreshState) -> Result<Recorded> {
+    if args.agent_vision_json.as_ref().is_some_and(|json| serde_json::from_str::<serde_json::Value>(json).is_err()) {
+        refuse!("--agent-vision-json is not JSON; for plain words use --vision-summary");
+    }
+    let project = Project::open(globals)?;
+    project.forbid_writes_in_turn()?;
+    let (goal, checks, mut facts, began_with) = project.read(args.who.of_goal.goal_id.as_deref(), |board| {
+        let request = Request::of(board, &args)?;
+        let facts = request.facts(board, &args)?;
+        if facts.checks_tick().value {
+            board.sound_settings()?;
+        }
+        Ok((board.goal.clone(), board.checks(), facts, request.tick.and_then(|tick| tick.workspace)))
+    })?;
+    let head = Head::ask(project.workspace(&goal));
+    if began_with.is_some() && !facts.checks_tick().value {
+        facts.edited = tick_workspace(&project, &args.who)? != began_with;
+    }
+    let passed = if facts.checks_tick().value { checks } else { Vec::new() };
+    let timeout = goal.settings().check_timeout_seconds();
+    if let Some(verdict) = check::first_failure(&project.surroundings(&goal, "check"), &passed, timeout)? {
+        refuse!("nothing was written back, since the owner's check must pass first: {}", verdict.feedback());
+    }
+    let commit = head.commit();
+    let (declared, recorded) = project.write(Some(&goal.id), |board| {
+        let Request { agent, tick, run } = Request::of(board, &args)?;
+        let decided = tick.map(|tick| tick.todos).unwrap_or_default();
+        let (entry, run) =
+            board.write_back(&agent, Run { commit, ..run }, &decided, args.autonomous_replan_recorded)?;
+        if args.no_follow_up && entry == Entry::Append {
+            board.declare(Some(Continuation::NoFollowup));
+        }
+        Ok((args.no_follow_up, Recorded::of(board, (entry, Some(run)), true)?))
+    })?;
+    // A replay declares nothing, but still audits an end that the first call declared and did not live to audit.
+    Ok(recorded.with_audit(if declared { audit_declared_end(&project, &goal.id, &passed)? } else { None }))
+}
+
+/// The workspace's fingerprint, by which a tick that calls itself a plan is seen to have changed files.
+///
+/// None for a goal without a check, which has nothing to run either way.
+pub fn tick_workspace(project: &Project, who: &Who) -> Result<Option<String>> {
+    project.forbid_writes_in_turn()?;
+    let registry = project.registry()?;
+    let goal = registry.goal(who.of_goal.goal_id.as_deref())?;
+    let watch = || project.watch(&goal.id, who.agent_id.as_deref().unwrap_or_default(), project.workspace(goal));
+    (!goal.checks().is_empty()).then(|| watch().fingerprint()).transpose()
+}
+
+impl Request {
+    fn of(board: &Board, args: &RefreshState) -> Result<Request> {
+        let (agent, instance) = (board.agent(args.who.agent_id.as_deref())?, args.in_turn.turn_instance_id.as_deref());
+        if instance.map(|instance| board.tx.journal_of(&agent, instance)).transpose()?.flatten().is_some() {
+            refuse!("this id names a governed turn, which only `turn run-once` writes back; use a new id");
+        }
+        let tick = board.tx.agent(&agent)?.tick.filter(|tick| Some(tick.instance.as_str()) == instance);
+        let decided = tick.as_ref().and_then(|tick| tick.todos.last());
+        let run = Run {
+            classification: args.classification.clone(),
+            todo_id: args.in_turn.todo_id.clone().or(decided.map(|todo| todo.id.clone())),
+            turn_instance_id: instance.map(str::to_owned),
+            summary: args.summary.clone(),
+            next_action: args.next_action.clone(),
+            delivery_batch_scale: args.delivery_batch_scale,
+            delivery_outcome: args.delivery_outcome,
+            vision: args.vision_summary.clone().or(args.agent_vision_json.clone()),
+            ..Run::default()
+        };
+        Ok(Request { agent, tick, run })
+    }
+
+    fn facts(&self, board: &Board, args: &RefreshState) -> Result<TickDelivery> {
+        let todo = self.run.todo_id.as_deref().map(|id| board.todo(id)).transpose()?;
+        let decided = self.tick.as_ref().map_or(&[][..], |tick| &tick.todos);
+        let end = todo.as_ref().and_then(|todo| todo.completion.as_ref()).filter(|end| !end.superseded);
+        Ok(TickDelivery {
+            writeback: board.writeback_facts(&self.agent, &self.run, todo.as_ref(), decided)?,
+            says_plan: self.run.vision.is_some() || args.autonomous_replan_recorded,
+            observes: todo
+                .as_ref()
+                .map_or(board.goal.waiting_on == Some(WaitingOn::ExternalEvidence), |it| it.monitor.is_some()),
+            just_finished: end.is_some_and(|end| Some(end.at) >= board.state.last_run_at),
+            edited: false,
+        })
+    }
+}

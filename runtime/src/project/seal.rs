@@ -1,0 +1,77 @@
+//! The owner's settings are not a turn's to change.
+//!
+//! While turns run, the store holds the registry as it was before them, and that text binds. An edit of the file is
+//! set aside, as it always is in a shared project, until the owner accepts it.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::registry::Registry;
+use super::{Project, files};
+use crate::Result;
+use crate::error::AtPath;
+use crate::store::{Seal, Tx};
+
+/// An edit of the registry that binds nothing yet.
+#[derive(Serialize)]
+pub struct UnconfirmedEdit {
+    pub path: PathBuf,
+    command: String,
+}
+
+impl Project {
+    pub fn seal_registry(&self, tx: &Tx, goal: &str, agent: &str) -> Result<()> {
+        if self.store.address().is_some() {
+            return Ok(());
+        }
+        let mut seal = match self.store.seal()? {
+            Some(seal) => seal,
+            None => {
+                let registry = files::read_text(&self.registry_path).cannot("read", &self.registry_path)?;
+                Seal { registry, lanes: Default::default() }
+            }
+        };
+        seal.lanes.insert((goal.to_owned(), agent.to_owned()));
+        tx.put_seal(&seal)
+    }
+
+    /// Sets an edit aside, and lifts the seal once its last turn has `ended` or died.
+    pub fn review_seal(&self, tx: &Tx, ended: Option<(&str, &str)>) -> Result<()> {
+        let Some(seal) = self.store.seal()? else { return Ok(()) };
+        let text = files::read_text(&self.registry_path).ok();
+        if text.as_ref() != Some(&seal.registry) {
+            let edited = text.and_then(|text| Registry::parse(&text, &self.registry_path).ok());
+            if edited.as_ref() != Some(&*self.registry()?) && self.registry_path.exists() {
+                self.set_edit_aside("was edited during a turn")?;
+            }
+            files::replace(&self.registry_path, &seal.registry)?;
+        }
+        let mut left = Seal { lanes: Default::default(), ..seal.clone() };
+        for (goal, agent) in &seal.lanes {
+            if ended != Some((goal, agent)) && self.store.lane_is_taken(goal, agent)? {
+                left.lanes.insert((goal.clone(), agent.clone()));
+            }
+        }
+        if left == seal { Ok(()) } else { tx.put_seal(&left) }
+    }
+
+    pub(super) fn set_edit_aside(&self, why: &str) -> Result<()> {
+        files::set_aside(&self.registry_path)?;
+        let edit = self.unconfirmed_edit().map(|edit| edit.line()).unwrap_or_default();
+        crate::output::note(&format!("warning: {} {why}. {}", self.registry_path.display(), edit.trim_end()));
+        Ok(())
+    }
+
+    pub fn unconfirmed_edit(&self) -> Option<UnconfirmedEdit> {
+        let path = Some(files::edited(&self.registry_path)).filter(|path| path.exists())?;
+        Some(UnconfirmedEdit { path, command: self.phrases().fill("{loopx} accept registry") })
+    }
+}
+
+impl UnconfirmedEdit {
+    pub fn line(&self) -> String {
+        let path = crate::text::flat(&self.path.to_string_lossy());
+        format!("An edit of the registry binds nothing, and is kept in {path}; review it with `{}`\n", self.command)
+    }
+}
