@@ -1,5 +1,6 @@
 //! Drives the real `loopx` and `loopxc` binaries.
 
+pub mod looping;
 mod project;
 
 use std::path::{Path, PathBuf};
