@@ -109,6 +109,9 @@ impl Comparison<'_> {
     pub fn style(&mut self, old: &Field, new: &Field) {
         let name = shown(old);
         self.respelled(&format!("`{name}`"), spellings(old), spellings(new));
+        if new.flag.once && !old.flag.once {
+            self.note(format!("`{name}` now refuses a second value")).breaks(Breaks::Flags);
+        }
         if old.flag.json != new.flag.json {
             self.note(format!("`{name}` is {} JSON", if new.flag.json { "now" } else { "no longer" }))
                 .breaks(Breaks::Flags);

@@ -87,6 +87,7 @@ fn values(spec: &Spec, field: &Field, is_setting: bool) -> Line {
     let parts = [
         help::is_required(field, is_setting).then(|| vec![Inline::Strong("required".into())]),
         help::repeated_type(field).map(|_| text("repeats")),
+        field.flag.once.then(|| text("one value only")),
         field.flag.json.then(|| [text("JSON "), code(spec.type_text(&field.ty))].concat()),
         Some(choices),
         Some(field_limits(spec, field)),

@@ -1,3 +1,4 @@
+use loopx_tests::Reply;
 use serde_json::{Value, json};
 
 use crate::stand_in::*;
@@ -154,4 +155,67 @@ fn a_limit_that_outlasts_the_loops_patience_is_a_wait() {
     let stopped = agent.then(limited_until(1_900_000_000 + 7 * 3_600)).project.attempt("run --agent-id a");
     assert_eq!((stopped.text("stop_reason").as_str(), agent.starts()), ("wait", 1));
     assert_eq!(stopped["wake_at"], "2030-03-18T00:46:40Z");
+}
+
+#[test]
+fn a_limits_reset_is_stored_shown_and_kept_by_the_next_run() {
+    let agent = agent();
+    let at = |time: &str, line| Reply::of(agent.project.command(line).env("LOOPX_NOW", time));
+    let words = "API Error: 400 You have reached your specified API usage limits. \
+                 You will regain access on 2030-02-01 at 00:00 UTC.";
+    let refused = json!({ "is_error": true, "api_error_status": 400, "result": words, "usage": {}, "modelUsage": {} });
+    agent.then(print(&[claude_result("s1", refused)]) + "exit 1").then(agent.answer(progress()));
+    for _ in 0..2 {
+        let stopped = at("2030-01-02", "run --agent-id a");
+        assert_eq!([&stopped["stop_reason"], &stopped["wake_at"]], ["wait", "2030-02-01T00:00:00Z"]);
+    }
+    let status = at("2030-01-31", "status");
+    assert!(status.stdout.contains(r#""waiting""#) && status.stdout.contains("2030-02-01T00:00:00Z"), "{status:?}");
+    assert_eq!((&at("2030-02-01", "run --agent-id a --max-turns 1")["slots_spent"], agent.starts()), (&json!(1), 2));
+}
+
+#[test]
+fn a_reset_belongs_to_the_limit_that_named_it() {
+    for (overage, name, status) in
+        [(true, "server_error", 529), (false, "server_error", 529), (true, "rate_limit", 429)]
+    {
+        let info = json!({ "status": "rejected", "resetsAt": 4_000_000_000_i64, "isUsingOverage": overage });
+        let notice = json!({ "type": "rate_limit_event", "rate_limit_info": info });
+        let failed = agent().then(api_error(name, json!(status), &[notice])).turn("");
+        assert_eq!([&failed["host_failure.retryable"], &failed["host_failure.retry_at"]], [&json!(true), &Value::Null]);
+    }
+}
+
+/// A message that calls a tool, with 100 tokens in and 20 out. Each of its two blocks repeats its usage.
+fn tool_call(id: &str) -> String {
+    let opening =
+        json!({ "id": id, "content": [{ "name": "Bash" }], "usage": { "input_tokens": 100, "output_tokens": 1 } });
+    let streamed = |event| json!({ "type": "stream_event", "event": event, "parent_tool_use_id": null });
+    print(&[
+        streamed(json!({ "type": "message_start", "message": opening })),
+        json!({ "type": "assistant", "message": opening }),
+        json!({ "type": "assistant", "message": opening }),
+        streamed(json!({ "type": "message_delta", "usage": { "output_tokens": 20 } })),
+    ])
+}
+
+#[test]
+fn a_turn_that_times_out_is_charged_what_it_used() {
+    let last_word = print(&[claude_result("s1", json!({ "is_error": true, "total_cost_usd": 0.5, "modelUsage": {} }))]);
+    for (on_interrupt, cost) in [("", 0.0), (last_word.as_str(), 0.5)] {
+        let agent = agent();
+        let trap = format!("interrupted() {{\n{on_interrupt}exit\n}}\ntrap interrupted INT\n");
+        agent.then(trap + &tool_call("m1") + &tool_call("m2") + "sleep 60 & wait");
+        agent.project.attempt("run --agent-id a --max-turns 1 --timeout-seconds 1");
+        assert_eq!([&agent.usage()["tokens"], &agent.usage()["cost_usd"]], [&json!(240), &json!(cost)]);
+    }
+}
+
+#[test]
+fn a_turn_is_ended_once_it_passes_the_cap_of_tokens() {
+    let agent = agent();
+    agent.then(tool_call("m1") + &tool_call("m2") + "sleep 60; touch went-on");
+    let stopped = agent.project.attempt("run --agent-id a --max-tokens 230");
+    assert_eq!((stopped.text("stop_reason").as_str(), &stopped["usage.tokens"]), ("budget", &json!(240)));
+    assert!(!agent.project.dir.join("went-on").exists());
 }

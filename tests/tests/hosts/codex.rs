@@ -72,6 +72,7 @@ fn failures_are_typed_from_the_failed_turn_alone() {
         ("unexpected status 401 Unauthorized: bad key", "auth_failed"),
         ("Missing environment variable: `KEY`.", "auth_failed"),
         ("exceeded retry limit, last status: 429 Too Many Requests", "rate_limited"),
+        ("rate limit exceeded: slow down", "rate_limited"),
         ("Quota exceeded. Check your plan and billing details.", "quota_exhausted"),
         ("You’ve hit your usage limit. Try again later.", "quota_exhausted"),
         ("Your workspace is out of credits. Add credits to continue.", "quota_exhausted"),
@@ -98,4 +99,43 @@ fn a_reset_is_read_in_local_time() {
         let limit = failure(false, &format!("You’ve hit your usage limit. Try again at {named}."));
         assert_eq!(agent.then(limit).turn("")["host_failure.retry_at"], at);
     }
+}
+
+/// Begins the thread `t1`, whose file records that it has used 240 tokens, and a command in it.
+fn at_work() -> String {
+    let used = json!({ "thread_token_usage": { "input_tokens": 250, "cached_input_tokens": 50, "output_tokens": 40 } });
+    let record = json!({ "type": "token_usage_record", "payload": used });
+    let events = [json!({ "type": "thread.started", "thread_id": "t1" }), json!({ "type": "item.started" })];
+    format!(
+        "d=~/.codex/sessions/2030/01/02; mkdir -p $d; echo '{record}' > $d/rollout-now-t1.jsonl\n{}",
+        print(&events)
+    )
+}
+
+#[test]
+fn a_turn_that_times_out_fails_or_passes_the_cap_is_charged_from_its_threads_file() {
+    for (ending, flags) in
+        [("sleep 60", "--timeout-seconds 1"), ("exit 1", ""), ("sleep 60; touch went-on", "--max-tokens 200")]
+    {
+        let agent = agent();
+        agent.then(at_work() + ending);
+        assert_eq!(agent.project.attempt(&format!("run --agent-id a --max-turns 1 {flags}"))["usage.tokens"], 240);
+        assert!(!agent.project.dir.join("went-on").exists());
+    }
+}
+
+#[test]
+fn a_lost_connection_is_backed_off_and_is_no_idle_turn() {
+    let agent = agent();
+    let at = |minute, line| {
+        let now = format!("2030-01-01T12:{minute}0:00Z");
+        loopx_tests::Reply::of(agent.project.command(line).env("LOOPX_NOW", now))
+    };
+    for minute in 0..4 {
+        agent.then(failure(false, "stream disconnected before completion: An error occurred"));
+        assert_eq!(at(minute, "run --agent-id a --max-turns 1")["turns"], 1);
+        assert!(at(minute, "status").stdout.contains("out of reach"));
+    }
+    agent.then(agent.answer(progress()));
+    assert_eq!(at(5, "run --agent-id a --max-turns 1")["slots_spent"], 1);
 }

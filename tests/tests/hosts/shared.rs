@@ -133,3 +133,36 @@ fn a_conversation_spans_one_todo_unless_it_is_fresh() {
     agent.settle(progress());
     assert_eq!([1, 2, 3, 4].map(|start| agent.value_of("--resume", start).is_some()), [false, false, true, false]);
 }
+
+#[test]
+fn a_result_is_settled_though_the_host_never_exits() {
+    std::thread::scope(|scope| {
+        for host in ["claude-code", "codex-cli"] {
+            scope.spawn(move || {
+                let agent = StandIn::new(host);
+                agent.then(agent.answer(progress()) + "sleep 600");
+                assert_eq!(agent.project.attempt("run --agent-id a --max-turns 1")["slots_spent"], 1);
+            });
+        }
+    });
+}
+
+#[test]
+fn a_plan_and_its_turn_have_one_key() {
+    for host in HOSTS {
+        let agent = StandIn::new(host);
+        let plan = agent
+            .project
+            .ok(&format!("turn plan --agent-id a --turn-instance-id t1 --host {host} --include-transaction-detail"));
+        let turn = agent.then(agent.answer(progress())).turn("--turn-instance-id t1");
+        assert_eq!(plan.text("transaction.turn_key"), turn.text("resume_turn_key"));
+    }
+}
+
+#[test]
+fn a_models_long_plan_is_kept_whole() {
+    let agent = StandIn::new("codex-cli");
+    let todos: Vec<_> = (0..137).map(|n| json!({ "text": format!("Page {n}: {}", "words ".repeat(40)) })).collect();
+    agent.settle(json!({ "result_kind": "validated_progress", "next_todos": todos }));
+    assert_eq!(agent.project.ok("todo list --limit 500").list("todos").len(), 138);
+}

@@ -113,3 +113,13 @@ fn the_plan_previews_the_branch_the_validation_and_what_blocks_review() {
     let label = format!("'TOKEN={} make'", loopx_tests::made_up_key());
     project.refused(&format!("issue-fix workflow-plan --url {URL} --validation-label {label}"), "secret");
 }
+
+#[test]
+fn a_pull_request_is_continued_with_and_gets_no_todo_that_would_be_refused() {
+    let project = Project::empty();
+    for flags in ["", "--fetch-candidate-evidence"] {
+        let plan = project.ok(&format!("issue-fix workflow-plan --url {} {flags}", URL.replace("issues", "pull")));
+        assert_eq!(verdict(&plan), "reuse_existing_pr");
+        assert!(plan.list("candidate_preflight.admission.successors").is_empty());
+    }
+}

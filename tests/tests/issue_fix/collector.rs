@@ -69,6 +69,12 @@ fn collects_all_or_nothing(mut project: Project) {
     let commented = project.ok(&fetch);
     assert!(commented.stdout.contains("issuecomment-2") && !commented.stdout.contains("issuecomment-1"));
 
+    let list = json!({"nodes": [null], "pageInfo": {"hasNextPage": false}});
+    let issue = json!({"url": URL, "state": "OPEN", mentions: list});
+    let hidden = json!({"type": "FORBIDDEN", "message": "No", "path": ["repository", "issue", mentions, "nodes", 0]});
+    answer(project, mentions, "two", "200 OK", &json!({"data": {"repository": {"issue": issue}}, "errors": [hidden]}));
+    assert_eq!(project.ok(&fetch)["candidate_preflight.decision.hidden_cross_references"], 1);
+
     let spent = "200 OK\r\nX-Ratelimit-Remaining: 0\r\nX-Ratelimit-Reset: 1800000000";
     let not_found =
         json!({"data": {"repository": {"issue": null}}, "errors": [{"type": "NOT_FOUND", "message": "None"}]});

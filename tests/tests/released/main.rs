@@ -24,7 +24,8 @@ fn carry_to_the_end(project: &Project) {
     fs::copy(here().join("host.sh"), project.dir.join("host.sh")).unwrap();
     fs::write(project.dir.join("pages"), "page\n").unwrap();
     let pages = || fs::read_to_string(project.dir.join("pages")).unwrap().lines().count();
-    let spends = |agent| project.ledger().iter().filter(|run| run["kind"] == "spend" && run["agent_id"] == agent).count();
+    let spends =
+        |agent| project.ledger().iter().filter(|run| run["kind"] == "spend" && run["agent_id"] == agent).count();
     assert_eq!(project.ok("todo list").list("todos").len(), 7);
     assert_eq!(["settled", "hosting", "checking", "owing"].map(spends), [1, 0, 0, 0]);
 

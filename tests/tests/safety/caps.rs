@@ -4,7 +4,9 @@ use crate::*;
 
 #[test]
 fn a_cap_that_the_host_does_not_report_against_stops_the_loop_after_one_attempt() {
-    for (cap, usage) in [("--max-cost-usd 0.01", json!({ "output_tokens": 9 })), ("--max-tokens 9", json!({ "cost_usd": 1 }))] {
+    for (cap, usage) in
+        [("--max-cost-usd 0.01", json!({ "output_tokens": 9 })), ("--max-tokens 9", json!({ "cost_usd": 1 }))]
+    {
         let project = goal(&["One"]);
         let stopped = project.attempt(&format!("{} {cap}", with_host(&project, WORK, json!({ "usage": usage }))));
         assert_stop(&stopped, "budget", 1);

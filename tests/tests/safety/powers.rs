@@ -91,7 +91,9 @@ fn a_gate_that_an_agent_closes_is_shown_as_relayed() {
 #[test]
 fn a_poll_that_writes_a_file_fails_and_is_not_paid() {
     let project = goal(&[]);
-    project.add("Watch --task-class continuous_monitor --target-key ci --cadence 1h --watch-only --next-due-at 2020-01-01");
+    project.add(
+        "Watch --task-class continuous_monitor --target-key ci --cadence 1h --watch-only --next-due-at 2020-01-01",
+    );
     let saw = json!({ "observation": { "result_hash": "green", "material_change": true } });
     let failed = project.attempt(&(turn(&project, WORK, saw) + r#" --validation-command-json '["true"]'"#));
     assert_says(&failed, "may only observe");

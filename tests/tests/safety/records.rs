@@ -20,7 +20,8 @@ fn a_settled_id_is_refused_for_another_todo_or_host() {
     project.ok(&first);
     assert_eq!(project.ok(&format!("{first} --todo-id {one}"))["replayed"], true);
     project.refused(&format!("{first} --todo-id {two}"), "t1");
-    project.refused("turn run-once --agent-id a --turn-instance-id t1 --host dsh --host-executable false --execute", "t1");
+    project
+        .refused("turn run-once --agent-id a --turn-instance-id t1 --host dsh --host-executable false --execute", "t1");
 
     for command in [DELIVERED, "quota spend-slot --agent-id a --execute"] {
         project.ok(&format!("{command} --turn-instance-id t2 --todo-id {one}"));

@@ -1,8 +1,10 @@
 //! Projects in PostgreSQL. The ignored tests need a server, which `.ci/postgres` starts.
 
 mod checkouts;
+mod conventions;
 mod fleet;
 mod outages;
+mod pooler;
 mod proxy;
 mod secrets;
 mod tls;
@@ -22,6 +24,10 @@ fn store() -> String {
 
 fn without_password(url: &str) -> String {
     url.replace(":open%2Fsesame", "")
+}
+
+fn port() -> String {
+    store().rsplit(':').next().unwrap().trim_end_matches("/loopx").to_owned()
 }
 
 /// An empty folder with its own home.

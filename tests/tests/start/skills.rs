@@ -75,3 +75,25 @@ fn the_installed_bridge_obeys_the_decision() {
         Reply::of(project.program("node").arg("--test").arg(repository().join("tests/tests/start/bridge.test.mjs")));
     assert_eq!(reply.code, Some(0), "{reply:?}");
 }
+
+#[test]
+fn claude_code_may_run_the_skills_commands_unasked_and_none_of_the_owners() {
+    let project = Project::with_agents(&["a"]);
+    project.add("Write");
+    project.ok("slash-commands --install");
+    let skill = fs::read_to_string(project.home.join(".claude/skills/loopx/SKILL.md")).unwrap();
+    let rules = skill.lines().find(|line| line.starts_with("allowed-tools:")).unwrap();
+    let starts: Vec<_> = rules.split("Bash(").skip(1).map(|rule| rule.split('*').next().unwrap()).collect();
+    let is_allowed = |command: &str| starts.iter().any(|start| command.starts_with(start));
+
+    let body = project.ok("heartbeat-prompt --agent-id a").text("task_body");
+    let decision = project.decide("a");
+    let next = decision.list("interaction_contract.cli_channel.next_cli_actions").iter().filter_map(|it| it.as_str());
+    let told = skill.lines().map(str::trim).chain(body.split('`')).chain(next).filter(|it| it.starts_with("loopx "));
+    assert!(told.inspect(|command| assert!(is_allowed(command), "{command}")).count() >= 8);
+    assert!(
+        !["approve 1", "configure-goal --execute", "accept changes", "run x"]
+            .iter()
+            .any(|it| is_allowed(&format!("loopx {it}")))
+    );
+}
