@@ -1270,7 +1270,7 @@ impl GateOutcome {
     }
 }
 
-/// An agent sets one of these variables in its shell. A gate that is closed from there was relayed by it.
+/// An agent sets one of these variables in its shell. A gate that is closed from there was relayed by it, and a validator that is written there is the agent's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum AgentShell {
     ClaudeCode,

@@ -9,7 +9,7 @@ use loopx_tests::Project;
 
 use crate::{goals, median, time};
 
-const LOOK: [&str; 6] = ["git", "--no-optional-locks", "status", "--porcelain=v2", "--branch", "--untracked-files=all"];
+const LOOK: [&str; 6] = ["git", "--no-optional-locks", "ls-files", "--cached", "--others", "--exclude-standard"];
 const WAIT: Duration = Duration::from_secs(10);
 
 /// Takes a goal through `turns` turns, and prints what a turn cost in each tenth of them.

@@ -58,8 +58,10 @@ fn a_turn_that_changed_files_is_checked_whatever_it_calls_itself() {
 fn a_validator_that_a_call_or_an_agent_gives_does_not_replace_the_check() {
     let project = goal(&[]);
     configure(&project, "--check false");
-    let id = project.add("Write --agent-id a --validation-command true");
-    project.refused(&format!("todo complete --agent-id a --todo-id {id}"), "`false` failed");
+    for adding in ["loopx todo add One --agent-id a", "CLAUDECODE=1 loopx todo add Two"] {
+        let id = project.shell(&format!("{adding} --validation-command true --format json")).text("todo_id");
+        project.refused(&format!("todo complete --agent-id a --todo-id {id}"), "`false` failed");
+    }
     let failed = project.attempt(&(turn(&project, WORK, done()) + r#" --validation-command-json '["true"]'"#));
     assert_eq!((&failed["status"], count(&project, "spend")), (&json!("failed"), 0));
 }

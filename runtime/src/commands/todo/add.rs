@@ -68,7 +68,8 @@ fn draft(board: &Board, text: &str, args: &TodoAdd) -> Result<Todo> {
         note: args.note.clone(),
         ..Todo::draft(title, class, board.now)
     };
-    todo.validator_by_agent = todo.validator.is_some() && args.who.agent_id.is_some();
+    todo.validator_by_agent =
+        todo.validator.is_some() && (args.who.agent_id.is_some() || super::agent_shell().is_some());
     todo.status = first_status(board, &todo, unblocked.as_ref(), args)?;
     todo.gate = (class == TaskClass::UserGate).then(|| gate(board, unblocked, args)).transpose()?;
     todo.monitor = monitor(board, args);

@@ -84,7 +84,8 @@ fn edit(board: &mut Board, todo: &mut Todo, actor: Actor, args: &TodoUpdate) -> 
     }
     if let Some(argv) = validator(&args.own_validator)?.filter(|argv| Some(argv) != todo.validator.as_ref()) {
         board.apply(todo, TodoEvent::SetValidator, actor)?;
-        (todo.validator, todo.validator_by_agent) = (Some(argv), actor.agent.is_some());
+        (todo.validator, todo.validator_by_agent) =
+            (Some(argv), actor.agent.is_some() || super::agent_shell().is_some());
     }
     let heir = board.agent_if_named(args.claimed_by.as_deref())?;
     if todo.claimed_by.is_some() && (args.clear_claim || heir.is_some() && heir != todo.claimed_by) {

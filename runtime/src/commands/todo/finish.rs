@@ -1,7 +1,7 @@
 //! The commands that finish a todo or decide a gate.
 
 use loopx_generated::cli::*;
-use loopx_generated::{AgentShell, Continuation, Ending, GateOutcome, Priority};
+use loopx_generated::{Continuation, Ending, GateOutcome, Priority};
 
 use super::reply::Changed;
 use crate::board::{Access, Actor, Board, Finish, audit_if_due, split_priority};
@@ -82,7 +82,7 @@ pub(super) fn finish(
     edit: Option<Edit>,
 ) -> Result<Changed> {
     project.forbid_writes_in_turn()?;
-    let shell = AgentShell::ALL.iter().copied().find(|agent| std::env::var_os(agent.variable()).is_some());
+    let shell = super::agent_shell();
     let prepare = |board: &mut Board| {
         let agent = board.agent_if_named(one.who.agent_id.as_deref())?;
         let mut todo = board.todo(&one.todo_id)?;

@@ -10,4 +10,10 @@ pub use add::add;
 pub use change::{claim, update};
 pub use finish::{answer, answer_in_words, audit_declared_end, complete, successors, supersede};
 pub use list::list;
+use loopx_generated::AgentShell;
 pub use reply::TodoRow;
+
+/// The agent in whose shell this command runs. It may well leave out `--agent-id`.
+fn agent_shell() -> Option<AgentShell> {
+    AgentShell::ALL.iter().copied().find(|agent| std::env::var_os(agent.variable()).is_some())
+}
