@@ -68,7 +68,7 @@ impl Store {
                 path.display()
             )));
         }
-        let connection = Connection::Local(sqlite::Sqlite::open(&path, create)?, lanes::Lanes::new(folder));
+        let connection = Connection::Local(Box::new(sqlite::Sqlite::open(&path, create)?), lanes::Lanes::new(folder));
         sqlite::files_of(&path).iter().for_each(|file| crate::project::files::make_private(file));
         schema::prepare(&connection, &path.to_string_lossy(), create)?;
         Ok(Store { connection })

@@ -42,7 +42,7 @@ into_param! {
 }
 
 pub enum Connection {
-    Local(Sqlite, Lanes),
+    Local(Box<Sqlite>, Lanes),
     Shared(Rc<Postgres>),
 }
 
