@@ -362,6 +362,8 @@ pub const LOOP_QUESTION_MAX_BYTES: i64 = 1200;
 /// The name of the agent that the loop registers for itself.
 pub const LOOP_AGENT_NAME: &'static str = "runner";
 
+pub const MISSING_AUDIT: &'static str = "the audit cannot run, since `{program}` is not found; install it, or give the right --done-when";
+
 pub const FAILING_CHECK_NOTICE: &'static str = "check: {verdict} before any work, so the first delivery must make it pass; a command that need only pass at the end goes in --done-when";
 
 /// The most JSON that a decision puts into an agent's context, beside the goal's boundary and required reads, which are never shortened. Other texts are shortened to fit.
@@ -599,5 +601,14 @@ pub const NO_VERDICT_RECOVERY: RecoveryKind = RecoveryKind::RepairRequired;
 
 /// A file larger than this is watched by its size and times, and never read.
 pub const READ_FILE_MAX_BYTES: i64 = 67_108_864;
+
+/// A tick that names no turn is lent an id. For these tasks the id ends in the workspace's fingerprint.
+pub const TASKS_WITHOUT_EDITS: &'static [Task] = &[
+    Task::Plan,
+    Task::Replan,
+    Task::OpenGate,
+    Task::Poll,
+    Task::Observe,
+];
 
 pub const CUT_OFF_STRAYS: &'static str = "a turn was cut off, and paths outside the write scope have changed since it began: {paths}; put back what is not yours, and let the rest stay with `{loopx} accept changes {goal}`";

@@ -1143,15 +1143,15 @@ impl Leftover {
             line,
         };
         if !self.has_result {
-            return rule("unstarted", 182).gives(false);
+            return rule("unstarted", 183).gives(false);
         }
         if !self.failed {
-            return rule("interrupted", 183).gives(true);
+            return rule("interrupted", 184).gives(true);
         }
         if !self.spent {
-            return rule("unpaid", 184).gives(self.can_pay());
+            return rule("unpaid", 185).gives(self.can_pay());
         }
-        rule("once_more", 185).gives(self.first_retry())
+        rule("once_more", 186).gives(self.first_retry())
     }
 }
 
@@ -1165,26 +1165,26 @@ impl Aftermath {
             line,
         };
         if self.interrupted {
-            return rule("signal", 200).gives(Streak::Stays);
+            return rule("signal", 201).gives(Streak::Stays);
         }
         if self.kind == ResultKind::HostFailure && self.setback != Setback::Idle {
-            return rule("not_its_fault", 201).gives(Streak::Stays);
+            return rule("not_its_fault", 202).gives(Streak::Stays);
         }
         if self.kind.class() == ResultClass::Failure
             || self.kind == ResultKind::IterationFailed
         {
-            return rule("failed", 202).gives(Streak::Grows);
+            return rule("failed", 203).gives(Streak::Grows);
         }
         // Each of these is followed by a pause.
         if matches!(self.task, Task::Poll | Task::Observe)
             || self.kind == ResultKind::Wait
         {
-            return rule("patience", 204).gives(Streak::Stays);
+            return rule("patience", 205).gives(Streak::Stays);
         }
         if self.changed {
-            return rule("moved", 205).gives(Streak::Ends);
+            return rule("moved", 206).gives(Streak::Ends);
         }
-        rule("still", 206).gives(Streak::Grows)
+        rule("still", 207).gives(Streak::Grows)
     }
 }
 
@@ -2654,18 +2654,15 @@ impl TickDelivery {
         let writeback = self.writeback.writeback().ok().map(|decided| decided.value);
         let earns = self.writeback.earns().value;
         if writeback != Some(Entry::Append) || !earns {
-            return rule("unpaid", 45).gives(false);
-        }
-        if self.just_finished {
-            return rule("judged", 46).gives(false);
+            return rule("unpaid", 48).gives(false);
         }
         if self.edited {
-            return rule("files", 47).gives(true);
+            return rule("files", 49).gives(true);
         }
-        if self.says_plan || self.observes {
-            return rule("no_work", 48).gives(false);
+        if self.just_finished || self.says_plan || self.observes {
+            return rule("no_work", 50).gives(false);
         }
-        rule("work", 49).gives(true)
+        rule("work", 51).gives(true)
     }
 }
 
@@ -2679,12 +2676,12 @@ impl Delivery {
         };
         let closes = self.answer.closes().value;
         if self.runs_own_validator() {
-            return rule("replaced", 74).gives(self.judges.check_stands());
+            return rule("replaced", 76).gives(self.judges.check_stands());
         }
         if self.is_work() || closes {
-            return rule("work_or_end", 75).gives(self.judges.has_check);
+            return rule("work_or_end", 77).gives(self.judges.has_check);
         }
-        rule("words_alone", 76).gives(false)
+        rule("words_alone", 78).gives(false)
     }
 
     /// A validator that the call names always runs as well.
@@ -2699,7 +2696,7 @@ impl Delivery {
         let runs_check = self.runs_check().value;
         if self.strayed {
             return Err(
-                rule("out_of_scope", 94)
+                rule("out_of_scope", 96)
                     .refuses(
                         "paths outside the goal's write scope are changed: {paths}; put them back, or the owner lets them stay with `{loopx} accept changes {goal}`",
                     ),
@@ -2709,7 +2706,7 @@ impl Delivery {
             && (self.answer.completes() || !self.has_delta)
         {
             return Err(
-                rule("undecided_work", 97)
+                rule("undecided_work", 99)
                     .refuses(
                         "this todo needs the owner's decision first: ask for it with user_action_required",
                     ),
@@ -2717,7 +2714,7 @@ impl Delivery {
         }
         if self.answer.plans() && !self.has_delta && !closes {
             return Err(
-                rule("empty_plan", 99)
+                rule("empty_plan", 101)
                     .refuses(
                         "a plan needs a new todo, a vision or the continuation no_followup",
                     ),
@@ -2728,44 +2725,44 @@ impl Delivery {
             && !(self.validator_given && self.answer.kind == ResultKind::ReplanRequired)
         {
             return Err(
-                rule("empty_replan", 101)
+                rule("empty_replan", 103)
                     .refuses(
                         "a replan needs a new todo, a vision, a blocker or the todo's completion",
                     ),
             );
         }
         if self.runs_own_validator() {
-            return Ok(rule("own", 106).gives(Proof::OwnValidator));
+            return Ok(rule("own", 108).gives(Proof::OwnValidator));
         }
         if runs_check {
-            return Ok(rule("check", 107).gives(Proof::OwnerCheck));
+            return Ok(rule("check", 109).gives(Proof::OwnerCheck));
         }
         if self.validator_given {
-            return Ok(rule("given", 108).gives(Proof::Validator));
+            return Ok(rule("given", 110).gives(Proof::Validator));
         }
         if self.only_plans() {
-            return Ok(rule("plan", 109).gives(Proof::PlanDelta));
+            return Ok(rule("plan", 111).gives(Proof::PlanDelta));
         }
         if self.saw_change() {
-            return Ok(rule("observed_change", 110).gives(Proof::Observation));
+            return Ok(rule("observed_change", 112).gives(Proof::Observation));
         }
         if !self.in_loop {
-            return Ok(rule("no_verdict", 111).gives(Proof::Unavailable));
+            return Ok(rule("no_verdict", 113).gives(Proof::Unavailable));
         }
         if self.wants_evidence && self.gives_evidence {
-            return Ok(rule("findings", 112).gives(Proof::Evidence));
+            return Ok(rule("findings", 114).gives(Proof::Evidence));
         }
         if self.wants_evidence {
             return Err(
-                rule("no_findings", 113)
+                rule("no_findings", 115)
                     .refuses("a review or investigation must give work_evidence"),
             );
         }
         if self.changed_workspace {
-            return Ok(rule("changed", 114).gives(Proof::WorkspaceChange));
+            return Ok(rule("changed", 116).gives(Proof::WorkspaceChange));
         }
         Err(
-            rule("unchanged", 115)
+            rule("unchanged", 117)
                 .refuses("the result claims a delivery, but the workspace is as it was"),
         )
     }

@@ -1855,9 +1855,9 @@ impl Leftover {
                 support::Explanation::new(
                     Ok(self.resumes()),
                     &[
-                        ("unstarted", 182, &[("not has_result", !self.has_result)]),
-                        ("interrupted", 183, &[("not failed", !self.failed)]),
-                        ("unpaid", 184, &[("not spent", !self.spent)]),
+                        ("unstarted", 183, &[("not has_result", !self.has_result)]),
+                        ("interrupted", 184, &[("not failed", !self.failed)]),
+                        ("unpaid", 185, &[("not spent", !self.spent)]),
                     ],
                 ),
             ]),
@@ -1884,10 +1884,10 @@ impl Aftermath {
             support::Explanation::new(
                 Ok(self.idle_streak()),
                 &[
-                    ("signal", 200, &[("interrupted", self.interrupted)]),
+                    ("signal", 201, &[("interrupted", self.interrupted)]),
                     (
                         "not_its_fault",
-                        201,
+                        202,
                         &[
                             (
                                 "kind == host_failure",
@@ -1898,7 +1898,7 @@ impl Aftermath {
                     ),
                     (
                         "failed",
-                        202,
+                        203,
                         &[
                             (
                                 "kind.class == failure or kind == iteration_failed",
@@ -1909,7 +1909,7 @@ impl Aftermath {
                     ),
                     (
                         "patience",
-                        204,
+                        205,
                         &[
                             (
                                 "task in [poll, observe] or kind == wait",
@@ -1918,7 +1918,7 @@ impl Aftermath {
                             ),
                         ],
                     ),
-                    ("moved", 205, &[("changed", self.changed)]),
+                    ("moved", 206, &[("changed", self.changed)]),
                 ],
             ),
         ])
@@ -4318,7 +4318,7 @@ impl TickDelivery {
                     &[
                         (
                             "unpaid",
-                            45,
+                            48,
                             &[
                                 (
                                     "writeback != append or not earns",
@@ -4326,12 +4326,16 @@ impl TickDelivery {
                                 ),
                             ],
                         ),
-                        ("judged", 46, &[("just_finished", self.just_finished)]),
-                        ("files", 47, &[("edited", self.edited)]),
+                        ("files", 49, &[("edited", self.edited)]),
                         (
                             "no_work",
-                            48,
-                            &[("says_plan or observes", self.says_plan || self.observes)],
+                            50,
+                            &[
+                                (
+                                    "just_finished or says_plan or observes",
+                                    self.just_finished || self.says_plan || self.observes,
+                                ),
+                            ],
                         ),
                     ],
                 ),
@@ -4377,12 +4381,12 @@ impl Delivery {
                     &[
                         (
                             "replaced",
-                            74,
+                            76,
                             &[("runs_own_validator", self.runs_own_validator())],
                         ),
                         (
                             "work_or_end",
-                            75,
+                            77,
                             &[("is_work or closes", self.is_work() || closes)],
                         ),
                     ],
@@ -4390,10 +4394,10 @@ impl Delivery {
                 support::Explanation::new(
                     self.proof(),
                     &[
-                        ("out_of_scope", 94, &[("strayed", self.strayed)]),
+                        ("out_of_scope", 96, &[("strayed", self.strayed)]),
                         (
                             "undecided_work",
-                            97,
+                            99,
                             &[
                                 ("task == open_gate", self.answer.task == Task::OpenGate),
                                 (
@@ -4404,7 +4408,7 @@ impl Delivery {
                         ),
                         (
                             "empty_plan",
-                            99,
+                            101,
                             &[
                                 ("plans", self.answer.plans()),
                                 ("not has_delta", !self.has_delta),
@@ -4413,7 +4417,7 @@ impl Delivery {
                         ),
                         (
                             "empty_replan",
-                            101,
+                            103,
                             &[
                                 ("task == replan", self.answer.task == Task::Replan),
                                 ("not has_delta", !self.has_delta),
@@ -4427,26 +4431,26 @@ impl Delivery {
                         ),
                         (
                             "own",
-                            106,
+                            108,
                             &[("runs_own_validator", self.runs_own_validator())],
                         ),
-                        ("check", 107, &[("runs_check", runs_check)]),
-                        ("given", 108, &[("validator_given", self.validator_given)]),
-                        ("plan", 109, &[("only_plans", self.only_plans())]),
-                        ("observed_change", 110, &[("saw_change", self.saw_change())]),
-                        ("no_verdict", 111, &[("not in_loop", !self.in_loop)]),
+                        ("check", 109, &[("runs_check", runs_check)]),
+                        ("given", 110, &[("validator_given", self.validator_given)]),
+                        ("plan", 111, &[("only_plans", self.only_plans())]),
+                        ("observed_change", 112, &[("saw_change", self.saw_change())]),
+                        ("no_verdict", 113, &[("not in_loop", !self.in_loop)]),
                         (
                             "findings",
-                            112,
+                            114,
                             &[
                                 ("wants_evidence", self.wants_evidence),
                                 ("gives_evidence", self.gives_evidence),
                             ],
                         ),
-                        ("no_findings", 113, &[("wants_evidence", self.wants_evidence)]),
+                        ("no_findings", 115, &[("wants_evidence", self.wants_evidence)]),
                         (
                             "changed",
-                            114,
+                            116,
                             &[("changed_workspace", self.changed_workspace)],
                         ),
                     ],

@@ -1422,7 +1422,7 @@ pub struct TickDelivery {
     pub observes: bool,
     /// Its todo was judged and finished since the last entry of the ledger.
     pub just_finished: bool,
-    /// The workspace is seen to differ from when the tick began.
+    /// The workspace is not seen to be as it was when that todo was judged, or else when the tick began.
     pub edited: bool,
 }
 

@@ -23,6 +23,7 @@ pub struct Verdict {
     /// What happened, without the output.
     pub reason: String,
     pub timed_out: bool,
+    argv: Vec<String>,
     output: String,
 }
 
@@ -56,7 +57,15 @@ pub fn run(surroundings: &Surroundings, argv: &[String], input: &str, timeout: D
     };
     let timed_out = ran.as_ref().is_ok_and(|finished| finished.ending == Ending::TimedOut);
     let output = ran.map(|finished| finished.output).unwrap_or_default();
-    Ok(Verdict { status, exit_code, reason: format!("`{command}` {what}"), command, timed_out, output })
+    Ok(Verdict {
+        status,
+        exit_code,
+        reason: format!("`{command}` {what}"),
+        command,
+        timed_out,
+        argv: argv.to_vec(),
+        output,
+    })
 }
 
 /// Runs commands in order, up to the first that does not pass, and gives that one's verdict.
@@ -75,9 +84,9 @@ pub fn first_failure(
 }
 
 /// The program that a shell line failed for lack of, unless it is a path that work in the workspace might create.
-pub fn missing_program(surroundings: &Surroundings, line: &str, verdict: &Verdict) -> Option<String> {
+pub fn missing_program(surroundings: &Surroundings, verdict: &Verdict) -> Option<String> {
     const OF_THE_SHELL: &str = "! { } if then else elif fi while until do done exec";
-    let programs = simple_commands(line).filter_map(|command| {
+    let programs = simple_commands(verdict.argv.last()?).filter_map(|command| {
         let is_program = |word: &String| !word.contains('=') && OF_THE_SHELL.split(' ').all(|own| own != word);
         shlex::split(command)?.into_iter().find(is_program)
     });

@@ -10,11 +10,11 @@ use redact_secret::{Action, DefaultPolicy, DetectorRegistry};
 use regex_lite::Regex;
 use serde_json::Value;
 
-/// A secret becomes `***` and a home folder `~`. All else stays as it was, and the text never grows.
+/// A secret or another's home folder becomes `***`, and the user's own `~`. All else stays as it was, and the text never grows.
 pub fn mask(text: &str) -> Cow<'_, str> {
     let secrets = [scanned(text), shaped(text), from_environment(text)].concat();
     let mut spans: Vec<_> = secrets.into_iter().map(|span| (span, SECRET_MASK)).collect();
-    spans.extend(home_folders(text).into_iter().map(|span| (span, "~")));
+    spans.extend(home_folders(text));
     if spans.is_empty() {
         return text.into();
     }
@@ -95,16 +95,15 @@ fn from_environment(text: &str) -> Vec<Range<usize>> {
                 || name == crate::store::PASSWORD_VARIABLE
         });
         let values = secret.filter_map(|(_, value)| value.into_string().ok());
-        // A plain word, such as `postgres` for a test database, is in ordinary text too.
-        values
-            .filter(|it| it.len() >= SECRET_MIN_BYTES as usize && !it.bytes().all(|b| b.is_ascii_lowercase()))
-            .collect()
+        // A name, such as `postgres` for a test database or `created_at` for a SORT_KEY, is in ordinary text too.
+        let is_name = |it: &str| it.len() < 24 && it.bytes().all(|b| b.is_ascii_alphabetic() || b"_-./".contains(&b));
+        values.filter(|it| it.len() >= SECRET_MIN_BYTES as usize && !is_name(it)).collect()
     });
     VALUES.iter().flat_map(|value| text.match_indices(value)).map(|(at, value)| at..at + value.len()).collect()
 }
 
 /// `/home/feed` may be a route, so another's folder counts only if it exists or a file is named under it.
-fn home_folders(text: &str) -> Vec<Range<usize>> {
+fn home_folders(text: &str) -> Vec<(Range<usize>, &'static str)> {
     static ANYONES: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(/home/[\w.-]+|/Users/[\w.-]+|/root\b|[A-Za-z]:[\\/]+Users[\\/]+[\w.-]+)([\w./\\-]*)")
             .expect("the pattern is valid")
@@ -116,7 +115,7 @@ fn home_folders(text: &str) -> Vec<Range<usize>> {
     if let Some(own) = own.as_deref().and_then(Path::to_str).map(|home| home.trim_end_matches('/')) {
         let ends_name = |rest: &str| !rest.trim_start_matches('.').starts_with(in_word);
         let whole = text.match_indices(own).filter(|(at, _)| starts_path(*at) && ends_name(&text[at + own.len()..]));
-        spans.extend(whole.map(|(at, _)| at..at + own.len()));
+        spans.extend(whole.map(|(at, _)| (at..at + own.len(), "~")));
     }
     if ["/home/", "Users", "/root"].iter().any(|clue| text.contains(clue)) {
         for found in ANYONES.captures_iter(text) {
@@ -124,7 +123,7 @@ fn home_folders(text: &str) -> Vec<Range<usize>> {
             let is_real = within.starts_with(['/', '\\']) && within.contains('.')
                 || !home.as_str().starts_with('/')
                 || !within.starts_with(in_word) && Path::new(home.as_str()).is_dir();
-            spans.extend((starts_path(home.start()) && is_real).then(|| home.range()));
+            spans.extend((starts_path(home.start()) && is_real).then(|| (home.range(), SECRET_MASK)));
         }
     }
     spans

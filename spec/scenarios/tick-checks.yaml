@@ -18,6 +18,6 @@ scenarios:
   - {name: progress is checked, expect: {checks_tick: true}}
   - {name: a note is not, given: {names_turn: false, progress: false}, expect: {checks_tick: false}}
   - {name: nor a replay, given: {written: true}, expect: {checks_tick: false}}
-  - {name: nor work that was just judged, given: {just_finished: true, edited: true}, expect: {checks_tick: false}}
+  - {name: nor work that was just judged, given: {just_finished: true}, expect: {checks_tick: false}}
   - {name: nor a plan, given: {says_plan: true}, expect: {checks_tick: false}}
   - {name: unless it changed files, given: {says_plan: true, edited: true}, expect: {checks_tick: true}}

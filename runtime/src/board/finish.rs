@@ -20,6 +20,8 @@ pub struct Finish {
     pub answer: Option<String>,
     /// The agent from whose shell the request comes.
     pub shell: Option<AgentShell>,
+    /// The fingerprint of the workspace that its judges passed.
+    pub workspace: Option<String>,
     /// What the request itself says follows.
     pub declares: Option<Continuation>,
     /// Drafts of new todos.
@@ -84,6 +86,7 @@ impl Board<'_> {
             by: actor.agent.map(str::to_owned),
             shell: finish.shell.filter(|_| todo.gate.is_some()),
             request: finish.request(actor),
+            workspace: finish.workspace,
             evidence: finish.evidence.map(|evidence| mask(&evidence).into_owned()),
             outcome: finish.outcome,
             superseded: finish.supersede,

@@ -95,6 +95,8 @@ impl Board<'_> {
         {
             return Ok((Entry::Repeat, earlier));
         }
+        let texts = [&mut run.summary, &mut run.next_action, &mut run.vision];
+        texts.into_iter().flatten().chain([&mut run.classification]).for_each(mask_in_place);
         let replanned = self.note_plan(agent, &run, says_replanned)?;
         if let Some(mut todo) = todo.filter(|todo| facts.progress && !replanned && todo.completion.is_none()) {
             todo.progress = (self.state.progress_turns(&todo) + 1, self.state.replans);
@@ -104,8 +106,6 @@ impl Board<'_> {
         self.note_focus(&run);
         run.agent_id = Some(agent.to_owned());
         (run.earned, run.unspent) = (Some(facts.earns().value), facts.earns().value);
-        let texts = [&mut run.summary, &mut run.next_action, &mut run.vision];
-        texts.into_iter().flatten().chain([&mut run.classification]).for_each(mask_in_place);
         if !run.unspent {
             self.close_tick(agent, run.turn_instance_id.as_deref())?;
         }
@@ -115,7 +115,7 @@ impl Board<'_> {
     /// Says whether the writeback is a replan.
     fn note_plan(&mut self, agent: &str, run: &Run, says_replanned: bool) -> Result<bool> {
         let (last_todo, todos_seen) = self.change_agent(agent, |state| {
-            state.vision = run.vision.clone().or(state.vision.take());
+            (state.vision, state.before_plan) = (run.vision.clone().or(state.vision.take()), None);
             let last_todo = state.last_todo.clone();
             state.last_todo = run.todo_id.clone().or(last_todo.clone());
             (last_todo, std::mem::replace(&mut state.todos_seen, self.state.todos_written))

@@ -1,18 +1,18 @@
 //! `accept`: the owner's word on what changed during a turn.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use loopx_generated::cli::{AcceptChanges, AcceptRegistry, Globals};
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use crate::Result;
 use crate::error::{AtPath, refuse};
 use crate::output::{Reply, to_value};
 use crate::project::registry::Registry;
 use crate::project::{Project, files};
 use crate::text::flat;
+use crate::{Error, Result};
 
 #[derive(Serialize)]
 pub struct AcceptedChanges {
@@ -75,16 +75,16 @@ pub fn registry(globals: &Globals, args: AcceptRegistry) -> Result<AcceptedEdit>
     let Some(edit) = project.unconfirmed_edit().map(|edit| edit.path) else {
         refuse!("no edit of the registry waits for you; `loopx configure-goal` changes a goal's settings");
     };
-    let mut edited = Registry::parse(&files::read_text(&edit).cannot("read", &edit)?, &edit)?;
+    let read = |path: &Path| Registry::parse(&files::read_text(path).cannot("read", path)?, path);
+    let (edited, base) = (read(&edit)?, project.edit_base());
     let differences = project.change_registry(execute, |registry| {
-        for goal in &mut edited.goals {
-            // A loop may have registered its agent since.
-            let agents = registry.goal(Some(&goal.id)).map_or(&[][..], |known| known.agents());
-            let new: Vec<_> = agents.iter().filter(|agent| !goal.agents().contains(agent)).cloned().collect();
-            goal.coordination.registered_agents.extend(new);
-        }
         let before = leaves(registry);
-        registry.goals = edited.goals;
+        let unedited = if base.exists() { read(&base)? } else { registry.clone() };
+        let mut goals = by_id(registry);
+        apply_edit(&mut goals, &by_id(&unedited), &by_id(&edited));
+        let goals = goals.as_object().into_iter().flat_map(Map::values).cloned().collect();
+        registry.goals = serde_json::from_value(goals)
+            .map_err(|why| Error::Refused(format!("the edit no longer fits ({why}); delete {}", edit.display())))?;
         let after = leaves(registry);
         let value = |all: &BTreeMap<String, Value>, key| all.get(key).cloned().unwrap_or_default();
         let keys: BTreeSet<_> = before.keys().chain(after.keys()).collect();
@@ -104,6 +104,25 @@ pub fn registry(globals: &Globals, args: AcceptRegistry) -> Result<AcceptedEdit>
         written: execute,
         accepting: project.phrases().fill("{loopx} accept registry --execute"),
     })
+}
+
+fn by_id(registry: &Registry) -> Value {
+    Value::Object(registry.goals.iter().map(|goal| (goal.id.clone(), to_value(goal))).collect())
+}
+
+/// Makes only the edit's own changes, so that what the owner or a loop has changed since stays.
+fn apply_edit(now: &mut Value, unedited: &Value, edited: &Value) {
+    match (now, unedited, edited) {
+        _ if unedited == edited => {}
+        (Value::Object(now), Value::Object(unedited), Value::Object(edited)) => {
+            now.retain(|key, _| edited.contains_key(key) || !unedited.contains_key(key));
+            for (key, value) in edited.iter().filter(|(key, value)| unedited.get(*key) != Some(value)) {
+                let was = unedited.get(key).cloned().unwrap_or_else(|| Map::new().into());
+                apply_edit(now.entry(key).or_insert(Value::Null), &was, value);
+            }
+        }
+        (now, ..) => *now = edited.clone(),
+    }
 }
 
 /// Every value of every goal, under a name such as `docs.settings.check`.

@@ -129,8 +129,15 @@ struct TickReceipt {
 pub fn should_run(globals: &Globals, args: QuotaShouldRun) -> Result<ShouldRun> {
     let access = if args.in_turn.turn_instance_id.is_some() { Access::Write } else { Access::Read };
     let decide = |project: Project| {
-        let workspace = if access == Access::Write { tick_workspace(&project, &args.who)? } else { None };
-        project.transact(args.who.of_goal.goal_id.as_deref(), access, |board| answer(board, &args, workspace))
+        let goal = args.who.of_goal.goal_id.as_deref();
+        if access == Access::Read
+            && let Some(reply) = project.read(goal, |board| answer(board, &args, None))?
+        {
+            return Ok(reply);
+        }
+        let workspace = tick_workspace(&project, &args.who, access == Access::Write)?;
+        let reply = project.transact(goal, access, |board| answer(board, &args, Some(workspace.as_deref())))?;
+        Ok(reply.expect("the workspace was looked at"))
     };
     match Project::open(globals).and_then(decide) {
         Err(usage @ Error::Usage(_)) => Err(usage),
@@ -150,15 +157,20 @@ fn undecided(reason: String) -> ShouldRun {
     }
 }
 
-fn answer(board: &Board, args: &QuotaShouldRun, workspace: Option<String>) -> Result<ShouldRun> {
+/// None if the workspace must be `looked` at first, which no transaction waits for.
+fn answer(board: &Board, args: &QuotaShouldRun, looked: Option<Option<&str>>) -> Result<Option<ShouldRun>> {
     let agent = match board.agent(args.who.agent_id.as_deref()) {
-        Err(why) if args.who.agent_id.is_none() => return Ok(undecided(why.to_string())),
+        Err(why) if args.who.agent_id.is_none() => return Ok(Some(undecided(why.to_string()))),
         agent => agent?,
     };
     let seeker = Seeker { agent: Some(&agent), capabilities: &args.in_turn.capabilities.available_capability };
     let (todo, instance) = (args.in_turn.todo_id.as_deref(), args.in_turn.turn_instance_id.as_deref());
-    let decision = Decision::take(board, Asking { seeker, todo, instance, in_loop: false })?;
-    let begun = decision.begin_tick(workspace)?;
+    let decision =
+        Decision::take(board, Asking { seeker, todo, instance, workspace: looked.flatten(), in_loop: false })?;
+    if looked.is_none() && TASKS_WITHOUT_EDITS.contains(&decision.task()) && !board.goal.checks().is_empty() {
+        return Ok(None);
+    }
+    let begun = decision.begin_tick()?;
     let unhealthy = decision.facts.is_fault().value;
     let profile = args.profile.codex_app.then_some(RuntimeProfile::CodexAppHeartbeat).or(args.profile.runtime_profile);
     let max_bytes = DECISION_MAX_BYTES + json_size(&(board.goal.boundary(), decision.required_reads())) as i64;
@@ -174,10 +186,8 @@ fn answer(board: &Board, args: &QuotaShouldRun, workspace: Option<String>) -> Re
             explain: None,
         })
     })?;
-    Ok(ShouldRun {
-        explain: args.explain.then(|| Explained::new(decision.facts.facts(), decision.facts.explain())),
-        ..reply
-    })
+    let explain = args.explain.then(|| Explained::new(decision.facts.facts(), decision.facts.explain()));
+    Ok(Some(ShouldRun { explain, ..reply }))
 }
 
 fn decided(

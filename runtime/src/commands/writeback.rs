@@ -6,6 +6,7 @@ use loopx_generated::{Continuation, Entry, TickDelivery, WaitingOn};
 use super::accounting::Recorded;
 use super::todo::audit_declared_end;
 use crate::board::Board;
+use crate::decision::lent_workspace;
 use crate::error::refuse;
 use crate::project::Project;
 use crate::state::{OpenTick, Run};
@@ -25,17 +26,19 @@ pub fn refresh_state(globals: &Globals, args: RefreshState) -> Result<Recorded> 
     }
     let project = Project::open(globals)?;
     project.forbid_writes_in_turn()?;
-    let (goal, checks, mut facts, began_with) = project.read(args.who.of_goal.goal_id.as_deref(), |board| {
+    let (goal, checks, mut facts, known) = project.read(args.who.of_goal.goal_id.as_deref(), |board| {
         let request = Request::of(board, &args)?;
-        let facts = request.facts(board, &args)?;
-        if facts.checks_tick().value {
+        let (facts, judged) = request.facts(board, &args)?;
+        if (TickDelivery { edited: true, ..facts }).checks_tick().value {
             board.sound_settings()?;
         }
-        Ok((board.goal.clone(), board.checks(), facts, request.tick.and_then(|tick| tick.workspace)))
+        let began = request.tick.and_then(|tick| tick.workspace);
+        let lent = request.run.turn_instance_id.as_deref().and_then(lent_workspace);
+        Ok((board.goal.clone(), board.checks(), facts, judged.or(began).or(lent)))
     })?;
     let head = Head::ask(project.workspace(&goal));
-    if began_with.is_some() && !facts.checks_tick().value {
-        facts.edited = tick_workspace(&project, &args.who)? != began_with;
+    if !facts.checks_tick().value {
+        facts.edited = known.is_none() || tick_workspace(&project, &args.who, true)? != known;
     }
     let passed = if facts.checks_tick().value { checks } else { Vec::new() };
     let timeout = goal.settings().check_timeout_seconds();
@@ -60,12 +63,12 @@ pub fn refresh_state(globals: &Globals, args: RefreshState) -> Result<Recorded> 
 /// The workspace's fingerprint, by which a tick that calls itself a plan is seen to have changed files.
 ///
 /// None for a goal without a check, which has nothing to run either way.
-pub fn tick_workspace(project: &Project, who: &Who) -> Result<Option<String>> {
-    project.forbid_writes_in_turn()?;
+pub fn tick_workspace(project: &Project, who: &Who, may_write: bool) -> Result<Option<String>> {
+    may_write.then(|| project.forbid_writes_in_turn()).transpose()?;
     let registry = project.registry()?;
     let goal = registry.goal(who.of_goal.goal_id.as_deref())?;
     let watch = || project.watch(&goal.id, who.agent_id.as_deref().unwrap_or_default(), project.workspace(goal));
-    (!goal.checks().is_empty()).then(|| watch().fingerprint()).transpose()
+    (!goal.checks().is_empty()).then(|| watch().fingerprint(may_write)).transpose()
 }
 
 impl Request {
@@ -90,18 +93,21 @@ impl Request {
         Ok(Request { agent, tick, run })
     }
 
-    fn facts(&self, board: &Board, args: &RefreshState) -> Result<TickDelivery> {
+    /// With the fingerprint of the workspace in which its todo was just judged.
+    fn facts(&self, board: &Board, args: &RefreshState) -> Result<(TickDelivery, Option<String>)> {
         let todo = self.run.todo_id.as_deref().map(|id| board.todo(id)).transpose()?;
         let decided = self.tick.as_ref().map_or(&[][..], |tick| &tick.todos);
-        let end = todo.as_ref().and_then(|todo| todo.completion.as_ref()).filter(|end| !end.superseded);
-        Ok(TickDelivery {
+        let end = todo.as_ref().and_then(|todo| todo.completion.as_ref());
+        let end = end.filter(|end| !end.superseded && Some(end.at) >= board.state.last_run_at);
+        let facts = TickDelivery {
             writeback: board.writeback_facts(&self.agent, &self.run, todo.as_ref(), decided)?,
             says_plan: self.run.vision.is_some() || args.autonomous_replan_recorded,
             observes: todo
                 .as_ref()
                 .map_or(board.goal.waiting_on == Some(WaitingOn::ExternalEvidence), |it| it.monitor.is_some()),
-            just_finished: end.is_some_and(|end| Some(end.at) >= board.state.last_run_at),
+            just_finished: end.is_some(),
             edited: false,
-        })
+        };
+        Ok((facts, end.and_then(|end| end.workspace.clone())))
     }
 }

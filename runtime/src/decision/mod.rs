@@ -13,13 +13,14 @@ pub use explain::Explained;
 use jiff::Timestamp;
 use loopx_generated::*;
 pub use questions::{describe_question, describe_questions};
+pub use tick::lent_workspace;
 
 use crate::Result;
 use crate::board::{Board, Frontier, Seeker};
 use crate::phrases::Phrases;
 use crate::project::health::Finding;
 use crate::state::{Consumption, Todo};
-use crate::text::{clip, digest, one_line, quoted};
+use crate::text::{clip, one_line, quoted};
 
 /// Who asks, and about what.
 #[derive(Clone, Copy, Default)]
@@ -29,6 +30,8 @@ pub struct Asking<'a> {
     pub todo: Option<&'a str>,
     /// The id of a cooperative tick.
     pub instance: Option<&'a str>,
+    /// The workspace's fingerprint, if a tick's writeback will be compared with it.
+    pub workspace: Option<&'a str>,
     pub in_loop: bool,
 }
 
@@ -165,9 +168,7 @@ impl<'a> Decision<'a> {
 
     pub fn next_commands(&self) -> Vec<String> {
         let phrases = self.phrases().with("asks_for", self.subject().and_then(gate_flags).unwrap_or_default());
-        // A caller that names no turn is lent a name, so that to run these commands again does nothing.
-        let Board { goal, state, .. } = self.board;
-        let lent = format!("t-{}", &digest(&[&goal.id, &state.runs.to_string()])[..8]);
+        let lent = self.lent_id();
         let phrases = phrases.flag("turn", "--turn-instance-id", [self.asking.instance.unwrap_or(&lent)]);
         self.task().next().iter().map(|step| phrases.json_command(step.command())).collect()
     }

@@ -6,6 +6,7 @@ use super::Decision;
 use crate::Result;
 use crate::board::Board;
 use crate::state::{OpenTick, RunKind};
+use crate::text::digest;
 
 /// Where a turn id stands, and which turn is unsettled if one is.
 pub(super) fn position(board: &Board, agent: Option<&str>, instance: Option<&str>) -> Result<(Tick, Option<String>)> {
@@ -24,9 +25,24 @@ pub(super) fn position(board: &Board, agent: Option<&str>, instance: Option<&str
     Ok((tick.value, if facts.owed { Some(instance.to_owned()) } else { other }))
 }
 
+const LENT_WORKSPACE: &str = "-in-";
+
+/// The workspace's fingerprint that a lent id ends in.
+pub fn lent_workspace(instance: &str) -> Option<String> {
+    instance.split_once(LENT_WORKSPACE).map(|(_, fingerprint)| fingerprint.to_owned())
+}
+
 impl Decision<'_> {
+    /// For a caller that names no turn, so that to run its commands again does nothing. Such a call stores nothing.
+    pub(super) fn lent_id(&self) -> String {
+        let Board { goal, state, .. } = self.board;
+        let workspace = self.asking.workspace.map(|fingerprint| format!("{LENT_WORKSPACE}{fingerprint}"));
+        format!("t-{}{}", &digest(&[&goal.id, &state.runs.to_string()])[..8], workspace.unwrap_or_default())
+    }
+
     /// Remembers a tick that is offered a spend, with its todo as it is now. Says whether it did.
-    pub fn begin_tick(&self, workspace: Option<String>) -> Result<bool> {
+    pub fn begin_tick(&self) -> Result<bool> {
+        let workspace = self.asking.workspace.map(str::to_owned);
         let (Some(agent), Some(instance)) = (self.asking.seeker.agent, self.asking.instance) else { return Ok(false) };
         if !self.facts.spend_after_validation().value {
             return Ok(false);

@@ -93,7 +93,7 @@ pub fn run<'a>(
     if options.retry {
         project.write(Some(goal), |board| {
             board.change_agent(agent, |agent| {
-                (agent.idle_turns, agent.strays, agent.limit, agent.rest) = Default::default()
+                (agent.idle_turns, agent.strays, agent.before_plan, agent.limit, agent.rest) = Default::default()
             })?;
             board.state.usage.unmeasured = Default::default();
             project.watch(goal, agent, project.workspace(&board.goal)).close()
@@ -254,6 +254,10 @@ impl Loop<'_> {
         self.progress.line(&format!("audit: {}", failure.as_ref().map_or("passed", |verdict| &verdict.reason)));
         (self.audit_failed, self.ended_before) = (failure.is_some(), false);
         if let Some(verdict) = failure {
+            // No work would make it pass, and each try would be paid for.
+            let surroundings = project.surroundings(project.registry()?.goal(Some(goal))?, "audit");
+            let missing = check::missing_program(&surroundings, &verdict);
+            self.unusable = missing.map(|program| project.phrases().with("program", program).fill(MISSING_AUDIT));
             let told = format!("The goal cannot end yet: {}", verdict.feedback());
             project.write(Some(goal), |board| board.change_agent(agent, |agent| agent.tell(told)))?;
         }
@@ -266,7 +270,7 @@ impl Loop<'_> {
         self.progress.show("trying the check".to_owned());
         for line in goal.checks() {
             let verdict = check::run(&surroundings, &shell(line), "", goal.settings().check_timeout_seconds())?;
-            let missing = check::missing_program(&surroundings, line, &verdict);
+            let missing = check::missing_program(&surroundings, &verdict);
             let trial = Trial { passed: verdict.passed(), hung: verdict.timed_out, lacks_program: missing.is_some() };
             let phrases = self.call.project.phrases().goal(&goal.id).with("verdict", verdict.reason);
             let phrases = phrases.with("program", missing.unwrap_or_default());

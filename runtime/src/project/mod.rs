@@ -126,11 +126,16 @@ impl Project {
     /// Shelters the state folder, and takes the owner's edits to a shared store.
     fn tend_checkout(&self) {
         self.has_written.set(true);
-        shelter::from_git(self.folder());
+        self.shelter();
         self.keep_in_step(Exchange::Both);
     }
 
-    /// The agent reads the state file, which other checkouts may have outdated. An earlier turn may have run `git init`.
+    /// Also for after a host, which may have run `git init`.
+    pub fn shelter(&self) {
+        shelter::from_git(self.folder());
+    }
+
+    /// The agent reads the state file, which other checkouts may have outdated.
     pub fn prepare_checkout(&self, goal: &str) -> Result<()> {
         self.tend_checkout();
         self.store.address().map_or(Ok(()), |_| self.list_todos_in_state_file(goal))

@@ -108,6 +108,9 @@ impl Place {
             (Some(address), None) => self.found(address)?,
         };
         let project = self.with_store(store);
+        if project.store.was_migrated {
+            project.shelter();
+        }
         project.keep_in_step(Exchange::Fetch);
         Ok(project)
     }

@@ -58,9 +58,15 @@ impl Project {
 
     pub(super) fn set_edit_aside(&self, why: &str) -> Result<()> {
         files::set_aside(&self.registry_path)?;
+        files::replace(&self.edit_base(), &self.registry()?.to_text(self.store.now()?)?)?;
         let edit = self.unconfirmed_edit().map(|edit| edit.line()).unwrap_or_default();
         crate::output::note(&format!("warning: {} {why}. {}", self.registry_path.display(), edit.trim_end()));
         Ok(())
+    }
+
+    /// The registry as it bound when the edit was set aside.
+    pub fn edit_base(&self) -> PathBuf {
+        self.registry_path.with_added_extension("unedited")
     }
 
     pub fn unconfirmed_edit(&self) -> Option<UnconfirmedEdit> {

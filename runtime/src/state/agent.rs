@@ -38,6 +38,8 @@ pub struct AgentState {
     pub strays: BTreeMap<String, Option<String>>,
     /// The todo for which the workspace was changed since the last writeback. A failed turn's work is still there.
     pub changed_for: Option<String>,
+    /// The workspace's fingerprint before a planning turn changed it, until something is written back.
+    pub before_plan: Option<String>,
     /// The most recent last.
     pub conversations: Vec<Conversation>,
 }

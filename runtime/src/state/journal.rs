@@ -109,6 +109,9 @@ pub struct WorkspaceChanges {
     pub any: bool,
     /// Changed paths outside the write scope, each with a digest of what it held before.
     pub strays: BTreeMap<String, Option<String>>,
+    /// For a planning turn that leaves a change of its own or of a failed one, the fingerprint before that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub before_plan: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

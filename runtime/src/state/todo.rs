@@ -102,6 +102,8 @@ pub struct Completion {
     pub by: Option<String>,
     /// For a gate: the agent from whose shell it was closed.
     pub shell: Option<AgentShell>,
+    /// The fingerprint of the workspace that its judges passed, if a command finished it.
+    pub workspace: Option<String>,
     /// A digest of the request, by which an exact repeat is known.
     pub request: String,
     pub evidence: Option<String>,

@@ -35,6 +35,7 @@ const FILE: &str = "loopx.sqlite";
 
 pub struct Store {
     connection: Connection,
+    pub was_migrated: bool,
 }
 
 /// The right to run turns as an agent. It is held until it is dropped.
@@ -70,8 +71,8 @@ impl Store {
         }
         let connection = Connection::Local(Box::new(sqlite::Sqlite::open(&path, create)?), lanes::Lanes::new(folder));
         sqlite::files_of(&path).iter().for_each(|file| crate::project::files::make_private(file));
-        schema::prepare(&connection, &path.to_string_lossy(), create)?;
-        Ok(Store { connection })
+        let was_migrated = schema::prepare(&connection, &path.to_string_lossy(), create)?;
+        Ok(Store { connection, was_migrated })
     }
 
     /// A server sizes its own caches.

@@ -32,10 +32,10 @@ CREATE TABLE misdated (goal TEXT, clock BIGINT, at BIGINT, PRIMARY KEY (goal, cl
 
 pub const VERSION: i64 = MIGRATIONS.len() as i64;
 
-/// Brings the schema up to date. Without `create`, a store that has none is damaged.
-pub fn prepare(connection: &Connection, name: &str, create: bool) -> Result<()> {
+/// Brings the schema up to date, and says whether it was not. Without `create`, a store that has none is damaged.
+pub fn prepare(connection: &Connection, name: &str, create: bool) -> Result<bool> {
     match connection.version()? {
-        VERSION => return Ok(()),
+        VERSION => return Ok(false),
         0 if create => connection.start()?,
         ..=0 => {
             let problem = match connection {
@@ -56,5 +56,5 @@ pub fn prepare(connection: &Connection, name: &str, create: bool) -> Result<()> 
     for (version, migration) in (1..).zip(MIGRATIONS).skip(connection.version()? as usize) {
         connection.migrate(migration, version)?;
     }
-    connection.commit()
+    connection.commit().map(|()| true)
 }

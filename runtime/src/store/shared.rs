@@ -14,8 +14,8 @@ impl Store {
     pub fn connect(address: Address, project_id: &str, create: bool) -> Result<Store> {
         let name = address.to_string();
         let connection = Connection::Shared(Rc::new(Postgres::open(address, project_id)?));
-        schema::prepare(&connection, &name, create)?;
-        Ok(Store { connection })
+        let was_migrated = schema::prepare(&connection, &name, create)?;
+        Ok(Store { connection, was_migrated })
     }
 
     fn server(&self) -> Option<&Postgres> {

@@ -49,6 +49,7 @@ impl Engine<'_> {
                 crate::output::note(&format!("warning: the host's output could not be kept: {error}"));
             }
         }
+        self.call.project.shelter();
         // If this look fails, the watch stays open, and whoever looks next says why.
         self.journal.changes = admitted.before.and_then(|before| self.changes_since(&before).ok());
         for told in report.left_out {

@@ -69,7 +69,7 @@ impl<'a> Call<'a> {
         let seeker = Seeker { agent: Some(self.agent), capabilities: self.capabilities };
         let decision = Decision::take(
             board,
-            Asking { seeker, todo: chosen.or(self.todo), instance: None, in_loop: self.in_loop },
+            Asking { seeker, todo: chosen.or(self.todo), in_loop: self.in_loop, ..Asking::default() },
         )?;
         let host = again.map_or_else(|| host::named(&self.settings_in(board)), |plan| Ok(plan.host))?;
         let session = again.map_or(&self.session, |plan| &plan.session).clone();

@@ -68,7 +68,13 @@ impl Engine<'_> {
             strays.retain(|name, original| !scope.allows(name) && after.digest_of(name) != original.as_deref());
         }
         let any = changed.iter().any(|name| scope.allows(name) || strays.contains_key(*name));
-        Ok(WorkspaceChanges { any, strays })
+        if self.journal.plan.task != Task::Plan {
+            return Ok(WorkspaceChanges { any, strays, before_plan: None });
+        }
+        // A plan is checked only if it edits, so one that failed for that must not pass by being tried again.
+        let earlier = self.read(|board| board.tx.agent(self.call.agent))?.before_plan;
+        let before_plan = earlier.or_else(|| any.then(|| before.fingerprint())).filter(|it| *it != after.fingerprint());
+        Ok(WorkspaceChanges { any: before_plan.is_some(), strays, before_plan })
     }
 
     /// For a turn whose look after its host failed or was interrupted. Its result is kept, and waits for this.
@@ -104,7 +110,7 @@ impl Engine<'_> {
 pub fn remember_changes(board: &Board, journal: &Journal) -> Result<()> {
     let Some(changes) = &journal.changes else { return Ok(()) };
     board.change_agent(&journal.plan.agent, |agent| {
-        agent.strays = changes.strays.clone();
+        (agent.strays, agent.before_plan) = (changes.strays.clone(), changes.before_plan.clone());
         if changes.any {
             agent.changed_for = journal.todo_id().map(str::to_owned);
         }

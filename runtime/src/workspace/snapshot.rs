@@ -14,7 +14,6 @@ use sha2::{Digest, Sha256};
 
 use super::listing;
 use crate::process::interrupt;
-use crate::text::sha256_hex;
 use crate::{Error, Result};
 
 /// Some file systems keep times this coarsely, so a file that is younger can change without a new time.
@@ -64,7 +63,7 @@ impl Snapshot {
 
     /// The same for two snapshots exactly if nothing changed between them.
     pub fn fingerprint(&self) -> String {
-        sha256_hex(self.0.iter().flat_map(|(name, Seen(digest, _))| [name, "\0", digest]).collect::<String>())
+        crate::text::digest(&self.0.iter().flat_map(|(name, Seen(digest, _))| [&**name, digest]).collect::<Vec<_>>())
     }
 }
 

@@ -34,9 +34,9 @@ impl Watch {
     }
 
     /// What [`Watch::look`] sees, as one word.
-    pub fn fingerprint(&self) -> Result<String> {
+    pub fn fingerprint(&self, may_write: bool) -> Result<String> {
         let now = Snapshot::take(&self.folder, &load(&self.closed)?.unwrap_or_default())?;
-        save(&self.closed, &now).map(|()| now.fingerprint())
+        may_write.then(|| save(&self.closed, &now)).transpose().map(|_| now.fingerprint())
     }
 
     pub fn open(&self, before: &Snapshot) -> Result<()> {

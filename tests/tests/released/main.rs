@@ -50,8 +50,8 @@ fn carry_to_the_end(project: &Project) {
 #[test]
 fn a_sqlite_store() {
     for release in releases() {
-        let project = Project::local();
-        project.shell(&format!("cp -R {release}/sqlite .loopx"));
+        let project = Project::local().with_git();
+        project.shell(&format!("cp -R {release}/sqlite .loopx && loopx status && git clean -fdxq"));
         carry_to_the_end(&project);
     }
 }

@@ -174,3 +174,50 @@ fn a_check_that_only_fails_or_that_the_work_creates_is_explained_and_the_loop_go
     assert_says(&ended, "the first delivery must make it pass");
     assert_says(&ended, "--done-when");
 }
+
+/// Runs the commands that a decision gives, after `work`, up to the first that is refused.
+fn tick(project: &Project, work: &str, more: &str) -> bool {
+    let decision = project.decide("a");
+    project.shell(work);
+    let commands = decision.list("interaction_contract.cli_channel.next_cli_actions");
+    let [write_back, spend] =
+        [0, 1].map(|n| commands[n].as_str().unwrap().strip_prefix("loopx --format json").unwrap());
+    project.attempt(&format!("{write_back} {more}")).code == Some(0) && project.ok(spend)["appended"] == true
+}
+
+#[test]
+fn a_tick_under_a_lent_id_goes_unchecked_only_as_a_plan_that_changed_no_file() {
+    let project = goal(&[]);
+    configure(&project, "--check false");
+    assert!(!tick(&project, WORK, ""));
+    assert!(tick(&project, "loopx todo add One", ""));
+    assert!(!tick(&project, WORK, "--vision-summary 'All is well'"));
+    project.refused(&format!("{DELIVERED} --autonomous-replan-recorded"), "check must pass");
+}
+
+#[test]
+fn the_check_that_finished_a_todo_stands_for_its_writeback_unless_a_file_has_changed_since() {
+    for (afterwards, paid, checks) in [("true", true, 1), ("touch broken", false, 2)] {
+        let project = goal(&["One", "Two"]);
+        configure(&project, "--check 'echo >> ../checks; test ! -e broken'");
+        let work = format!("{WORK}; loopx todo complete --agent-id a --todo-id {}; {afterwards}", first_todo(&project));
+        assert_eq!((tick(&project, &work, ""), project.shell("cat ../checks").stdout.len()), (paid, checks));
+    }
+}
+
+#[test]
+fn a_plan_that_broke_the_check_does_not_pass_by_being_tried_again() {
+    let project = goal(&[]);
+    let plan = json!({ "result_kind": "replan_required", "next_todos": [{ "text": "Write" }] });
+    let run = |work| with_host(&project, work, plan.clone()) + " --check 'echo >> ../checks; false' --max-turns 1";
+    assert_eq!(["touch broken", ""].map(|work| project.attempt(&run(work))["slots_spent"].clone()), [0, 0]);
+    assert_eq!(project.attempt(&run("rm broken"))["slots_spent"], 1);
+}
+
+#[test]
+fn an_audit_whose_program_is_missing_blocks_the_loop_when_it_first_runs() {
+    let project = goal(&["One"]);
+    let stopped = project.attempt(&(with_host(&project, WORK, done()) + " --done-when 'crago test'"));
+    assert_stop(&stopped, "blocked", 1);
+    assert_says(&stopped, "`crago` is not found");
+}

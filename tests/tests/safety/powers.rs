@@ -28,7 +28,9 @@ fn an_edit_of_the_registry_during_a_turn_binds_only_once_the_owner_accepts_it() 
     let shown = project.shell(&project.ok("status").text("unconfirmed_edit.command"));
     assert_says(&shown, "g.settings.max_attempts: 2 -> 9");
     assert_stop(&project.attempt("run"), "budget", 0);
+    configure(&project, "--timeout-seconds 77");
     project.shell(offered(&shown.stdout));
+    assert_eq!(project.registry()["goals"][0]["settings"]["timeout_seconds"], 77);
     assert_stop(&project.attempt("run"), "terminal", 1);
 }
 

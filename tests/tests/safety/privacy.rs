@@ -43,8 +43,10 @@ fn a_key_that_a_failing_check_prints_is_neither_stored_nor_told_to_the_next_host
 
 #[test]
 fn ordinary_text_is_accepted_unchanged() {
-    let project = checked_goal();
+    let mut project = checked_goal();
+    project.env.push(("SORT_KEY".into(), "created_at".into()));
     let text = [
+        "sorted by created_at",
         "Token::Ident is parsed",
         "the field `password: String` is private",
         "the Authorization: header is forwarded",
@@ -68,7 +70,7 @@ fn a_secret_or_a_home_folder_is_masked_and_costs_no_turn() {
         ("DB_PASSWORD=tr0ub4dor in the file".into(), "DB_PASSWORD=*** in the file"),
         ("postgres://app:tr0ub4dor@db/app".into(), "postgres://app:***@db/app"),
         (format!("wrote {}/site/index.md", project.home.display()), "wrote ~/site/index.md"),
-        ("wrote /Users/owner/site/index.md".into(), "wrote ~/site/index.md"),
+        ("wrote /Users/owner/site/index.md".into(), "wrote ***/site/index.md"),
     ] {
         project.add("More");
         assert_eq!(kept(&project, &text), masked);
@@ -79,8 +81,11 @@ fn a_secret_or_a_home_folder_is_masked_and_costs_no_turn() {
 fn a_ticks_words_are_masked_too() {
     let (project, key) = (goal(&[]), made_up_key());
     let id = project.add("One");
-    project.ok(&format!("{DELIVERED} --summary 'used {key}' --next-action 'use {key}'"));
-    project.ok(&format!("todo complete --agent-id a --todo-id {id} --evidence 'with {key}'"));
+    project.ok(&format!("{DELIVERED} --summary 'used {key}' --next-action 'use {key}' --vision-summary {key}"));
+    project.ok(&format!("todo update --agent-id a --todo-id {id} --note {key}"));
+    project.ok(&format!("todo complete --agent-id a --todo-id {id} --evidence 'with {key}' --next-agent-todo {key}"));
+    let id = project.add(&format!("'Revoke {key}' --agent-id a"));
+    project.ok(&format!("todo update --agent-id a --todo-id {id} --status blocked --reason {key}"));
     let export = project.shell("loopx export").stdout;
     assert!(export.contains("used ***") && export.contains("with ***") && !export.contains(&key), "{export}");
 }

@@ -75,3 +75,12 @@ fn a_report_replaces_an_earlier_report_and_no_other_file() {
     assert_eq!(project.shell("cat notes.html").stdout, "mine\n");
     project.shell("loopx report -o report.html && loopx report -o report.html");
 }
+
+#[test]
+fn the_state_is_sheltered_after_a_turn_that_makes_the_repository() {
+    let project = Project::local().started(&["a"]);
+    project.add("Write");
+    assert_stop(&project.attempt(&with_host(&project, &format!("git init -q; {WORK}"), done())), "terminal", 1);
+    project.shell("git clean -fdxq");
+    assert!(has_ended(&project));
+}

@@ -21,7 +21,8 @@ pub struct TodoAdded {
     todo: TodoRow,
 }
 
-pub fn add(globals: &Globals, args: TodoAdd) -> Result<TodoAdded> {
+pub fn add(globals: &Globals, mut args: TodoAdd) -> Result<TodoAdded> {
+    super::mask_agents_words(&args.who, [&mut args.text, &mut args.words, &mut args.note].into_iter().flatten());
     let text = match (&args.text, &args.words) {
         (Some(text), None) | (None, Some(text)) => text,
         _ => return Err(Error::Usage("give the todo's text once, as in: loopx todo add 'Write the index'".into())),
@@ -68,8 +69,7 @@ fn draft(board: &Board, text: &str, args: &TodoAdd) -> Result<Todo> {
         note: args.note.clone(),
         ..Todo::draft(title, class, board.now)
     };
-    todo.validator_by_agent =
-        todo.validator.is_some() && (args.who.agent_id.is_some() || super::agent_shell().is_some());
+    todo.validator_by_agent = todo.validator.is_some() && super::is_agent(&args.who);
     todo.status = first_status(board, &todo, unblocked.as_ref(), args)?;
     todo.gate = (class == TaskClass::UserGate).then(|| gate(board, unblocked, args)).transpose()?;
     todo.monitor = monitor(board, args);

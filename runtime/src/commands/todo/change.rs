@@ -33,7 +33,9 @@ fn give(board: &mut Board, todo: &mut Todo, claimant: String) -> Result<bool> {
     Ok(todo.claimed_by.replace(claimant.clone()) != Some(claimant))
 }
 
-pub fn update(globals: &Globals, args: TodoUpdate) -> Result<Changed> {
+pub fn update(globals: &Globals, mut args: TodoUpdate) -> Result<Changed> {
+    let texts = [&mut args.text, &mut args.reason, &mut args.completion.note, &mut args.completion.evidence];
+    super::mask_agents_words(&args.one_todo.who, texts.into_iter().flatten());
     let project = Project::open(globals)?;
     let edit = |board: &mut Board, todo: &mut Todo, actor: Actor| edit(board, todo, actor, &args);
     if args.status == Some(TodoStatus::Done) {
@@ -84,8 +86,7 @@ fn edit(board: &mut Board, todo: &mut Todo, actor: Actor, args: &TodoUpdate) -> 
     }
     if let Some(argv) = validator(&args.own_validator)?.filter(|argv| Some(argv) != todo.validator.as_ref()) {
         board.apply(todo, TodoEvent::SetValidator, actor)?;
-        (todo.validator, todo.validator_by_agent) =
-            (Some(argv), actor.agent.is_some() || super::agent_shell().is_some());
+        (todo.validator, todo.validator_by_agent) = (Some(argv), super::is_agent(&args.one_todo.who));
     }
     let heir = board.agent_if_named(args.claimed_by.as_deref())?;
     if todo.claimed_by.is_some() && (args.clear_claim || heir.is_some() && heir != todo.claimed_by) {

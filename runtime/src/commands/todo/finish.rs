@@ -5,17 +5,21 @@ use loopx_generated::{Continuation, Ending, GateOutcome, Priority};
 
 use super::reply::Changed;
 use crate::board::{Access, Actor, Board, Finish, audit_if_due, split_priority};
+use crate::commands::writeback::tick_workspace;
 use crate::error::refuse;
 use crate::project::Project;
 use crate::state::Todo;
 use crate::{Result, check};
 
-pub fn complete(globals: &Globals, args: TodoComplete) -> Result<Changed> {
+pub fn complete(globals: &Globals, mut args: TodoComplete) -> Result<Changed> {
+    let texts = args.successor.next_agent_todo.iter_mut().chain(&mut args.completion.note);
+    super::mask_agents_words(&args.one_todo.who, texts);
     let request = |board: &Board, _: &Todo| completion(board, &args.completion, &args.successor);
     finish(&Project::open(globals)?, &args.one_todo, args.completion.turn_instance_id.as_deref(), request, None)
 }
 
-pub fn supersede(globals: &Globals, args: TodoSupersede) -> Result<Changed> {
+pub fn supersede(globals: &Globals, mut args: TodoSupersede) -> Result<Changed> {
+    super::mask_agents_words(&args.one_todo.who, args.successor.next_agent_todo.iter_mut().chain(&mut args.reason));
     let request = |board: &Board, old: &Todo| {
         let successors = successors(board, &args.successor, Some(old.priority))?;
         Ok(Finish {
@@ -100,11 +104,13 @@ pub(super) fn finish(
     if let Some(verdict) = check::first_failure(&project.surroundings(&goal, "validator"), &judges, timeout)? {
         refuse!("the todo is not done: {}", verdict.feedback());
     }
+    let workspace = if judges.is_empty() { None } else { tick_workspace(project, &one.who, true)? };
     let changed = project.write(Some(&goal.id), |board| {
         let (agent, mut todo, revision, finish) = prepare(board)?;
         if !judges.is_empty() && revision != seen && todo.completion.is_none() {
             refuse!("{} changed while its validator ran; look at it, and complete it again", todo.id);
         }
+        let finish = Finish { workspace, ..finish };
         let changed = board.finish(&mut todo, Actor { agent: agent.as_deref(), instance }, finish, &judges)?;
         Ok(Changed::of(board, todo, changed))
     })?;

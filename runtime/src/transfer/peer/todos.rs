@@ -224,6 +224,7 @@ impl Draft {
         }
         let superseded_by = record.take("superseded_by");
         let end = Completion {
+            workspace: None,
             at: time(record, "completed_at").unwrap_or(todo.updated_at),
             by: record.take("last_actor_agent_id").filter(|_| todo.class.role() == Role::Agent),
             shell: None,
