@@ -1,14 +1,14 @@
 //! `accept`: the owner's word on what changed during a turn.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use loopx_generated::cli::{AcceptChanges, AcceptRegistry, Globals};
 use serde::Serialize;
-use serde_json::{Map, Value};
 
 use crate::error::{AtPath, refuse};
-use crate::output::{Reply, to_value};
+use crate::output::Reply;
+use crate::project::edits::Difference;
 use crate::project::registry::Registry;
 use crate::project::{Project, files};
 use crate::text::flat;
@@ -61,13 +61,6 @@ pub struct AcceptedEdit {
     accepting: String,
 }
 
-#[derive(Serialize)]
-struct Difference {
-    key: String,
-    from: Value,
-    to: Value,
-}
-
 pub fn registry(globals: &Globals, args: AcceptRegistry) -> Result<AcceptedEdit> {
     let (project, execute) = (Project::open(globals)?, args.preview.execute);
     // The turn that runs now may not have set the edit aside yet.
@@ -78,22 +71,11 @@ pub fn registry(globals: &Globals, args: AcceptRegistry) -> Result<AcceptedEdit>
     let read = |path: &Path| Registry::parse(&files::read_text(path).cannot("read", path)?, path);
     let (edited, base) = (read(&edit)?, project.edit_base());
     let differences = project.change_registry(execute, |registry| {
-        let before = leaves(registry);
-        let unedited = if base.exists() { read(&base)? } else { registry.clone() };
-        let mut goals = by_id(registry);
-        apply_edit(&mut goals, &by_id(&unedited), &by_id(&edited));
-        let goals = goals.as_object().into_iter().flat_map(Map::values).cloned().collect();
-        registry.goals = serde_json::from_value(goals)
+        let before = registry.clone();
+        registry
+            .take_edit(&if base.exists() { read(&base)? } else { before.clone() }, &edited)
             .map_err(|why| Error::Refused(format!("the edit no longer fits ({why}); delete {}", edit.display())))?;
-        let after = leaves(registry);
-        let value = |all: &BTreeMap<String, Value>, key| all.get(key).cloned().unwrap_or_default();
-        let keys: BTreeSet<_> = before.keys().chain(after.keys()).collect();
-        let all = keys.into_iter().map(|key| Difference {
-            key: key.clone(),
-            from: value(&before, key),
-            to: value(&after, key),
-        });
-        Ok(all.filter(|it| it.from != it.to).collect())
+        Ok(before.differences(registry))
     })?;
     if execute {
         std::fs::remove_file(&edit).cannot("remove", &edit)?;
@@ -104,38 +86,6 @@ pub fn registry(globals: &Globals, args: AcceptRegistry) -> Result<AcceptedEdit>
         written: execute,
         accepting: project.phrases().fill("{loopx} accept registry --execute"),
     })
-}
-
-fn by_id(registry: &Registry) -> Value {
-    Value::Object(registry.goals.iter().map(|goal| (goal.id.clone(), to_value(goal))).collect())
-}
-
-/// Makes only the edit's own changes, so that what the owner or a loop has changed since stays.
-fn apply_edit(now: &mut Value, unedited: &Value, edited: &Value) {
-    match (now, unedited, edited) {
-        _ if unedited == edited => {}
-        (Value::Object(now), Value::Object(unedited), Value::Object(edited)) => {
-            now.retain(|key, _| edited.contains_key(key) || !unedited.contains_key(key));
-            for (key, value) in edited.iter().filter(|(key, value)| unedited.get(*key) != Some(value)) {
-                let was = unedited.get(key).cloned().unwrap_or_else(|| Map::new().into());
-                apply_edit(now.entry(key).or_insert(Value::Null), &was, value);
-            }
-        }
-        (now, ..) => *now = edited.clone(),
-    }
-}
-
-/// Every value of every goal, under a name such as `docs.settings.check`.
-fn leaves(registry: &Registry) -> BTreeMap<String, Value> {
-    let mut left: Vec<_> = registry.goals.iter().map(|goal| (goal.id.clone(), to_value(goal))).collect();
-    let mut leaves = BTreeMap::new();
-    while let Some((key, value)) = left.pop() {
-        match value {
-            Value::Object(fields) => left.extend(fields.into_iter().map(|(name, it)| (format!("{key}.{name}"), it))),
-            leaf => drop(leaves.insert(key, leaf)),
-        }
-    }
-    leaves
 }
 
 impl Reply for AcceptedEdit {

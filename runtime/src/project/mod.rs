@@ -1,5 +1,6 @@
 //! A project on disk: its registry, its goals' state files and its store.
 
+pub mod edits;
 pub mod engine;
 pub mod files;
 pub mod goals;

@@ -12,6 +12,7 @@ use super::{Project, files};
 use crate::Result;
 use crate::error::AtPath;
 use crate::store::{Seal, Tx};
+use crate::text::clip;
 
 /// An edit of the registry that binds nothing yet.
 #[derive(Serialize)]
@@ -57,10 +58,13 @@ impl Project {
     }
 
     pub(super) fn set_edit_aside(&self, why: &str) -> Result<()> {
+        let (binding, edited) = (self.registry()?, super::read_registry(&self.registry_path).ok().flatten());
+        let keys: Vec<_> = edited.iter().flat_map(|it| binding.differences(it)).map(|it| it.key).collect();
+        let keys = if keys.is_empty() { String::new() } else { format!(" ({})", clip(&keys.join(", "), 200)) };
         files::set_aside(&self.registry_path)?;
-        files::replace(&self.edit_base(), &self.registry()?.to_text(self.store.now()?)?)?;
+        files::replace(&self.edit_base(), &binding.to_text(self.store.now()?)?)?;
         let edit = self.unconfirmed_edit().map(|edit| edit.line()).unwrap_or_default();
-        crate::output::note(&format!("warning: {} {why}. {}", self.registry_path.display(), edit.trim_end()));
+        crate::output::note(&format!("warning: {}{keys} {why}. {}", self.registry_path.display(), edit.trim_end()));
         Ok(())
     }
 
