@@ -110,14 +110,9 @@ impl Diagnostic {
 pub(crate) struct Diagnostics {
     found: Vec<Diagnostic>,
     errors: usize,
-    one_is_enough: bool,
 }
 
 impl Diagnostics {
-    pub fn up_to_first_error() -> Self {
-        Self { one_is_enough: true, ..Self::default() }
-    }
-
     pub fn append(&mut self, other: Self) {
         other.found.into_iter().for_each(|diagnostic| self.push(diagnostic));
     }
@@ -142,7 +137,7 @@ impl Diagnostics {
 
     /// Looking for more errors would be wasted work.
     pub fn is_full(&self) -> bool {
-        self.errors > if self.one_is_enough { 0 } else { MAX_DIAGNOSTICS }
+        self.errors > MAX_DIAGNOSTICS
     }
 
     pub fn errors(&self) -> usize {

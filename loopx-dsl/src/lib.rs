@@ -64,13 +64,6 @@ pub fn compile(mut files: Vec<Source>) -> Compiled {
     Compiled::new(files, resolved, diagnostics)
 }
 
-/// Runs the checks and scenarios on a model, which may have been changed since it was resolved, up to the first error.
-pub fn first_error(spec: &Spec) -> Option<Diagnostic> {
-    let mut diagnostics = Diagnostics::up_to_first_error();
-    check::one_by_one(spec, &mut diagnostics);
-    diagnostics.sorted().into_iter().find(|diagnostic| diagnostic.severity == Severity::Error)
-}
-
 /// A lone CR ends a line too. Swapping it for LF moves no offset.
 fn mend_line_ends(file: &mut Source) {
     if file.text.contains('\r') {

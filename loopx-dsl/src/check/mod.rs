@@ -59,19 +59,6 @@ pub(crate) fn check(resolved: &Resolved, mut scenarios: Vec<Fallible<Document>>,
     of_files.into_iter().for_each(|found| diagnostics.append(found));
 }
 
-/// The same checks on one thread, which stops as soon as `diagnostics` is full.
-pub(crate) fn one_by_one(spec: &Spec, diagnostics: &mut Diagnostics) {
-    let mut checker = Checker::new(spec, diagnostics);
-    checker.assumptions(&Broken::default());
-    declarations(&mut checker, &Broken::default(), true);
-    let mut files = crate::scenarios::read(&spec.files);
-    while !checker.diagnostics.is_full()
-        && let Some(file) = files.next()
-    {
-        checker.scenarios(file);
-    }
-}
-
 fn declarations(checker: &mut Checker, broken: &Broken, is_whole: bool) {
     let spec = checker.spec;
     let decisions = (0..spec.decisions.len()).map(DecisionId);

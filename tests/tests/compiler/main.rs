@@ -5,7 +5,6 @@ mod check;
 mod eval;
 mod fmt;
 mod lsp;
-mod mutants;
 mod unsound;
 
 use std::process::Command;
