@@ -102,6 +102,7 @@ fn gap(parent: &Node, before: &Node, child: &Node) -> Gap {
         (_, option) if child.has(kw_example) => Gap::Line,
         (_, failure) if parent.all(failure).nth(1).is_some() => Gap::Line,
         (colon, condition) if parent.kind != decision_rule => Gap::Wrap,
+        (equals, condition) if parent.kind == decision => Gap::Wrap,
         (comma, _) | (_, outcome | guard | gives | recovery | failure | limit | option | sign | order) => Gap::Wrap,
         _ => Gap::Space,
     }
@@ -207,7 +208,7 @@ impl Printer {
         }
     }
 
-    /// The items of an opened list, and its closing bracket. Values share lines; anything else has its own.
+    /// The items of an opened list, and its closing bracket. Values and cells share lines; anything else has its own.
     fn list(&mut self, node: &Node, rest: &[Node], indent: usize) {
         let Some((close, items)) = rest.split_last() else { return };
         let has_commas = !matches!(node.kind, Kind::machine | Kind::state);
@@ -217,7 +218,8 @@ impl Printer {
                 self.comma(item, false);
                 continue;
             }
-            let shares_line = item.kind == Kind::value && !self.just_opened && !item.leading.contains('\n');
+            let shares_line =
+                matches!(item.kind, Kind::value | Kind::cell) && !self.just_opened && !item.leading.contains('\n');
             let fits = room_after(item, WIDTH.saturating_sub(self.column + " ,".len())).is_some();
             let gap = if shares_line && fits { Gap::Space } else { Gap::Item };
             self.node(item, gap, indent + INDENT, usize::from(has_commas));

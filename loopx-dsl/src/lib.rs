@@ -58,8 +58,10 @@ pub fn compile(mut files: Vec<Source>) -> Compiled {
     files.iter_mut().for_each(mend_line_ends);
     let mut diagnostics = Diagnostics::default();
     let parsed = syntax::parse_all(&files, &mut diagnostics);
-    let (resolved, scenarios) =
-        rayon::join(|| resolve::resolve(&files, parsed, &mut diagnostics), || scenarios::read(&files).collect());
+    let (resolved, scenarios) = rayon::join(
+        || resolve::resolve(&files, parsed, &mut diagnostics),
+        || scenarios::read(&files, Source::is_scenarios),
+    );
     check::check(&resolved, scenarios, &mut diagnostics);
     Compiled::new(files, resolved, diagnostics)
 }

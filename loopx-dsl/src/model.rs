@@ -121,6 +121,8 @@ pub struct Enum {
 pub struct Column {
     pub name: Name,
     pub ty: Type,
+    /// The value of each variant that gives none.
+    pub default: Option<Value>,
 }
 
 #[derive(Clone, Debug)]
@@ -239,6 +241,8 @@ pub struct Decision {
     pub result: Type,
     pub rules: Vec<Rule>,
     pub lifecycle: Option<Lifecycle>,
+    /// It was written as `= condition`: that is its first rule, which gives `true`, and the second gives `false`.
+    pub is_condition: bool,
 }
 
 #[derive(Clone, Copy, Debug)]

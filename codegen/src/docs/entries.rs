@@ -123,6 +123,10 @@ pub fn facts(spec: &Spec, set: &FactSet) -> Vec<Block> {
 
 pub fn decision(spec: &Spec, decision: &Decision) -> Vec<Block> {
     let (from, result) = (link(&spec[decision.facts].name), ty(spec, &decision.result));
+    if decision.is_condition {
+        let holds = condition(spec, &decision.rules[0].condition);
+        return vec![Block::Paragraph([text("Holds for "), from, text(" when "), holds, text(".")].concat())];
+    }
     let about = match decision.lifecycle {
         None => [text("From "), from, text(" to "), result, text(".")].concat(),
         Some(Lifecycle { state, event }) => {

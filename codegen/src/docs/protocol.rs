@@ -102,7 +102,8 @@ fn entries(spec: &Spec, lead: &str) -> Vec<(Span, Entry)> {
     all
 }
 
-/// Machines come first, and then the files in the overview's order. Files of commands have their own page.
+/// Machines come first, and then the files in the overview's order, with those of one folder together. Files of
+/// commands have their own page.
 fn topics<'a>(spec: &'a Spec, in_overview: &[Span], entries: &[(Span, Entry)]) -> Vec<Topic<'a>> {
     let commands = spec
         .program
@@ -120,11 +121,14 @@ fn topics<'a>(spec: &'a Spec, in_overview: &[Span], entries: &[(Span, Entry)]) -
             topics.push(Topic { file, title: title(&source.name), intro: opening_comment(&source.text), source });
         }
     }
+    let folder = |topic: &Topic<'a>| topic.source.name.rsplit_once('/').map(|(folder, _)| folder);
+    let folders: Vec<_> = topics.iter().map(folder).collect();
+    topics.sort_by_cached_key(|topic| folders.iter().position(|&first| first == folder(topic)));
     topics
 }
 
 fn title(file_name: &str) -> String {
-    let words = file_name.trim_end_matches(".loopx").replace(['-', '_'], " ");
+    let words = file_name.trim_end_matches(".loopx").replace(['-', '_'], " ").replace('/', ": ");
     let mut letters = words.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

@@ -24,13 +24,10 @@ pub struct Folder {
     paths: Vec<PathBuf>,
 }
 
-/// The folder of the spec that a file belongs to.
+/// The folder of the spec that a file belongs to: the nearest that is called `spec`, or else the file's own.
 pub fn of(file: &Path) -> Option<&Path> {
-    if file.extension()? == "loopx" {
-        file.parent()
-    } else {
-        file.ancestors().find(|it| it.ends_with("scenarios"))?.parent()
-    }
+    let named = |name| file.ancestors().find(|it| it.ends_with(name));
+    named("spec").or_else(|| if file.extension()? == "loopx" { file.parent() } else { named("scenarios")?.parent() })
 }
 
 impl Folder {

@@ -7,7 +7,7 @@ use std::process::Command;
 use anyhow::{Context, Result, anyhow, ensure};
 use loopx_dsl::model::Source;
 
-use super::{MAX_BYTES, is_top_level_spec, listing};
+use super::{MAX_BYTES, is_spec, listing};
 
 fn git(folder: &Path, arguments: &[&str], input: &str) -> Result<Vec<u8>> {
     // From a file, since git would stop reading a pipe while its own output waits to be read.
@@ -38,7 +38,7 @@ pub fn read_revision(folder: &Path, tree: &str) -> Result<Vec<Source>> {
         entries.push((name, bytes));
         objects += &format!("{object}\n");
     }
-    ensure!(entries.iter().any(|(name, _)| is_top_level_spec(name)), "it holds no .loopx file");
+    ensure!(entries.iter().any(|(name, _)| is_spec(name)), "it holds no .loopx file");
     let contents = git(folder, &["cat-file", "--batch=%(objectsize)"], &objects)?;
     let (mut files, mut rest) = (Vec::new(), &contents[..]);
     for (name, bytes) in entries {

@@ -11,14 +11,14 @@ use loopx_dsl::model::Source;
 
 const MAX_BYTES: u64 = 16 << 20;
 
-/// The folder's `*.loopx` files and the catalogues, scenarios and texts below it, sorted by name.
+/// The `*.loopx` files, catalogues, scenarios and texts in the folder and below it, sorted by name.
 pub fn read(dir: &Path) -> Result<Vec<Source>> {
     let shown = dir.display();
     ensure!(dir.exists(), "there is no folder `{shown}`; name the folder that holds the spec's .loopx files");
     ensure!(dir.is_dir(), "`{shown}` is a file; name the folder that holds the spec's .loopx files");
     let files = listing::list(dir).with_context(|| format!("cannot read the folder `{shown}`"))?;
     ensure!(
-        files.iter().any(|(name, _)| is_top_level_spec(name)),
+        files.iter().any(|(name, _)| is_spec(name)),
         "`{shown}` holds no .loopx file; name the folder that holds the spec"
     );
     let mut total_bytes = 0;
@@ -35,8 +35,8 @@ pub fn read(dir: &Path) -> Result<Vec<Source>> {
     files.into_iter().map(|(name, path)| read_one(name, &path)).collect()
 }
 
-fn is_top_level_spec(name: &str) -> bool {
-    name.ends_with(".loopx") && !name.contains('/')
+fn is_spec(name: &str) -> bool {
+    name.ends_with(".loopx")
 }
 
 /// Changes whenever a file of the spec does, except in its BOM or line ends.

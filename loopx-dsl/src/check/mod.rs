@@ -20,6 +20,7 @@ use crate::diagnostic::Diagnostics;
 use crate::logic::{Frame, Logic};
 use crate::model::*;
 use crate::resolve::{Broken, Resolved};
+use crate::scenarios::Defaults;
 use crate::yaml::{Document, Fallible};
 
 /// The rules or assumptions that one diagnostic points at.
@@ -39,16 +40,17 @@ pub(crate) struct Checker<'a, 'd> {
 /// Checks all that is not broken. Scenarios, and warnings about what is never used, need a spec that wholly resolved.
 pub(crate) fn check(resolved: &Resolved, mut scenarios: Vec<Fallible<Document>>, diagnostics: &mut Diagnostics) {
     let Resolved { spec, broken, is_whole, .. } = resolved;
-    if !is_whole {
-        scenarios.clear();
-    }
     let mut checker = Checker::new(spec, diagnostics);
+    let defaults = is_whole.then(|| checker.defaults()).flatten().unwrap_or_else(|| {
+        scenarios.clear();
+        Defaults::new()
+    });
     checker.assumptions(broken);
     let unusable = checker.unusable.clone();
     // Each file has a solver of its own, so that its counterexamples do not depend on which thread took it.
     let run_file = |file| {
         let mut found = Diagnostics::default();
-        Checker { unusable: unusable.clone(), ..Checker::new(spec, &mut found) }.scenarios(file);
+        Checker { unusable: unusable.clone(), ..Checker::new(spec, &mut found) }.scenarios(file, &defaults);
         found
     };
     let mut of_files = Vec::new();

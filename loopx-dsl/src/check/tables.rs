@@ -18,6 +18,15 @@ impl Checker<'_, '_> {
         let decision = &self.spec[id];
         let (table, assumed) =
             (self.frame.table(&mut self.logic, id), self.frame.assumed(&mut self.logic, decision.facts));
+        if decision.is_condition {
+            for (&fired, how_often) in table.fired.iter().zip(["never", "always"]) {
+                if !self.logic.possible(&[assumed, fired]) {
+                    let message = format!("the condition `{}` {how_often} holds", decision.name.text);
+                    self.diagnostics.push(Diagnostic::new(Code::DeadRule, decision.name.span, message));
+                }
+            }
+            return;
+        }
         let rows = decision.rules.iter().enumerate().map(|(at, rule)| Row {
             name: rule.name.text.clone(),
             span: rule.name.span,

@@ -4,7 +4,7 @@ use serde_yaml::Value as Yaml;
 
 use super::enums::Declared;
 use super::{Resolver, every};
-use crate::diagnostic::{Code, Diagnostic, listed, suggestion};
+use crate::diagnostic::{Code, Diagnostic, suggestion};
 use crate::model::*;
 use crate::syntax::{Kind, Node};
 use crate::yaml::{Document, Fallible, Item};
@@ -61,7 +61,7 @@ impl<'f> Catalogue<'f> {
 fn find_file(files: &[Source], name: &str, at: impl FnOnce() -> Span) -> Fallible<FileId> {
     files.iter().position(|file| file.name == name).map(FileId).ok_or_else(|| {
         let error = Diagnostic::new(Code::UnknownName, at(), format!("`{name}` is not a file of the spec"));
-        let others = files.iter().filter(|file| !file.is_spec() && !file.is_scenarios());
+        let others = files.iter().filter(|file| !file.is_spec() && !file.is_scenarios() && !file.is_defaults());
         let usual = || "name a .yaml, .md, .js or .txt file by its path from the spec's folder".to_owned();
         error.help(suggestion(name, others.map(|file| file.name.as_str())).unwrap_or_else(usual)).into()
     })
@@ -80,7 +80,7 @@ fn words(item: &Item) -> Fallible<String> {
 
 impl<'a> Resolver<'a, '_> {
     /// Runs a step and reports its fault. Finding a fault's place is slow, so none runs once enough are known.
-    fn attempt<T>(&mut self, step: impl FnOnce(&mut Self) -> Fallible<T>) -> Option<T> {
+    pub(super) fn attempt<T>(&mut self, step: impl FnOnce(&mut Self) -> Fallible<T>) -> Option<T> {
         if self.report.diagnostics.is_full() {
             return None;
         }
@@ -129,16 +129,13 @@ impl<'a> Resolver<'a, '_> {
             self.attempt(|_| name.find(&name.text()?, "a column", all))
         }));
         let cell = |column: &str| given.iter().find(|(name, _)| name.value == column).map(|(_, cell)| cell);
+        let cells = columns
+            .iter()
+            .map(|column| cell(&column.name.text).map(|cell| self.attempt(|resolver| resolver.cell(cell, &column.ty))));
+        let cells = cells.collect();
         // A misspelt column is one fault, not two.
-        let missing: Vec<_> = names().filter(|column| known.is_some() && cell(column).is_none()).collect();
-        if !missing.is_empty() {
-            self.mismatch::<()>(key.span, format!("`{}` has no {}", key.wire, listed(missing, "and no")));
-        }
-        let values = every(columns.iter().map(|column| {
-            let cell = cell(&column.name.text)?;
-            self.attempt(|resolver| resolver.cell(cell, &column.ty))
-        }));
-        known.and(values)
+        known?;
+        self.with_defaults(&key.wire, key.span, columns, cells)
     }
 
     fn cell(&mut self, item: &Item, ty: &Type) -> Fallible<Value> {

@@ -19,7 +19,9 @@ impl<'a> Resolver<'a, '_> {
         let mut names = Names::new();
         for (at, node) in nodes.iter().enumerate() {
             let (id, facts) = (DecisionId(at), self.over(node));
+            let is_condition = node.has(Kind::condition);
             let header = match node.kind {
+                _ if is_condition => Some((Type::Bool, None)),
                 Kind::lifecycle => facts.and_then(|facts| self.lifecycle_header(node, facts)),
                 _ => self.result_type(node.get(Kind::ty)).map(|result| (result, None)),
             };
@@ -39,6 +41,7 @@ impl<'a> Resolver<'a, '_> {
                 result,
                 rules: vec![],
                 lifecycle,
+                is_condition,
             });
             if self.broken.untyped.contains(&Root::Decision(id)) {
                 self.broken.roots.insert(Root::Decision(id));
@@ -67,6 +70,13 @@ impl<'a> Resolver<'a, '_> {
             if self.broken.roots.contains(&Root::Decision(id)) {
                 continue;
             }
+            if let Some(condition) = node.find(Kind::condition) {
+                match self.condition_rules(condition, id) {
+                    Some(rules) => self.spec.decisions[at].rules = rules.into(),
+                    None => drop(self.broken.roots.insert(Root::Decision(id))),
+                }
+                continue;
+            }
             let rules = || node.all(Kind::decision_rule).chain(node.all(Kind::transition));
             if self.within_rule_limit(rules().map(|rule| rule.span), "rules").is_none() {
                 self.broken.roots.insert(Root::Decision(id));
@@ -82,6 +92,17 @@ impl<'a> Resolver<'a, '_> {
             }
             self.report.distinct_in_rust(&names);
         }
+    }
+
+    /// A named condition is a table too, so that it is checked, explained and compared like any other.
+    fn condition_rules(&mut self, node: &Node, decision: DecisionId) -> Option<[Rule; 2]> {
+        let holds = self.condition(node, Scope::Decisions(self.spec[decision].facts))?;
+        Some([("yes", holds, true), ("no", Condition::Always(true), false)].map(|(name, condition, value)| Rule {
+            name: Name { text: name.to_owned(), span: self.spec[decision].name.span, doc: String::new() },
+            condition,
+            outcome: Outcome::Bool(value),
+            transition: None,
+        }))
     }
 
     pub(super) fn within_rule_limit(&mut self, mut rows: impl Iterator<Item = Span>, what: &str) -> Option<()> {

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use super::values::bytes;
 use super::{Catalogue, Names, Resolver, every};
-use crate::diagnostic::listed;
+use crate::diagnostic::{Code, listed};
 use crate::model::*;
 use crate::syntax::{Kind, Node};
 
@@ -66,16 +67,22 @@ impl<'a> Resolver<'a, '_> {
 
     fn table(&mut self, at: usize, node: &Node<'a>, catalogue: Option<&Catalogue>) -> Option<()> {
         let mut names = Names::new();
-        let columns = every(node.all(Kind::columns).flat_map(|list| list.all(Kind::column)).map(|column| {
-            self.report.declare(&mut names, column.get(Kind::name), (), "column");
-            Some(Column { name: self.report.name(column), ty: self.value_type(column.get(Kind::ty))? })
+        let written = node.all(Kind::columns).flat_map(|list| list.all(Kind::column));
+        let columns = every(written.enumerate().map(|(at, column)| {
+            self.report.declare(&mut names, column.get(Kind::name), at, "column");
+            let (name, ty) = (self.report.name(column), self.value_type(column.get(Kind::ty))?);
+            let default = match column.find(Kind::value) {
+                Some(value) => Some(self.value(value, &ty)?),
+                None => None,
+            };
+            Some(Column { name, ty, default })
         }))?;
         let rows = if node.has(Kind::kw_from) {
             self.catalogue_rows(at, catalogue?, &columns)
         } else {
             let rows = node.all(Kind::variant).map(|variant| {
                 let (id, _) = self.variants[at][variant.get(Kind::name).text];
-                self.spec.enums[at].variants[id.0].values = self.row(variant, &columns)?;
+                self.spec.enums[at].variants[id.0].values = self.row(variant, &columns, &names)?;
                 Some(())
             });
             every(rows).map(drop)
@@ -84,15 +91,58 @@ impl<'a> Resolver<'a, '_> {
         rows
     }
 
-    fn row(&mut self, variant: &Node, columns: &[Column]) -> Option<Vec<Value>> {
-        let values: Vec<_> = variant.all(Kind::row).flat_map(|row| row.all(Kind::value)).collect();
-        if values.len() != columns.len() {
+    /// Values without a name are those of the first columns.
+    fn row(&mut self, variant: &Node<'a>, columns: &[Column], names: &Names<usize>) -> Option<Vec<Value>> {
+        let all = |kind| variant.all(Kind::row).flat_map(move |row| row.all(kind));
+        let mut given: Vec<_> = all(Kind::value).map(Some).collect();
+        if let Some(late) = all(Kind::cell).next().and_then(|cell| all(Kind::value).find(|it| it.span > cell.span)) {
+            self.report.error(Code::Syntax, late.span, "a value that follows a named one needs its column's name too");
+            return None;
+        }
+        if given.len() > columns.len() {
             let expected = match columns {
                 [] => "no values, as the enum has no columns".to_owned(),
                 _ => format!("a value for {}", listed(columns.iter().map(|column| column.name.text.as_str()), "and")),
             };
-            return self.mismatch(variant.span, format!("expected {expected}; found {}", values.len()));
+            return self.mismatch(variant.span, format!("expected {expected}; found {}", given.len()));
         }
-        every(values.into_iter().zip(columns).map(|(value, column)| self.value(value, &column.ty)))
+        given.resize(columns.len(), None);
+        let known = every(all(Kind::cell).map(|cell| {
+            let name = cell.get(Kind::name);
+            if let Some(first) = given[self.report.find(names, name, "a column")?].replace(cell) {
+                self.report.duplicate(first.span, cell.span, format!("the column `{}` is given twice", name.text));
+                return None;
+            }
+            Some(())
+        }));
+        let cells = given.iter().zip(columns).map(|(written, column)| {
+            written.map(|it| self.value(if it.kind == Kind::cell { it.last() } else { it }, &column.ty))
+        });
+        let (cells, name) = (cells.collect(), variant.get(Kind::name));
+        // A misspelt column is one fault, not two.
+        known?;
+        self.with_defaults(name.text, name.span, columns, cells)
+    }
+
+    /// A variant's values, from a cell for each column: absent if it was left out, and empty if it has a fault.
+    pub(super) fn with_defaults(
+        &mut self,
+        variant: &str,
+        at: Span,
+        columns: &[Column],
+        cells: Vec<Option<Option<Value>>>,
+    ) -> Option<Vec<Value>> {
+        let missing = columns.iter().zip(&cells).filter(|(column, cell)| cell.is_none() && column.default.is_none());
+        let missing: Vec<_> = missing.map(|(column, _)| column.name.text.as_str()).collect();
+        if !missing.is_empty() {
+            return self.mismatch(at, format!("`{variant}` has no {}", listed(missing, "and no")));
+        }
+        let value = |(cell, column): (Option<_>, &Column)| {
+            cell.unwrap_or_else(|| {
+                let default = column.default.as_ref()?;
+                self.attempt(|resolver| resolver.count_copy(bytes(default), || at)).map(|()| default.clone())
+            })
+        };
+        cells.into_iter().zip(columns).map(value).collect()
     }
 }

@@ -248,7 +248,7 @@ impl<'a> Resolver<'a, '_> {
     }
 }
 
-fn bytes(value: &Value) -> usize {
+pub fn bytes(value: &Value) -> usize {
     size_of::<Value>()
         + match value {
             Value::Text(text) => text.len(),

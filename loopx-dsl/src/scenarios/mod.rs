@@ -4,6 +4,8 @@
 mod machine;
 mod terms;
 
+use std::collections::BTreeMap;
+
 use terms::Vocabulary;
 
 use crate::check::Checker;
@@ -15,14 +17,32 @@ use crate::yaml::{Document, Fallible, Item};
 
 impl Source {
     pub fn is_scenarios(&self) -> bool {
-        self.name.starts_with("scenarios/") && (self.name.ends_with(".yaml") || self.name.ends_with(".yml"))
+        let in_folder = self.name.rsplit('/').skip(1).any(|folder| folder == "scenarios");
+        self.yaml_stem().is_some_and(|stem| in_folder || stem.ends_with(".scenarios")) && !self.is_defaults()
+    }
+
+    /// Whether it gives facts the values that they have in scenarios which say nothing else.
+    pub fn is_defaults(&self) -> bool {
+        self.yaml_stem().is_some_and(|stem| stem.ends_with(".defaults"))
+    }
+
+    fn yaml_stem(&self) -> Option<&str> {
+        self.name.strip_suffix(".yaml").or_else(|| self.name.strip_suffix(".yml"))
     }
 }
 
-/// The YAML of each scenario file among `files`.
-pub(crate) fn read(files: &[Source]) -> impl Iterator<Item = Fallible<Document<'_>>> {
-    let scenarios = files.iter().enumerate().filter(|(_, source)| source.is_scenarios());
-    scenarios.map(|(at, source)| Document::read(FileId(at), source))
+/// The YAML of each of `files` that is wanted.
+pub(crate) fn read(files: &[Source], wanted: fn(&Source) -> bool) -> Vec<Fallible<Document<'_>>> {
+    let found = files.iter().enumerate().filter(|(_, source)| wanted(source));
+    found.map(|(at, source)| Document::read(FileId(at), source)).collect()
+}
+
+/// What the scenarios over a set of facts, or over one that includes it, start from.
+pub(crate) type Defaults = BTreeMap<FactSetId, Facts>;
+
+fn fact_set(spec: &Spec, name: &Item) -> Fallible<FactSetId> {
+    let sets = spec.fact_sets.iter().zip(0..).filter(|(set, _)| set.of_record.is_none());
+    name.find(&name.text()?, "a set of facts", sets.map(|(set, at)| (&*set.name.text, FactSetId(at))))
 }
 
 struct Scenario<'y> {
@@ -41,26 +61,46 @@ impl Scenario<'_> {
 }
 
 impl<'a> Checker<'a, '_> {
-    pub(crate) fn scenarios(&mut self, file: Fallible<Document>) {
-        let outcome = file.and_then(|document| self.scenario_file(document.root()));
-        self.keep(outcome);
+    /// None if they have a fault, which would only make scenarios fail too.
+    pub(crate) fn defaults(&mut self) -> Option<Defaults> {
+        let (spec, errors, mut defaults) = (self.spec, self.diagnostics.errors(), Defaults::new());
+        for file in read(&spec.files, Source::is_defaults) {
+            let Some(document) = self.keep(file) else { continue };
+            for (name, facts) in self.keep(document.root().entries()).unwrap_or_default() {
+                let outcome = fact_set(spec, &name).and_then(|set| {
+                    match defaults.insert(set, Vocabulary::new(spec, set).facts(Some(&facts))?) {
+                        Some(_) => name.error(Code::DuplicateName, "another file gives the defaults of these facts"),
+                        None => Ok(()),
+                    }
+                });
+                self.keep(outcome);
+            }
+        }
+        (self.diagnostics.errors() == errors).then_some(defaults)
+    }
+
+    /// A file holds one suite, or a list of them.
+    pub(crate) fn scenarios(&mut self, file: Fallible<Document>, shared: &Defaults) {
+        let Some(document) = self.keep(file) else { return };
+        let root = document.root();
+        let suites = if root.value.is_sequence() { root.list() } else { Ok(vec![root]) };
+        for suite in self.keep(suites).unwrap_or_default() {
+            if !self.diagnostics.is_full() {
+                let outcome = self.suite(suite, shared);
+                self.keep(outcome);
+            }
+        }
     }
 
     fn keep<T>(&mut self, outcome: Fallible<T>) -> Option<T> {
         outcome.map_err(|error| self.diagnostics.push(*error)).ok()
     }
 
-    fn scenario_file(&mut self, root: Item) -> Fallible<()> {
+    fn suite(&mut self, root: Item, shared: &Defaults) -> Fallible<()> {
         let spec = self.spec;
         let [facts, machine, defaults, scenarios] = root.fields(["facts", "machine", "defaults", "scenarios"])?;
         let (set, machine) = match (facts, machine) {
-            (Some(name), None) => {
-                let sets = spec.fact_sets.iter().zip(0..).filter(|(set, _)| set.of_record.is_none());
-                (
-                    name.find(&name.text()?, "a set of facts", sets.map(|(set, at)| (&*set.name.text, FactSetId(at))))?,
-                    None,
-                )
-            }
+            (Some(name), None) => (fact_set(spec, &name)?, None),
             (None, Some(name)) => {
                 let machine =
                     name.find(&name.text()?, "a machine", spec.machines.iter().map(|it| (&*it.name.text, it)))?;
@@ -70,7 +110,11 @@ impl<'a> Checker<'a, '_> {
         };
         let Some(scenarios) = scenarios else { return root.error(Code::Syntax, "expected a list of `scenarios`") };
         let words = Vocabulary::new(spec, set);
-        let defaults = words.facts(defaults.as_ref())?;
+        // A set holds more sets than any that it includes, so the outer one has the last word.
+        let mut sets = spec.sets_within(set);
+        sets.sort_by_cached_key(|&inner| spec.sets_within(inner).len());
+        let inherited = sets.iter().filter_map(|inner| shared.get(inner)).cloned();
+        let defaults: Facts = inherited.chain([words.facts(defaults.as_ref())?]).flatten().collect();
         if !self.turn_to(set) {
             return Ok(());
         }

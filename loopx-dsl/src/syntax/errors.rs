@@ -128,7 +128,7 @@ fn describe(attempt: Rule) -> String {
         condition | disjunction | conjunction | negation | group | test => "a condition",
         comparison | sum | number => "a number",
         ty => "a type",
-        value => "a value",
+        value | cell => "a value",
         outcome => "an outcome",
         text => "text in quotes",
         state => "`phase`, `step`, `final`",

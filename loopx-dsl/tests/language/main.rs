@@ -1,5 +1,6 @@
 //! The language through its library: parsing, limits and layout, and the checker against brute force.
 
+mod columns;
 mod layout;
 mod limits;
 mod machines;

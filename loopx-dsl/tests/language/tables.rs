@@ -144,3 +144,25 @@ fn versions_are_matched_by_name() {
     assert_eq!(changed[0].facts, [("on".into(), "false".into()), ("g".into(), "a".into())]);
     assert_eq!((changed.len(), changed[0].old.rule, changed[0].new.rule), (1, Some(1), Some(1)));
 }
+
+#[test]
+fn a_named_condition_means_what_its_table_does() {
+    let spec = |decision: &str| {
+        format!("facts F {{ a: bool, b: bool }} decide not_b(F) = not b {decision} prove \"p\" (F): d implies not b")
+    };
+    let [short, long] =
+        ["decide d(F) = a and not_b", "decide d(F) -> bool { x: b => false, y: otherwise => a }"].map(spec);
+    assert_eq!(crate::codes(&short), [""; 0]);
+    let [short, long] = [short, long].map(|text| crate::resolved(&text));
+    assert!(
+        differences(Subject::Decision(&short, DecisionId(1)), Subject::Decision(&long, DecisionId(1)), 1).is_empty()
+    );
+    for (condition, fault) in [
+        ("a and b and not_b", "the condition `d` never holds"),
+        ("a or b or not_b", "the condition `d` always holds"),
+        ("a and d", "`d` depends on itself"),
+    ] {
+        let found = crate::compile(&spec(&format!("decide d(F) = {condition}"))).diagnostics;
+        assert_eq!(found[0].message, fault);
+    }
+}

@@ -5,7 +5,7 @@ use loopx_dsl::model::Value;
 use crate::Project;
 
 const SPEC: &str = r#"enum Size { small, very_large as "very-large" }
-enum Editor(size: Size, modal: bool, greeting: text, waits: [duration]) from "editors.yaml"
+enum Editor(size: Size, modal: bool, greeting: text, waits: [duration] = []) from "editors.yaml"
 const prompt = file "texts/hello.md"
 facts Choice { editor: Editor }
 prove "only one is modal" (Choice): editor.modal implies editor == big_one
@@ -19,7 +19,7 @@ big-one:
   modal: true
   greeting: {file: texts/hello.md}
   waits: [5s, 1m]
-plain: {size: small, modal: false, greeting: Hi, waits: []}
+plain: {size: small, modal: false, greeting: Hi}
 ";
 
 const HELLO: &str = "Hello,\n\"you\"\n";

@@ -137,6 +137,18 @@ fn names_lead_to_their_declarations_even_beside_an_error() {
 }
 
 #[test]
+fn a_named_column_leads_to_its_declaration_and_a_name_to_another_folder() {
+    const SIDES: &str = "enum Side(wide: bool = false) { left(wide: true), right }\nfacts Seen { include Goal }";
+    let project = Project::with(&[("one/facts.loopx", FACTS), ("two/sides.loopx", SIDES)]);
+    let (sides, mut client) = (uri(&project, "two/sides.loopx"), Client::start());
+    client.open(&sides, SIDES);
+    assert_eq!(client.at("definition", &sides, 0, 38)["range"], range(0, 10, 14));
+    assert_eq!(client.at("hover", &sides, 0, 38)["contents"]["value"], "```loopx\nwide: bool = false\n```");
+    assert_eq!(client.at("definition", &sides, 1, 22)["uri"], uri(&project, "one/facts.loopx"));
+    client.finish();
+}
+
+#[test]
 fn a_changed_catalogue_is_checked_again() {
     const SPEC: &str = "enum Side from \"sides.yaml\" const side: Side = right";
     let project = Project::with(&[("a.loopx", SPEC), ("sides.yaml", "left:")]);

@@ -1,9 +1,10 @@
-//! `loopxc check`, `eval`, `fmt` and `lsp` through the binary, and how well the project's spec guards itself.
+//! `loopxc check`, `eval`, `fmt` and `lsp` through the binary, and how the project's spec guards itself.
 
 mod catalogues;
 mod check;
 mod eval;
 mod fmt;
+mod folders;
 mod lsp;
 mod unsound;
 
