@@ -25,4 +25,4 @@ fn main() -> std::io::Result<()> {
 
 const SPEC: &str = "../spec";
 const COMMAND: &str = "cargo run -p loopxc -- build";
-const FINGERPRINT: &str = "8ffddc60c16c784e";
+const FINGERPRINT: &str = "cfdc7e349d9d8094";

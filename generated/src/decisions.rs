@@ -4,1461 +4,6 @@
 
 use crate::*;
 
-impl Writeback {
-    pub fn writeback(&self) -> Result<support::Decided<Entry>, support::Refusal> {
-        let rule = |name, line| support::Rule {
-            decision: "writeback",
-            name,
-            file: "accounting.loopx",
-            line,
-        };
-        if self.written && !self.other_todo {
-            return Ok(rule("again", 45).gives(Entry::Repeat));
-        }
-        if self.abandoned {
-            return Err(
-                rule("given_up", 46)
-                    .refuses(
-                        "this turn was abandoned; take a new decision under a new turn id",
-                    ),
-            );
-        }
-        if self.other_todo {
-            return Err(
-                rule("wrong_todo", 47)
-                    .refuses(
-                        "this turn was decided for another todo; name that one with --todo-id",
-                    ),
-            );
-        }
-        if self.names_todo && self.taken {
-            return Err(
-                rule("not_yours", 48)
-                    .refuses(
-                        "{todo_id} was taken or finished by someone else; take a new decision",
-                    ),
-            );
-        }
-        if self.reports_blocker() && !self.progress {
-            return Ok(rule("blocker", 49).gives(Entry::Append));
-        }
-        if self.names_todo && self.outdated {
-            return Err(
-                rule("stale", 50)
-                    .refuses(
-                        "{todo_id} changed after this turn was decided; take a new decision",
-                    ),
-            );
-        }
-        if self.names_turn && !self.progress {
-            return Err(
-                rule("no_outcome", 51)
-                    .refuses(
-                        "a turn's writeback needs --delivery-outcome outcome_progress or primary_goal_outcome, or a blocked todo",
-                    ),
-            );
-        }
-        if self.progress
-            && (self.agent_stopped || self.names_todo && !self.todo_standing.cleared())
-        {
-            return Err(
-                rule("gated", 53)
-                    .refuses(
-                        "the work waits for the owner; `{loopx} status {goal}` shows the question",
-                    ),
-            );
-        }
-        Ok(rule("accept", 55).gives(Entry::Append))
-    }
-
-    /// Whether a spend may follow.
-    pub fn earns(&self) -> support::Decided<bool> {
-        let rule = |name, line| support::Rule {
-            decision: "earns",
-            name,
-            file: "accounting.loopx",
-            line,
-        };
-        if self.quiet_monitor {
-            return rule("nothing_new", 60).gives(false);
-        }
-        rule("by_outcome", 61).gives(self.progress)
-    }
-}
-
-impl Spend {
-    pub fn spend(&self) -> Result<support::Decided<Entry>, support::Refusal> {
-        let rule = |name, line| support::Rule {
-            decision: "spend",
-            name,
-            file: "accounting.loopx",
-            line,
-        };
-        if self.other_todo {
-            return Err(
-                rule("wrong_todo", 84)
-                    .refuses(
-                        "this turn was for another todo; name that one with --todo-id",
-                    ),
-            );
-        }
-        if self.spent {
-            return Ok(rule("again", 85).gives(Entry::Repeat));
-        }
-        if !self.earned {
-            return Err(
-                rule("unearned", 86)
-                    .refuses(
-                        "there is no writeback to spend on; record one with `refresh-state --delivery-outcome outcome_progress` first",
-                    ),
-            );
-        }
-        if self.quota.on_pause() {
-            return Err(
-                rule("paused", 88)
-                    .refuses("the goal is paused; spend after the owner resumes it"),
-            );
-        }
-        if !self.fits() {
-            return Err(
-                rule("no_slot", 89)
-                    .refuses(
-                        "the window has no free slot; spend when one frees or the owner raises the quota",
-                    ),
-            );
-        }
-        Ok(rule("pay", 90).gives(Entry::Append))
-    }
-}
-
-impl Replan {
-    /// An accepted replan starts every todo's count of progress turns again.
-    pub fn replanned(&self) -> support::Decided<bool> {
-        let rule = |name, line| support::Rule {
-            decision: "replanned",
-            name,
-            file: "accounting.loopx",
-            line,
-        };
-        if self.gives_vision || self.says_replanned {
-            return rule("stated", 110).gives(true);
-        }
-        if self.was_asked() && self.todos_added {
-            return rule("by_new_todos", 111).gives(true);
-        }
-        rule("progress", 112).gives(false)
-    }
-}
-
-impl Floor {
-    /// Once the floor is reached, only a progress outcome lifts it.
-    pub fn surface_streak(&self) -> support::Decided<Streak> {
-        let rule = |name, line| support::Rule {
-            decision: "surface_streak",
-            name,
-            file: "accounting.loopx",
-            line,
-        };
-        if self.progress {
-            return rule("real_outcome", 123).gives(Streak::Ends);
-        }
-        if self.states_outcome {
-            return rule("surface", 124).gives(Streak::Grows);
-        }
-        if self.reached() {
-            return rule("held", 125).gives(Streak::Stays);
-        }
-        rule("other", 126).gives(Streak::Ends)
-    }
-}
-
-impl Trouble {
-    /// Waiting for a provider must not be charged like work.
-    pub fn cost_nothing(&self) -> support::Decided<bool> {
-        let rule = |name, line| support::Rule {
-            decision: "cost_nothing",
-            name,
-            file: "agent-clis.loopx",
-            line,
-        };
-        if !self.answered && self.sign.failure().setback() != Setback::Idle {
-            return rule("turned_away", 177).gives(true);
-        }
-        rule("other", 178).gives(false)
-    }
-}
-
-impl Resumption {
-    /// If the start resumed a conversation, the same attempt starts once more without it.
-    pub fn conversation_lost(&self) -> support::Decided<bool> {
-        let rule = |name, line| support::Rule {
-            decision: "conversation_lost",
-            name,
-            file: "agent-clis.loopx",
-            line,
-        };
-        if self.answered || !self.exited_with_error {
-            return rule("worked", 198).gives(false);
-        }
-        if !self.named_conversation || self.failure == HostFailure::SessionMissing {
-            return rule("gone", 199).gives(true);
-        }
-        rule("other", 200).gives(false)
-    }
-}
-
-impl Cadence {
-    pub fn convergence(
-        &self,
-    ) -> Result<support::Decided<Convergence>, support::Refusal> {
-        let rule = |name, line| support::Rule {
-            decision: "convergence",
-            name,
-            file: "cadence.loopx",
-            line,
-        };
-        if self.event == CadenceEvent::TurnSettled {
-            return Ok(rule("new_evidence", 60).gives(Convergence::Proposed));
-        }
-        if matches!(self.event, CadenceEvent::Ack | CadenceEvent::Fail)
-            && (!self.report_current || self.action.stops())
-        {
-            return Err(
-                rule("stale_report", 61)
-                    .refuses(
-                        "this cadence proposal is out of date; run `quota should-run` again and use its hint",
-                    ),
-            );
-        }
-        if self.event == CadenceEvent::Ack {
-            return Ok(rule("confirm", 63).gives(Convergence::Acknowledged));
-        }
-        if self.event == CadenceEvent::Fail {
-            return Ok(rule("give_up", 64).gives(Convergence::Failed));
-        }
-        if self.action.stops() && self.readback == HostReadback::Matches {
-            return Ok(rule("stop_seen", 65).gives(Convergence::Stopped));
-        }
-        if self.action.stops() {
-            return Ok(rule("stop", 66).gives(Convergence::StopRequested));
-        }
-        if self.recorded == Convergence::Failed && self.current && self.same_as_failed {
-            return Ok(rule("still_failed", 67).gives(self.recorded));
-        }
-        if self.readback == HostReadback::Differs {
-            return Ok(rule("drift", 68).gives(Convergence::Drifted));
-        }
-        if self.recorded == Convergence::Acknowledged && self.current {
-            return Ok(rule("settled", 69).gives(self.recorded));
-        }
-        if self.readback == HostReadback::Matches {
-            return Ok(rule("already_applied", 70).gives(Convergence::ReadBack));
-        }
-        Ok(rule("propose", 71).gives(Convergence::Proposed))
-    }
-
-    pub fn host_action(&self) -> support::Decided<HostAction> {
-        let rule = |name, line| support::Rule {
-            decision: "host_action",
-            name,
-            file: "cadence.loopx",
-            line,
-        };
-        if self.action.stops() {
-            return rule("stop", 78).gives(HostAction::PauseCurrentHeartbeat);
-        }
-        rule("apply", 79).gives(HostAction::UpdateCurrentHeartbeatRrule)
-    }
-}
-
-impl Waking {
-    /// The hint names when time alone may change the decision.
-    pub fn names_wake(&self) -> support::Decided<bool> {
-        let rule = |name, line| support::Rule {
-            decision: "names_wake",
-            name,
-            file: "cadence.loopx",
-            line,
-        };
-        if self.mode.must_attempt() || self.mode.wake().stops() {
-            return rule("busy_or_over", 119).gives(false);
-        }
-        rule("resting", 120).gives(true)
-    }
-
-    /// The hint proposes a heartbeat's recurrence rule, or its stop.
-    pub fn proposes_rule(&self) -> support::Decided<bool> {
-        let rule = |name, line| support::Rule {
-            decision: "proposes_rule",
-            name,
-            file: "cadence.loopx",
-            line,
-        };
-        if self.profile.heartbeat() && (self.mode.wake().stops() || self.has_cadence) {
-            return rule("heartbeat", 125).gives(true);
-        }
-        rule("other", 126).gives(false)
-    }
-
-    /// The hint limits how often an unchanged decision is asked for.
-    pub fn limits_polls(&self) -> support::Decided<bool> {
-        let rule = |name, line| support::Rule {
-            decision: "limits_polls",
-            name,
-            file: "cadence.loopx",
-            line,
-        };
-        let names_wake = self.names_wake().value;
-        if self.profile.goal_host() {
-            return rule("goal_host", 131).gives(names_wake);
-        }
-        rule("other", 132).gives(false)
-    }
-}
-
-impl Closing {
-    pub fn may_close(&self) -> Result<support::Decided<bool>, support::Refusal> {
-        let rule = |name, line| support::Rule {
-            decision: "may_close",
-            name,
-            file: "gates.loopx",
-            line,
-        };
-        if self.outcome != GateOutcome::Answer {
-            return Ok(rule("verdict", 63).gives(true));
-        }
-        if self.guards_work() {
-            return Err(
-                rule("leave", 64)
-                    .refuses(
-                        "{todo_id} asks for your leave; give it with `{loopx} approve {todo_id} {goal}`, or refuse it with `{loopx} reject {todo_id} {goal}`, and add your words with --answer",
-                    ),
-            );
-        }
-        if !self.has_words {
-            return Err(
-                rule("silent", 67)
-                    .refuses("the outcome `answer` needs its words; give --answer"),
-            );
-        }
-        Ok(rule("question", 68).gives(true))
-    }
-}
-
-impl Ruling {
-    /// An approval lifts only a block that was about this question.
-    pub fn ruling(&self) -> support::Decided<Move> {
-        let rule = |name, line| support::Rule {
-            decision: "ruling",
-            name,
-            file: "gates.loopx",
-            line,
-        };
-        if !self.approved {
-            return rule("denied", 108).gives(Move::Block);
-        }
-        if self.status == TodoStatus::Blocked && self.refused && !self.lacks_scope {
-            return rule("overturned", 109).gives(Move::Reopen);
-        }
-        if self.status == TodoStatus::Blocked && !self.refused && self.named {
-            return rule("unblocked", 110).gives(Move::Reopen);
-        }
-        rule("in_place", 111).gives(Move::Keep)
-    }
-}
-
-impl Answered {
-    /// An approval reaches whoever takes up the released todos. Any other answer is for all who plan on.
-    pub fn tells_all(&self) -> support::Decided<bool> {
-        let rule = |name, line| support::Rule {
-            decision: "tells_all",
-            name,
-            file: "gates.loopx",
-            line,
-        };
-        if self.approved && self.covers_todos {
-            return rule("with_the_work", 119).gives(false);
-        }
-        rule("for_the_plan", 120).gives(true)
-    }
-}
-
-impl Need {
-    pub fn owners_step(&self) -> support::Decided<Ask> {
-        let rule = |name, line| support::Rule {
-            decision: "owners_step",
-            name,
-            file: "gates.loopx",
-            line,
-        };
-        if self.is_gate {
-            return rule("question", 141).gives(Ask::Decide);
-        }
-        if self.status != TodoStatus::Open {
-            return rule("stuck", 142).gives(Ask::Unblock);
-        }
-        if self.out_of_scope {
-            return rule("path", 143).gives(Ask::AllowPath);
-        }
-        if self.lacks_scope {
-            return rule("grant", 144).gives(Ask::OpenGate);
-        }
-        rule("notice", 145).gives(Ask::Act)
-    }
-}
-
-impl GateRequest {
-    pub fn reach(&self) -> Result<support::Decided<Reach>, support::Refusal> {
-        let rule = |name, line| support::Rule {
-            decision: "reach",
-            name,
-            file: "gates.loopx",
-            line,
-        };
-        if self.global && self.names_agent {
-            return Err(
-                rule("both", 160)
-                    .refuses(
-                        "--global-gate contradicts --blocks-agent; keep one of them",
-                    ),
-            );
-        }
-        if self.asked_about_todo {
-            return Ok(rule("question", 161).gives(Reach::Todo));
-        }
-        if self.has_scope {
-            return Ok(rule("scoped", 162).gives(Reach::Scope));
-        }
-        if self.names_agent {
-            return Ok(rule("one_agent", 163).gives(Reach::Agent));
-        }
-        if self.several_agents() && !self.global {
-            return Err(
-                rule("unclear", 164)
-                    .refuses(
-                        "this goal has several agents; give --global-gate or --blocks-agent",
-                    ),
-            );
-        }
-        Ok(rule("everyone", 165).gives(Reach::Goal))
-    }
-}
-
-impl TickRecord {
-    pub fn position(&self) -> Result<support::Decided<Tick>, support::Refusal> {
-        let rule = |name, line| support::Rule {
-            decision: "position",
-            name,
-            file: "goal.loopx",
-            line,
-        };
-        if self.open_journal {
-            return Err(
-                rule("governed", 59)
-                    .refuses(
-                        "`{instance}` names an open governed turn; continue it with `turn run-once`, or use a new id",
-                    ),
-            );
-        }
-        if self.owed {
-            return Ok(rule("unpaid", 61).gives(Tick::Unspent));
-        }
-        if self.used {
-            return Ok(rule("settled", 62).gives(Tick::Accounted));
-        }
-        if self.other_open && self.other_written {
-            return Ok(rule("other_unpaid", 63).gives(Tick::Unspent));
-        }
-        if self.other_open {
-            return Ok(rule("other_left", 64).gives(Tick::Unwritten));
-        }
-        Ok(rule("new", 65).gives(Tick::Fresh))
-    }
-}
-
-impl Ending {
-    /// A command that declared the end runs the audit. No command that only reads ever does.
-    pub fn audit_due(&self) -> support::Decided<bool> {
-        let rule = |name, line| support::Rule {
-            decision: "audit_due",
-            name,
-            file: "goal.loopx",
-            line,
-        };
-        if self.nothing_left() && self.declared == Declared::NoFollowup && !self.ended()
-        {
-            return rule("declared_end", 87).gives(true);
-        }
-        rule("other", 88).gives(false)
-    }
-}
-
-impl Addition {
-    /// New work answers "the goal goes on". A question does not, so the plan is still owed.
-    pub fn keeps_declaration(&self) -> support::Decided<bool> {
-        let rule = |name, line| support::Rule {
-            decision: "keeps_declaration",
-            name,
-            file: "goal.loopx",
-            line,
-        };
-        if self.role == Role::User && self.declared == Declared::ActiveGoal {
-            return rule("plan_owed", 96).gives(true);
-        }
-        rule("reopened", 97).gives(false)
-    }
-}
-
-impl Goal {
-    /// The order is one of interception, not of severity. A pause silences all the rest.
-    pub fn quota_state(&self) -> support::Decided<QuotaState> {
-        let rule = |name, line| support::Rule {
-            decision: "quota_state",
-            name,
-            file: "quota.loopx",
-            line,
-        };
-        if !self.quota.on_pause() && !self.healthy {
-            return rule("unhealthy", 53).gives(QuotaState::BlockedHealth);
-        }
-        if !self.quota.on_pause()
-            && (self.gate != Gate::None
-                || self.waiting_on == WaitingOn::UserOrController)
-        {
-            return rule("gated", 54).gives(QuotaState::OperatorGate);
-        }
-        if !self.quota.on_pause() && !self.ending.ended()
-            && (self.focus_requested || self.below_floor())
-        {
-            return rule("unfocused", 55).gives(QuotaState::FocusWait);
-        }
-        if !self.quota.on_pause() && !self.ending.ended() && self.quota.has_slot()
-            && self.waiting_on == WaitingOn::Nothing
-        {
-            return rule("ready", 56).gives(QuotaState::Eligible);
-        }
-        if !self.quota.on_pause()
-            && (self.ending.ended() || self.waiting_on == WaitingOn::ExternalEvidence)
-        {
-            return rule("idle", 57).gives(QuotaState::Waiting);
-        }
-        if !self.quota.on_pause() {
-            return rule("used_up", 58).gives(QuotaState::Throttled);
-        }
-        rule("owner_pause", 59).gives(QuotaState::Paused)
-    }
-
-    pub fn mode(&self) -> support::Decided<Mode> {
-        let rule = |name, line| support::Rule {
-            decision: "mode",
-            name,
-            file: "modes.loopx",
-            line,
-        };
-        let quota_state = self.quota_state().value;
-        if quota_state == QuotaState::Paused {
-            return rule("paused", 118).gives(Mode::Skip);
-        }
-        if quota_state == QuotaState::BlockedHealth {
-            return rule("unhealthy", 119).gives(Mode::BlockedHealth);
-        }
-        if self.tick == Tick::Accounted {
-            return rule("accounted", 120).gives(Mode::HeartbeatSettledSkip);
-        }
-        if self.tick == Tick::Unwritten
-            || self.tick == Tick::Unspent && self.quota.has_slot()
-        {
-            return rule("left_open", 121).gives(Mode::UnsettledHostTurnRecovery);
-        }
-        if quota_state == QuotaState::OperatorGate && !self.has_fallback() {
-            return rule("ask", 122).gives(Mode::UserGate);
-        }
-        if self.ending.ended() {
-            return rule("the_end", 123).gives(Mode::TerminalNoFollowup);
-        }
-        if quota_state == QuotaState::FocusWait && self.focus_requested {
-            return rule("focus", 124).gives(Mode::BlockedWait);
-        }
-        if quota_state == QuotaState::Throttled || !self.quota.has_slot() {
-            return rule("no_slot", 125).gives(Mode::QuotaThrottled);
-        }
-        if self.held_back {
-            return rule("postponed", 126).gives(Mode::AgentScopeWait);
-        }
-        if self.waiting_on == WaitingOn::ExternalEvidence
-            || self.selected == Selected::Monitor
-        {
-            return rule("observe", 127).gives(Mode::ExternalEvidenceObservation);
-        }
-        if self.selected == Selected::Task && self.overworked() {
-            return rule("overworked", 128).gives(Mode::AutonomousReplan);
-        }
-        if self.selected == Selected::Task && quota_state == QuotaState::FocusWait {
-            return rule("floor", 129).gives(Mode::OutcomeFloorRecovery);
-        }
-        if self.selected == Selected::Task && quota_state == QuotaState::OperatorGate {
-            return rule("fallback", 130).gives(Mode::ScopedUserGateFallback);
-        }
-        if self.selected == Selected::Task && self.grant_outranks {
-            return rule("notify", 131).gives(Mode::BoundedDeliveryWithUserNotice);
-        }
-        if self.selected == Selected::Task {
-            return rule("deliver", 132).gives(Mode::BoundedDelivery);
-        }
-        if self.lacks_capability {
-            return rule("capability", 133).gives(Mode::CapabilityBridgeRepair);
-        }
-        if self.lacks_gate {
-            return rule("repair", 134).gives(Mode::ControlPlaneSelfRepair);
-        }
-        if self.lacks_grant || self.has_follower && self.has_notice {
-            return rule("owner_only", 135).gives(Mode::UserActionRequired);
-        }
-        if self.has_early_monitor {
-            return rule("watch", 136).gives(Mode::MonitorQuietSkip);
-        }
-        if self.others_have_work || self.has_timed_todo
-            || self.has_gated_todo && !self.has_blocked_todo
-        {
-            return rule("elsewhere", 137).gives(Mode::AgentScopeWait);
-        }
-        if (self.has_blocked_todo || self.has_follower)
-            && (self.in_loop || self.ending.declared == Declared::NoFollowup)
-        {
-            return rule("only_blocked", 138).gives(Mode::UserActionRequired);
-        }
-        if self.has_expired_monitor && !self.has_blocked_todo && !self.has_follower
-            && !self.in_loop
-        {
-            return rule("watched_out", 139).gives(Mode::MonitorQuietSkip);
-        }
-        rule("plan", 140).gives(Mode::AutonomousReplan)
-    }
-
-    pub fn effective_action(&self) -> support::Decided<EffectiveAction> {
-        let rule = |name, line| support::Rule {
-            decision: "effective_action",
-            name,
-            file: "modes.loopx",
-            line,
-        };
-        let mode = self.mode().value;
-        if mode == Mode::ExternalEvidenceObservation
-            && self.selected == Selected::Monitor
-        {
-            return rule("poll", 144).gives(EffectiveAction::MonitorDue);
-        }
-        rule("of_mode", 145).gives(mode.action())
-    }
-
-    /// User channel. An open gate stays visible whatever the agent does meanwhile.
-    pub fn action_required(&self) -> support::Decided<bool> {
-        let rule = |name, line| support::Rule {
-            decision: "action_required",
-            name,
-            file: "modes.loopx",
-            line,
-        };
-        let quota_state = self.quota_state().value;
-        let mode = self.mode().value;
-        if quota_state == QuotaState::OperatorGate {
-            return rule("open_gate", 150).gives(true);
-        }
-        rule("of_mode", 151).gives(mode.asks_user())
-    }
-
-    /// User channel. A notice is passed on, and requires nothing.
-    pub fn notifies(&self) -> support::Decided<bool> {
-        let rule = |name, line| support::Rule {
-            decision: "notifies",
-            name,
-            file: "modes.loopx",
-            line,
-        };
-        let quota_state = self.quota_state().value;
-        let action_required = self.action_required().value;
-        if self.has_notice && !self.quota.on_pause() {
-            return rule("notice", 156).gives(true);
-        }
-        if quota_state == QuotaState::BlockedHealth {
-            return rule("repair", 157).gives(true);
-        }
-        rule("question", 158).gives(action_required)
-    }
-
-    /// CLI channel. A poll is free; only the change that it finds is paid for.
-    pub fn spend_after_validation(&self) -> support::Decided<bool> {
-        let rule = |name, line| support::Rule {
-            decision: "spend_after_validation",
-            name,
-            file: "modes.loopx",
-            line,
-        };
-        let effective_action = self.effective_action().value;
-        let mode = self.mode().value;
-        if effective_action == EffectiveAction::MonitorDue {
-            return rule("poll", 163).gives(false);
-        }
-        rule("of_mode", 164).gives(mode.may_spend())
-    }
-
-    /// Who has the next move.
-    pub fn awaited(&self) -> support::Decided<Party> {
-        let rule = |name, line| support::Rule {
-            decision: "awaited",
-            name,
-            file: "modes.loopx",
-            line,
-        };
-        let action_required = self.action_required().value;
-        let quota_state = self.quota_state().value;
-        let mode = self.mode().value;
-        if action_required
-            || matches!(quota_state, QuotaState::BlockedHealth | QuotaState::Paused)
-        {
-            return rule("owner", 171).gives(Party::UserOrController);
-        }
-        if self.waiting_on == WaitingOn::ExternalEvidence
-            || mode == Mode::MonitorQuietSkip
-        {
-            return rule("outside", 172).gives(Party::ExternalEvidence);
-        }
-        if mode == Mode::TerminalNoFollowup {
-            return rule("over", 173).gives(Party::Nobody);
-        }
-        rule("work", 174).gives(Party::Agent)
-    }
-
-    pub fn task(&self) -> support::Decided<Task> {
-        let rule = |name, line| support::Rule {
-            decision: "task",
-            name,
-            file: "modes.loopx",
-            line,
-        };
-        let mode = self.mode().value;
-        let action_required = self.action_required().value;
-        let effective_action = self.effective_action().value;
-        if !mode.must_attempt() && action_required {
-            return rule("idle_asking", 218).gives(Task::AwaitUser);
-        }
-        if mode == Mode::BlockedHealth {
-            return rule("unhealthy", 219).gives(Task::AwaitRepair);
-        }
-        if mode == Mode::MonitorQuietSkip && !self.has_early_monitor {
-            return rule("watched_out", 220).gives(Task::WatchedOut);
-        }
-        if !mode.must_attempt() {
-            return rule("idle", 221).gives(Task::Rest);
-        }
-        if mode == Mode::UnsettledHostTurnRecovery && self.tick == Tick::Unspent {
-            return rule("unspent", 222).gives(Task::SpendPrevious);
-        }
-        if mode == Mode::UnsettledHostTurnRecovery {
-            return rule("unwritten", 223).gives(Task::ClosePrevious);
-        }
-        if mode == Mode::CapabilityBridgeRepair {
-            return rule("capability", 224).gives(Task::TryCapability);
-        }
-        if mode == Mode::ControlPlaneSelfRepair {
-            return rule("repair", 225).gives(Task::OpenGate);
-        }
-        if mode == Mode::AutonomousReplan && self.selected == Selected::Task {
-            return rule("replan", 226).gives(Task::Replan);
-        }
-        if mode == Mode::AutonomousReplan {
-            return rule("plan", 227).gives(Task::Plan);
-        }
-        if effective_action == EffectiveAction::MonitorDue {
-            return rule("poll", 228).gives(Task::Poll);
-        }
-        if mode == Mode::ExternalEvidenceObservation {
-            return rule("observe", 229).gives(Task::Observe);
-        }
-        rule("deliver", 230).gives(Task::Deliver)
-    }
-
-    /// `quota should-run` reports a failure, so that a caller which reads only its exit code sees the need for repair.
-    pub fn is_fault(&self) -> support::Decided<bool> {
-        let rule = |name, line| support::Rule {
-            decision: "is_fault",
-            name,
-            file: "quota.loopx",
-            line,
-        };
-        let quota_state = self.quota_state().value;
-        if quota_state == QuotaState::BlockedHealth {
-            return rule("unhealthy", 64).gives(true);
-        }
-        rule("decided", 65).gives(false)
-    }
-}
-
-impl PriorWork {
-    pub fn candidacy(&self) -> support::Decided<Candidacy> {
-        let rule = |name, line| support::Rule {
-            decision: "candidacy",
-            name,
-            file: "issue-fix.loopx",
-            line,
-        };
-        if self.is_pull && !self.has_evidence {
-            return rule("own_fix", 94).gives(Candidacy::PullRequest);
-        }
-        if !self.has_evidence {
-            return rule("unknown", 95).gives(Candidacy::NoEvidence);
-        }
-        if self.issue_closed || self.resolved_skip {
-            return rule("declined", 96).gives(Candidacy::ClosedOrDeclined);
-        }
-        if self.resolved_comment_only {
-            return rule("comment", 97).gives(Candidacy::CommentWanted);
-        }
-        if self.implementation_merged {
-            return rule("merged", 98).gives(Candidacy::AlreadyFixed);
-        }
-        if self.comment_unresolved {
-            return rule("unread", 99).gives(Candidacy::CommentUnread);
-        }
-        if self.implementation_open {
-            return rule("reuse", 100).gives(Candidacy::FixUnderWay);
-        }
-        if self.mention_unresolved || self.closed_unresolved {
-            return rule("unverified", 101).gives(Candidacy::PullsUnverified);
-        }
-        rule("free", 102).gives(Candidacy::Unclaimed)
-    }
-}
-
-impl FixFindings {
-    pub fn fix_plan(&self) -> Result<support::Decided<FixPlan>, support::Refusal> {
-        let rule = |name, line| support::Rule {
-            decision: "fix_plan",
-            name,
-            file: "issue-fix.loopx",
-            line,
-        };
-        if self.for_goal && self.receipt.route() != CandidateRoute::Proceed {
-            return Err(
-                rule("not_admitted", 168)
-                    .refuses(
-                        "only an issue admitted to proceed has a feasibility, and {issue} stands at {standing}; see `{loopx} issue-fix workflow-plan {goal} {url} --fetch-candidate-evidence`",
-                    ),
-            );
-        }
-        if self.fixable() && self.reproduction == Reproduction::Confirmed {
-            return Ok(rule("reproduced", 171).gives(FixPlan::Fix));
-        }
-        if self.fixable() && self.reproduction == Reproduction::Planned {
-            return Ok(rule("to_reproduce", 172).gives(FixPlan::ReproduceFirst));
-        }
-        if self.comment_value != CommentValue::None {
-            return Ok(rule("worth_a_comment", 173).gives(FixPlan::Comment));
-        }
-        Ok(rule("leave", 174).gives(FixPlan::Triage))
-    }
-}
-
-impl TodoBinding {
-    pub fn binding_match(
-        &self,
-    ) -> Result<support::Decided<BindingMatch>, support::Refusal> {
-        let rule = |name, line| support::Rule {
-            decision: "binding_match",
-            name,
-            file: "issue-fix.loopx",
-            line,
-        };
-        if self.has_ref && !self.ref_issued {
-            return Err(
-                rule("invented", 209)
-                    .refuses(
-                        "this goal has no such binding ref; use the one that `issue-fix feasibility --goal-id` prints",
-                    ),
-            );
-        }
-        if self.has_ref && !self.ref_fits {
-            return Err(
-                rule("borrowed", 211)
-                    .refuses(
-                        "the binding ref is for another action or target; give --action-kind and --target-key as they were projected",
-                    ),
-            );
-        }
-        if !self.projected_now {
-            return Err(
-                rule("outdated", 213)
-                    .refuses(
-                        "the current feasibility projects no todo with exactly this action and target; run `issue-fix feasibility` again",
-                    ),
-            );
-        }
-        if self.receipt.route() != CandidateRoute::Proceed {
-            return Err(
-                rule("withdrawn", 215)
-                    .refuses(
-                        "the issue is no longer admitted to proceed; run `issue-fix workflow-plan` again",
-                    ),
-            );
-        }
-        if self.has_ref {
-            return Ok(rule("bound", 217).gives(BindingMatch::BindingRef));
-        }
-        Ok(rule("unbound", 218).gives(BindingMatch::ExactActionAndTarget))
-    }
-}
-
-impl SourceFacts {
-    pub fn grounds(&self) -> support::Decided<bool> {
-        let rule = |name, line| support::Rule {
-            decision: "grounds",
-            name,
-            file: "issue-fix.loopx",
-            line,
-        };
-        if self.freshness == Freshness::Current && self.trust != SourceTrust::Advisory {
-            return rule("solid", 231).gives(true);
-        }
-        rule("hearsay", 232).gives(false)
-    }
-}
-
-impl ContextFacts {
-    pub fn context_status(&self) -> support::Decided<ContextStatus> {
-        let rule = |name, line| support::Rule {
-            decision: "context_status",
-            name,
-            file: "issue-fix.loopx",
-            line,
-        };
-        if !self.provided {
-            return rule("absent", 241).gives(ContextStatus::NotProvided);
-        }
-        if self.all_grounded {
-            return rule("all", 242).gives(ContextStatus::Grounded);
-        }
-        if self.some_grounded {
-            return rule("some", 243).gives(ContextStatus::Partial);
-        }
-        rule("none", 244).gives(ContextStatus::Ungrounded)
-    }
-}
-
-impl ReviewFacts {
-    pub fn blocks_review(&self) -> support::Decided<bool> {
-        let rule = |name, line| support::Rule {
-            decision: "blocks_review",
-            name,
-            file: "issue-fix.loopx",
-            line,
-        };
-        if self.blocker == ReviewBlocker::CandidateNotAdmitted
-            && self.receipt.state() == AdmissionState::Admitted
-        {
-            return rule("admitted", 259).gives(false);
-        }
-        if self.blocker == ReviewBlocker::ApprovedRepoContextMissing && self.has_checkout
-        {
-            return rule("checkout", 260).gives(false);
-        }
-        if self.blocker == ReviewBlocker::ValidationLabelMissing && self.has_validation {
-            return rule("label", 261).gives(false);
-        }
-        rule("stands", 262).gives(true)
-    }
-}
-
-impl Round {
-    /// Why the loop cannot take a turn now.
-    pub fn stop_cause(&self) -> support::Decided<StopCause> {
-        let rule = |name, line| support::Rule {
-            decision: "stop_cause",
-            name,
-            file: "loop.loopx",
-            line,
-        };
-        let quota_state = self.launch.goal.quota_state().value;
-        let route = self.launch.route().value;
-        let mode = self.launch.goal.mode().value;
-        let admission = self.launch.admission().ok().map(|decided| decided.value);
-        if self.interrupted {
-            return rule("signal", 98).gives(StopCause::Signal);
-        }
-        if self.launch.goal.quota.stopped {
-            return rule("owner", 99).gives(StopCause::Stopped);
-        }
-        if quota_state == QuotaState::Paused {
-            return rule("no_compute", 100).gives(StopCause::NoCompute);
-        }
-        if !self.launch.goal.healthy {
-            return rule("unhealthy", 101).gives(StopCause::Unhealthy);
-        }
-        if self.unusable {
-            return rule("unusable", 102).gives(StopCause::Unusable);
-        }
-        if route == Route::CapabilityActionRequired {
-            return rule("capability", 103).gives(StopCause::NoCapability);
-        }
-        if mode == Mode::TerminalNoFollowup {
-            return rule("the_end", 104).gives(StopCause::Ended);
-        }
-        if route == Route::UserActionRequired {
-            return rule("question", 105).gives(StopCause::Question);
-        }
-        if mode == Mode::BlockedWait {
-            return rule("focus", 106).gives(StopCause::Focus);
-        }
-        if route == Route::Wait {
-            return rule("not_yet", 107).gives(StopCause::NotYet);
-        }
-        if !route.starts_host() {
-            return rule("misrouted", 108).gives(StopCause::Inadmissible);
-        }
-        if self.idleness.stalled() {
-            return rule("stall", 109).gives(StopCause::Stalled);
-        }
-        if !self.launch.within_caps() {
-            return rule("caps", 110).gives(StopCause::Capped);
-        }
-        if !self.has_turn() {
-            return rule("turns", 111).gives(StopCause::OutOfTurns);
-        }
-        if admission.is_none() {
-            return rule("refused", 112).gives(StopCause::Inadmissible);
-        }
-        if self.provider == Provider::OutlastsPatience {
-            return rule("provider_down", 113).gives(StopCause::ProviderDown);
-        }
-        if self.resting {
-            return rule("resting", 114).gives(StopCause::Resting);
-        }
-        rule("clear", 115).gives(StopCause::Clear)
-    }
-
-    pub fn stop_reason(&self) -> Result<support::Decided<StopReason>, support::Refusal> {
-        let rule = |name, line| support::Rule {
-            decision: "stop_reason",
-            name,
-            file: "loop.loopx",
-            line,
-        };
-        let stop_cause = self.stop_cause().value;
-        if stop_cause == StopCause::Clear {
-            return Err(rule("going", 119).refuses("nothing stops the loop"));
-        }
-        Ok(rule("of_cause", 120).gives(stop_cause.reason()))
-    }
-
-    pub fn loop_step(&self) -> support::Decided<LoopStep> {
-        let rule = |name, line| support::Rule {
-            decision: "loop_step",
-            name,
-            file: "loop.loopx",
-            line,
-        };
-        let stop_reason = self.stop_reason().ok().map(|decided| decided.value);
-        let audit_due = self.launch.goal.ending.audit_due().value;
-        let route = self.launch.route().value;
-        let stop_cause = self.stop_cause().value;
-        // What passed then may fail now.
-        if stop_reason == Some(StopReason::Terminal) && self.launch.goal.ending.audited()
-            && self.ended_before
-        {
-            return rule("old_end", 125).gives(LoopStep::Audit);
-        }
-        if matches!(
-            stop_reason, Some(StopReason::Interrupted | StopReason::Paused |
-            StopReason::Blocked | StopReason::Terminal)
-        ) {
-            return rule("halt", 126).gives(LoopStep::Stop);
-        }
-        if (audit_due
-            || self.launch.goal.ending.nothing_left() && self.had_plan
-                && self.launch.goal.ending.has_audit
-                && !self.launch.goal.ending.closed_out
-                && self.launch.goal.ending.declared != Declared::ActiveGoal)
-            && !self.audit_failed
-        {
-            return rule("may_end", 127).gives(LoopStep::Audit);
-        }
-        if self.patient
-            && matches!(
-                stop_reason, Some(StopReason::UserActionRequired | StopReason::Wait)
-            ) && !route.starts_host()
-        {
-            return rule("wait_it_out", 129).gives(LoopStep::Sleep);
-        }
-        if self.patient && stop_cause.wakes() == Wakes::ByBackoff {
-            return rule("long_limit", 130).gives(LoopStep::BackOff);
-        }
-        if stop_reason.is_some() {
-            return rule("stopped", 131).gives(LoopStep::Stop);
-        }
-        if self.provider == Provider::Limiting {
-            return rule("limited", 132).gives(LoopStep::BackOff);
-        }
-        if !self.checks_tried {
-            return rule("untried", 133).gives(LoopStep::TryChecks);
-        }
-        rule("work", 134).gives(LoopStep::TakeTurn)
-    }
-}
-
-impl Trial {
-    /// Whether it passes. A refusal blocks the loop.
-    pub fn first_verdict(&self) -> Result<support::Decided<bool>, support::Refusal> {
-        let rule = |name, line| support::Rule {
-            decision: "first_verdict",
-            name,
-            file: "loop.loopx",
-            line,
-        };
-        if self.lacks_program {
-            return Err(
-                rule("missing", 147)
-                    .refuses(
-                        "the check cannot run, since `{program}` is not found; install it, or give the right --check",
-                    ),
-            );
-        }
-        if self.hung {
-            return Err(
-                rule("endless", 149)
-                    .refuses(
-                        "the check gives no verdict: {verdict}; give a --check that ends by itself, or more --check-timeout-seconds",
-                    ),
-            );
-        }
-        Ok(rule("verdict", 151).gives(self.passed))
-    }
-}
-
-impl Leftover {
-    /// The loop settles it before it decides, and never starts its host. One that died in its host ends as failed.
-    pub fn resumes(&self) -> support::Decided<bool> {
-        let rule = |name, line| support::Rule {
-            decision: "resumes",
-            name,
-            file: "loop.loopx",
-            line,
-        };
-        if !self.has_result {
-            return rule("unstarted", 183).gives(false);
-        }
-        if !self.failed {
-            return rule("interrupted", 184).gives(true);
-        }
-        if !self.spent {
-            return rule("unpaid", 185).gives(self.can_pay());
-        }
-        rule("once_more", 186).gives(self.first_retry())
-    }
-}
-
-impl Aftermath {
-    /// What a turn does to the count of idle turns.
-    pub fn idle_streak(&self) -> support::Decided<Streak> {
-        let rule = |name, line| support::Rule {
-            decision: "idle_streak",
-            name,
-            file: "loop.loopx",
-            line,
-        };
-        if self.interrupted {
-            return rule("signal", 201).gives(Streak::Stays);
-        }
-        if self.kind == ResultKind::HostFailure && self.setback != Setback::Idle {
-            return rule("not_its_fault", 202).gives(Streak::Stays);
-        }
-        if self.kind.class() == ResultClass::Failure
-            || self.kind == ResultKind::IterationFailed
-        {
-            return rule("failed", 203).gives(Streak::Grows);
-        }
-        // Each of these is followed by a pause.
-        if matches!(self.task, Task::Poll | Task::Observe)
-            || self.kind == ResultKind::Wait
-        {
-            return rule("patience", 205).gives(Streak::Stays);
-        }
-        if self.changed {
-            return rule("moved", 206).gives(Streak::Ends);
-        }
-        rule("still", 207).gives(Streak::Grows)
-    }
-}
-
-impl Outlook {
-    /// A built-in host always declares a continuation, and one that agrees with its next_todos.
-    pub fn stated_continuation(&self) -> support::Decided<Continuation> {
-        let rule = |name, line| support::Rule {
-            decision: "stated_continuation",
-            name,
-            file: "prompt.loopx",
-            line,
-        };
-        if self.proposes {
-            return rule("more", 69).gives(Continuation::Successor);
-        }
-        if self.said == Declared::NoFollowup {
-            return rule("last", 70).gives(Continuation::NoFollowup);
-        }
-        rule("goes_on", 71).gives(Continuation::ActiveGoal)
-    }
-}
-
-impl Quota {
-    pub fn pause_cause(&self) -> Result<support::Decided<PauseCause>, support::Refusal> {
-        let rule = |name, line| support::Rule {
-            decision: "pause_cause",
-            name,
-            file: "quota.loopx",
-            line,
-        };
-        if self.stopped {
-            return Ok(rule("by_owner", 29).gives(PauseCause::GoalStopped));
-        }
-        if !self.has_compute() {
-            return Ok(rule("by_budget", 30).gives(PauseCause::ComputeQuotaZero));
-        }
-        Err(rule("running", 31).refuses("the goal is not paused"))
-    }
-}
-
-impl Reopening {
-    pub fn reopening(&self) -> support::Decided<Reopened> {
-        let rule = |name, line| support::Rule {
-            decision: "reopening",
-            name,
-            file: "recovery.loopx",
-            line,
-        };
-        if !self.same_agent {
-            return rule("not_yours", 50).gives(Reopened::Foreign);
-        }
-        if self.status.closed() {
-            return rule("over", 51).gives(Reopened::Settled);
-        }
-        if self.running {
-            return rule("live", 52).gives(Reopened::InFlight);
-        }
-        if self.status == JournalStatus::Failed && !self.retry_requested {
-            return rule("no_retry", 53).gives(Reopened::Failed);
-        }
-        if !self.fits_machine {
-            return rule("old_spec", 54).gives(Reopened::Outgrown);
-        }
-        if self.status == JournalStatus::InProgress {
-            return rule("crashed", 55).gives(Reopened::Interrupted);
-        }
-        if self.host_failed && !self.failure.on_request() {
-            return rule("never", 56).gives(Reopened::Hopeless);
-        }
-        if self.host_failed && self.failure.retryable() && !self.attempts_remain() {
-            return rule("used_up", 57).gives(Reopened::Exhausted);
-        }
-        rule("retry", 58).gives(Reopened::Retried)
-    }
-}
-
-impl Owing {
-    /// Something is still owed. Journals are indexed by this, so `loopx doctor --repair` follows a change to it.
-    pub fn unsettled(&self) -> support::Decided<bool> {
-        let rule = |name, line| support::Rule {
-            decision: "unsettled",
-            name,
-            file: "recovery.loopx",
-            line,
-        };
-        if self.status.closed() {
-            return rule("over", 71).gives(false);
-        }
-        if self.failed {
-            return rule("failed", 72).gives(self.written);
-        }
-        rule("interrupted", 73).gives(true)
-    }
-}
-
-impl Stopped {
-    pub fn settling(&self) -> support::Decided<Settling> {
-        let rule = |name, line| support::Rule {
-            decision: "settling",
-            name,
-            file: "recovery.loopx",
-            line,
-        };
-        if self.reopened.action() != RecoveryAction::Continue || !self.has_result
-            || !self.can_name_validator
-        {
-            return rule("lost", 95).gives(Settling::GiveUp);
-        }
-        if self.reopened == Reopened::Retried {
-            return rule("failed", 96).gives(Settling::Retry);
-        }
-        rule("interrupted", 97).gives(Settling::Resume)
-    }
-}
-
-impl Arrears {
-    /// What an earlier turn delivered is still owed, and its caller may never have learned its key.
-    pub fn settles_first(&self) -> support::Decided<bool> {
-        let rule = |name, line| support::Rule {
-            decision: "settles_first",
-            name,
-            file: "recovery.loopx",
-            line,
-        };
-        if self.written && !self.failed {
-            return rule("interrupted", 105).gives(true);
-        }
-        if self.written && !self.spent && self.can_pay() {
-            return rule("unpaid", 106).gives(true);
-        }
-        rule("on_request", 107).gives(false)
-    }
-}
-
-impl Abandoning {
-    pub fn abandonment(
-        &self,
-    ) -> Result<support::Decided<Abandonment>, support::Refusal> {
-        let rule = |name, line| support::Rule {
-            decision: "abandonment",
-            name,
-            file: "recovery.loopx",
-            line,
-        };
-        if self.has_journal && !self.same_agent {
-            return Err(
-                rule("not_yours", 138).refuses("the turn belongs to the agent {holder}"),
-            );
-        }
-        if self.has_journal && self.running {
-            return Err(
-                rule("live", 139).refuses("the turn is running; end its process first"),
-            );
-        }
-        if self.has_journal && self.status.closed() {
-            return Ok(rule("over", 140).gives(Abandonment::Nothing));
-        }
-        if self.has_journal && self.written {
-            return Ok(rule("delivered", 141).gives(Abandonment::PayAndClose));
-        }
-        if self.has_journal {
-            return Ok(rule("governed", 142).gives(Abandonment::Close));
-        }
-        if self.written && self.unspent {
-            return Err(
-                rule("owed", 143)
-                    .refuses("this turn is written back; settle it with `{spending}`"),
-            );
-        }
-        if self.written {
-            return Ok(rule("settled", 144).gives(Abandonment::Nothing));
-        }
-        if self.is_open_tick {
-            return Ok(rule("tick", 145).gives(Abandonment::Close));
-        }
-        if self.abandoned {
-            return Ok(rule("again", 146).gives(Abandonment::Nothing));
-        }
-        Err(rule("unknown", 147).refuses("{agent_id} has no turn `{instance}`"))
-    }
-}
-
-impl Handover {
-    pub fn disposition(
-        &self,
-    ) -> Result<support::Decided<Disposition>, support::Refusal> {
-        let rule = |name, line| support::Rule {
-            decision: "disposition",
-            name,
-            file: "recovery.loopx",
-            line,
-        };
-        let route = self.launch.route().value;
-        let mode = self.launch.goal.mode().value;
-        let task = self.launch.goal.task().value;
-        let disposition_by_route = self.launch.disposition_by_route().value;
-        if route == Route::ContractError {
-            return Err(
-                rule("broken", 183).refuses("the fresh decision is a contract error"),
-            );
-        }
-        if route == Route::CapabilityActionRequired
-            && (!self.has_receipt || self.completed()
-                || self.last == ResultKind::ValidatedProgress)
-        {
-            return Ok(
-                rule("capability", 184).gives(Disposition::CapabilityActionRequired),
-            );
-        }
-        if mode == Mode::TerminalNoFollowup
-            && (!self.has_receipt
-                || self.completed() && self.continuation == Continuation::NoFollowup)
-        {
-            return Ok(rule("the_end", 186).gives(Disposition::Terminal));
-        }
-        if self.completed() && self.continuation == Continuation::NoFollowup {
-            return Err(
-                rule("not_ended", 187)
-                    .refuses(
-                        "the completion declared no follow-up, but the goal has not ended",
-                    ),
-            );
-        }
-        if self.completed() && task.subject() != Subject::Nothing
-            && (self.selects_same
-                || self.continuation == Continuation::Successor
-                    && !self.selects_successor)
-        {
-            return Err(
-                rule("strayed", 189)
-                    .refuses("the selected todo does not follow from the completion"),
-            );
-        }
-        if !self.has_receipt || self.completed() {
-            return Ok(rule("fresh", 193).gives(disposition_by_route));
-        }
-        if route == Route::UserActionRequired {
-            return Ok(rule("asked", 194).gives(Disposition::UserActionRequired));
-        }
-        if self.last == ResultKind::ValidatedProgress && self.todo_budget_used {
-            return Ok(rule("long_todo", 195).gives(Disposition::Replan));
-        }
-        if self.last == ResultKind::ValidatedProgress {
-            return Ok(rule("progress", 196).gives(disposition_by_route));
-        }
-        if self.last == ResultKind::ReplanRequired {
-            return Ok(rule("replan", 197).gives(Disposition::Replan));
-        }
-        if self.last == ResultKind::UserActionRequired {
-            return Ok(rule("question", 198).gives(Disposition::UserActionRequired));
-        }
-        if self.last == ResultKind::IterationFailed {
-            return Ok(rule("gave_up", 199).gives(Disposition::Stop));
-        }
-        if self.last.class() == ResultClass::Stop {
-            return Ok(rule("waiting", 200).gives(Disposition::Wait));
-        }
-        if self.last == ResultKind::HostFailure
-            && matches!(route, Route::ReplanRequired | Route::RepairRequired)
-        {
-            return Ok(rule("host_rerouted", 201).gives(disposition_by_route));
-        }
-        if self.last == ResultKind::HostFailure && self.host_attempts_remain {
-            return Ok(rule("host_again", 202).gives(Disposition::Wait));
-        }
-        if self.last == ResultKind::ValidationFailed
-            && self.recovery == RecoveryKind::ReplanRequired
-        {
-            return Ok(rule("invalid", 203).gives(Disposition::Replan));
-        }
-        Ok(rule("mend", 204).gives(Disposition::Repair))
-    }
-}
-
 impl NewTodo {
     pub fn first_status(
         &self,
@@ -1466,7 +11,7 @@ impl NewTodo {
         let rule = |name, line| support::Rule {
             decision: "first_status",
             name,
-            file: "requests.loopx",
+            file: "cli/requests.loopx",
             line,
         };
         if self.says_user && !self.names_class {
@@ -1562,7 +107,7 @@ impl StatusRequest {
         let rule = |name, line| support::Rule {
             decision: "requested",
             name,
-            file: "requests.loopx",
+            file: "cli/requests.loopx",
             line,
         };
         if self.gives_answer {
@@ -1599,7 +144,7 @@ impl ClaimRequest {
         let rule = |name, line| support::Rule {
             decision: "may_claim",
             name,
-            file: "requests.loopx",
+            file: "cli/requests.loopx",
             line,
         };
         if self.by_owner || self.for_itself {
@@ -1619,7 +164,7 @@ impl PollRequest {
         let rule = |name, line| support::Rule {
             decision: "may_poll",
             name,
-            file: "requests.loopx",
+            file: "cli/requests.loopx",
             line,
         };
         if self.adds_todos && !self.material_change {
@@ -1634,405 +179,290 @@ impl PollRequest {
     }
 }
 
-impl Answer {
-    /// A turn that may deliver nothing fails if it changed a file, whatever it answers.
-    pub fn hands_off(&self) -> Result<support::Decided<bool>, support::Refusal> {
+impl Glance {
+    pub fn headline(&self) -> support::Decided<Headline> {
         let rule = |name, line| support::Rule {
-            decision: "hands_off",
+            decision: "headline",
             name,
-            file: "results.loopx",
+            file: "cli/status.loopx",
             line,
         };
-        if self.polls() && self.edited {
+        if self.quota.stopped {
+            return rule("by_owner", 45).gives(Headline::Stopped);
+        }
+        if self.state == QuotaState::Paused {
+            return rule("by_budget", 46).gives(Headline::Paused);
+        }
+        if self.state == QuotaState::BlockedHealth {
+            return rule("unhealthy", 47).gives(Headline::NeedsRepair);
+        }
+        if self.party == Party::UserOrController {
+            return rule("question", 48).gives(Headline::NeedsYou);
+        }
+        if self.turn_running {
+            return rule("in_turn", 49).gives(Headline::Running);
+        }
+        if self.party == Party::Nobody {
+            return rule("over", 50).gives(Headline::Done);
+        }
+        if self.stalled() {
+            return rule("stall", 51).gives(Headline::Stalled);
+        }
+        if self.capped() {
+            return rule("caps", 52).gives(Headline::OutOfBudget);
+        }
+        if self.state == QuotaState::Throttled {
+            return rule("no_slot", 53).gives(Headline::OutOfSlots);
+        }
+        if self.mode.must_attempt() && !self.backs_off {
+            return rule("work", 54).gives(Headline::Ready);
+        }
+        rule("rest", 55).gives(Headline::Waiting)
+    }
+
+    pub fn nudge(&self) -> support::Decided<Nudge> {
+        let rule = |name, line| support::Rule {
+            decision: "nudge",
+            name,
+            file: "cli/status.loopx",
+            line,
+        };
+        if self.quota.stopped {
+            return rule("by_owner", 68).gives(Nudge::Resume);
+        }
+        if self.quota.on_pause() {
+            return rule("by_budget", 69).gives(Nudge::GiveCompute);
+        }
+        // A stall comes with its own command.
+        if self.has_live_agent || self.stalled() || !self.mode.must_attempt() {
+            return rule("no_need", 71).gives(Nudge::Nothing);
+        }
+        if self.has_host {
+            return rule("known_host", 72).gives(Nudge::RunAgain);
+        }
+        // Its agents have a loop of their own.
+        if self.has_agents {
+            return rule("cooperative", 74).gives(Nudge::Nothing);
+        }
+        rule("untouched", 75).gives(Nudge::FirstRun)
+    }
+}
+
+impl Need {
+    pub fn owners_step(&self) -> support::Decided<Ask> {
+        let rule = |name, line| support::Rule {
+            decision: "owners_step",
+            name,
+            file: "cli/wording.loopx",
+            line,
+        };
+        if self.is_gate {
+            return rule("question", 77).gives(Ask::Decide);
+        }
+        if self.status != TodoStatus::Open {
+            return rule("stuck", 78).gives(Ask::Unblock);
+        }
+        if self.out_of_scope {
+            return rule("path", 79).gives(Ask::AllowPath);
+        }
+        if self.lacks_scope {
+            return rule("grant", 80).gives(Ask::OpenGate);
+        }
+        rule("notice", 81).gives(Ask::Act)
+    }
+}
+
+impl Stopped {
+    pub fn settling(&self) -> support::Decided<Settling> {
+        let rule = |name, line| support::Rule {
+            decision: "settling",
+            name,
+            file: "cli/wording.loopx",
+            line,
+        };
+        if self.reopened.action() != RecoveryAction::Continue || !self.has_result
+            || !self.can_name_validator
+        {
+            return rule("lost", 106).gives(Settling::GiveUp);
+        }
+        if self.reopened == Reopened::Retried {
+            return rule("failed", 107).gives(Settling::Retry);
+        }
+        rule("interrupted", 108).gives(Settling::Resume)
+    }
+}
+
+impl PriorWork {
+    pub fn candidacy(&self) -> support::Decided<Candidacy> {
+        let rule = |name, line| support::Rule {
+            decision: "candidacy",
+            name,
+            file: "features/issue-fix.loopx",
+            line,
+        };
+        if self.is_pull && !self.has_evidence {
+            return rule("own_fix", 93).gives(Candidacy::PullRequest);
+        }
+        if !self.has_evidence {
+            return rule("unknown", 94).gives(Candidacy::NoEvidence);
+        }
+        if self.issue_closed || self.resolved_skip {
+            return rule("declined", 95).gives(Candidacy::ClosedOrDeclined);
+        }
+        if self.resolved_comment_only {
+            return rule("comment", 96).gives(Candidacy::CommentWanted);
+        }
+        if self.implementation_merged {
+            return rule("merged", 97).gives(Candidacy::AlreadyFixed);
+        }
+        if self.comment_unresolved {
+            return rule("unread", 98).gives(Candidacy::CommentUnread);
+        }
+        if self.implementation_open {
+            return rule("reuse", 99).gives(Candidacy::FixUnderWay);
+        }
+        if self.mention_unresolved || self.closed_unresolved {
+            return rule("unverified", 100).gives(Candidacy::PullsUnverified);
+        }
+        rule("free", 101).gives(Candidacy::Unclaimed)
+    }
+}
+
+impl FixFindings {
+    pub fn fix_plan(&self) -> Result<support::Decided<FixPlan>, support::Refusal> {
+        let rule = |name, line| support::Rule {
+            decision: "fix_plan",
+            name,
+            file: "features/issue-fix.loopx",
+            line,
+        };
+        if self.for_goal && self.receipt.route() != CandidateRoute::Proceed {
             return Err(
-                rule("trespass", 183)
+                rule("not_admitted", 156)
                     .refuses(
-                        "this turn may only observe, and it changed files; put them back",
+                        "only an issue admitted to proceed has a feasibility, and {issue} stands at {standing}; see `{loopx} issue-fix workflow-plan {goal} {url} --fetch-candidate-evidence`",
                     ),
             );
         }
-        Ok(rule("allowed", 184).gives(true))
-    }
-
-    /// A poll or observation that found nothing new is recorded and costs nothing.
-    pub fn nothing_changed(&self) -> support::Decided<bool> {
-        let rule = |name, line| support::Rule {
-            decision: "nothing_changed",
-            name,
-            file: "results.loopx",
-            line,
-        };
-        if self.polls() && self.observed && !self.material_change
-            && self.kind != ResultKind::RepairRequired
-        {
-            return rule("same", 189).gives(true);
+        if self.fixable() && self.reproduction == Reproduction::Confirmed {
+            return Ok(rule("reproduced", 159).gives(FixPlan::Fix));
         }
-        if self.polls() && !self.observed && self.kind == ResultKind::ValidatedProgress {
-            return rule("silent_poll", 190).gives(true);
+        if self.fixable() && self.reproduction == Reproduction::Planned {
+            return Ok(rule("to_reproduce", 160).gives(FixPlan::ReproduceFirst));
         }
-        rule("other", 191).gives(false)
+        if self.comment_value != CommentValue::None {
+            return Ok(rule("worth_a_comment", 161).gives(FixPlan::Comment));
+        }
+        Ok(rule("leave", 162).gives(FixPlan::Triage))
     }
+}
 
-    pub fn continuation(
+impl TodoBinding {
+    pub fn binding_match(
         &self,
-    ) -> Result<support::Decided<Continuation>, support::Refusal> {
+    ) -> Result<support::Decided<BindingMatch>, support::Refusal> {
         let rule = |name, line| support::Rule {
-            decision: "continuation",
+            decision: "binding_match",
             name,
-            file: "results.loopx",
+            file: "features/issue-fix.loopx",
             line,
         };
-        let nothing_changed = self.nothing_changed().value;
-        if self.declares && self.declared == Continuation::Successor && !self.proposes
-            && !self.todo_has_successors
-        {
+        if self.has_ref && !self.ref_issued {
             return Err(
-                rule("no_successor", 195)
+                rule("invented", 187)
                     .refuses(
-                        "the continuation `successor` needs next_todos, or successors on the todo",
+                        "this goal has no such binding ref; use the one that `issue-fix feasibility --goal-id` prints",
                     ),
             );
         }
-        if self.declares && self.declared == Continuation::NoFollowup && self.proposes {
+        if self.has_ref && !self.ref_fits {
             return Err(
-                rule("not_ending", 197)
-                    .refuses("the continuation `no_followup` contradicts next_todos"),
+                rule("borrowed", 189)
+                    .refuses(
+                        "the binding ref is for another action or target; give --action-kind and --target-key as they were projected",
+                    ),
             );
         }
-        if self.proposes && nothing_changed {
+        if !self.projected_now {
             return Err(
-                rule("idle_proposal", 199)
-                    .refuses("next_todos need an observation with material_change"),
+                rule("outdated", 191)
+                    .refuses(
+                        "the current feasibility projects no todo with exactly this action and target; run `issue-fix feasibility` again",
+                    ),
             );
         }
-        if self.declares {
-            return Ok(rule("stated", 200).gives(self.declared));
+        if self.receipt.route() != CandidateRoute::Proceed {
+            return Err(
+                rule("withdrawn", 193)
+                    .refuses(
+                        "the issue is no longer admitted to proceed; run `issue-fix workflow-plan` again",
+                    ),
+            );
         }
-        if self.proposes {
-            return Ok(rule("proposed", 201).gives(Continuation::Successor));
+        if self.has_ref {
+            return Ok(rule("bound", 195).gives(BindingMatch::BindingRef));
         }
-        if self.completes() && self.todo_no_followup {
-            return Ok(rule("last", 202).gives(Continuation::NoFollowup));
-        }
-        if self.completes() && self.todo_has_successors {
-            return Ok(rule("linked", 203).gives(Continuation::Successor));
-        }
-        Ok(rule("goes_on", 204).gives(Continuation::ActiveGoal))
-    }
-
-    /// Whether the settlement takes its terminal closeout.
-    pub fn closes(&self) -> support::Decided<bool> {
-        let rule = |name, line| support::Rule {
-            decision: "closes",
-            name,
-            file: "results.loopx",
-            line,
-        };
-        let continuation = self.continuation().ok().map(|decided| decided.value);
-        if (self.completes() || self.plans())
-            && continuation == Some(Continuation::NoFollowup)
-        {
-            return rule("ending", 209).gives(true);
-        }
-        rule("other", 210).gives(false)
-    }
-
-    /// Whether its writeback counts as a replan.
-    pub fn replans(&self) -> support::Decided<bool> {
-        let rule = |name, line| support::Rule {
-            decision: "replans",
-            name,
-            file: "results.loopx",
-            line,
-        };
-        if self.kind == ResultKind::ReplanRequired
-            || matches!(self.task, Task::Plan | Task::Replan)
-        {
-            return rule("new_plan", 215).gives(true);
-        }
-        rule("other", 216).gives(false)
+        Ok(rule("unbound", 196).gives(BindingMatch::ExactActionAndTarget))
     }
 }
 
-impl Stop {
-    /// The loop would ask again at once, so it backs off where the host names no time. A monitor has its cadence.
-    pub fn waiter(&self) -> support::Decided<Waiter> {
+impl SourceFacts {
+    pub fn grounds(&self) -> support::Decided<bool> {
         let rule = |name, line| support::Rule {
-            decision: "waiter",
+            decision: "grounds",
             name,
-            file: "results.loopx",
+            file: "features/issue-fix.loopx",
             line,
         };
-        if self.names_time && self.task.subject() != Subject::Nothing {
-            return rule("until", 238).gives(Waiter::Todo);
+        if self.freshness == Freshness::Current && self.trust != SourceTrust::Advisory {
+            return rule("yes", 204).gives(true);
         }
-        if !self.in_loop || self.task == Task::Poll {
-            return rule("callers_choice", 239).gives(Waiter::Nobody);
-        }
-        if self.kind == ResultKind::Wait && self.task.subject() != Subject::Nothing {
-            return rule("backoff", 240).gives(Waiter::Todo);
-        }
-        if self.kind == ResultKind::Wait
-            || self.task == Task::Observe && self.kind.class() == ResultClass::Material
-        {
-            return rule("no_todo", 241).gives(Waiter::Agent);
-        }
-        rule("goes_on", 242).gives(Waiter::Nobody)
-    }
-
-    /// The loop would only hear the same again, so it makes a gate even without a question.
-    pub fn asked(&self) -> Result<support::Decided<Asked>, support::Refusal> {
-        let rule = |name, line| support::Rule {
-            decision: "asked",
-            name,
-            file: "results.loopx",
-            line,
-        };
-        let waiter = self.waiter().value;
-        if self.outdated
-            && (self.task == Task::Poll || waiter == Waiter::Todo || self.has_question
-                || self.kind == ResultKind::UserActionRequired && self.in_loop)
-        {
-            return Err(
-                rule("stale", 247)
-                    .refuses(
-                        "the todo changed after this turn was decided; take a new turn",
-                    ),
-            );
-        }
-        if self.has_question {
-            return Ok(rule("in_words", 249).gives(Asked::Question));
-        }
-        if self.kind == ResultKind::UserActionRequired && self.in_loop {
-            return Ok(rule("unattended", 250).gives(Asked::Summary));
-        }
-        Ok(rule("silent", 251).gives(Asked::Nothing))
+        rule("no", 204).gives(false)
     }
 }
 
-impl Metering {
-    /// Asked when settings are stored, and again before every host start.
-    pub fn caps_hold(&self) -> Result<support::Decided<bool>, support::Refusal> {
+impl ContextFacts {
+    pub fn context_status(&self) -> support::Decided<ContextStatus> {
         let rule = |name, line| support::Rule {
-            decision: "caps_hold",
+            decision: "context_status",
             name,
-            file: "routes.loopx",
+            file: "features/issue-fix.loopx",
             line,
         };
-        if self.has_cost_cap && !self.host.reports_cost() {
-            return Err(
-                rule("unmetered", 20)
-                    .refuses(
-                        "{host_name} reports no cost, so --max-cost-usd cannot hold; use --max-tokens or --max-attempts, and drop a stored cap with `configure-goal --unset max-cost-usd`",
-                    ),
-            );
+        if !self.provided {
+            return rule("absent", 212).gives(ContextStatus::NotProvided);
         }
-        Ok(rule("metered", 23).gives(true))
+        if self.all_grounded {
+            return rule("all", 213).gives(ContextStatus::Grounded);
+        }
+        if self.some_grounded {
+            return rule("some", 214).gives(ContextStatus::Partial);
+        }
+        rule("none", 215).gives(ContextStatus::Ungrounded)
     }
 }
 
-impl Measure {
-    /// Work that is charged as nothing would never reach the cap.
-    pub fn loses_count(&self) -> support::Decided<bool> {
+impl ReviewFacts {
+    pub fn blocks_review(&self) -> support::Decided<bool> {
         let rule = |name, line| support::Rule {
-            decision: "loses_count",
+            decision: "blocks_review",
             name,
-            file: "routes.loopx",
+            file: "features/issue-fix.loopx",
             line,
         };
-        if self.reported || self.estimated {
-            return rule("counted", 39).gives(false);
-        }
-        rule("uncounted", 40).gives(self.binds())
-    }
-}
-
-impl Launch {
-    pub fn route(&self) -> support::Decided<Route> {
-        let rule = |name, line| support::Rule {
-            decision: "route",
-            name,
-            file: "routes.loopx",
-            line,
-        };
-        let mode = self.goal.mode().value;
-        let action_required = self.goal.action_required().value;
-        if self.execution_mode == ExecutionMode::InteractiveVisible
-            && !self.metering.host.can_be_visible()
+        if self.blocker == ReviewBlocker::CandidateNotAdmitted
+            && self.receipt.state() == AdmissionState::Admitted
         {
-            return rule("never_headless_instead", 63).gives(Route::ContractError);
+            return rule("admitted", 230).gives(false);
         }
-        if self.session_scope == SessionScope::Agent
-            && !self.metering.host.has_agent_sessions()
+        if self.blocker == ReviewBlocker::ApprovedRepoContextMissing && self.has_checkout
         {
-            return rule("no_agent_session", 64).gives(Route::ContractError);
+            return rule("checkout", 231).gives(false);
         }
-        if mode == Mode::CapabilityBridgeRepair {
-            return rule("capability", 65).gives(Route::CapabilityActionRequired);
+        if self.blocker == ReviewBlocker::ValidationLabelMissing && self.has_validation {
+            return rule("label", 232).gives(false);
         }
-        if mode == Mode::AutonomousReplan {
-            return rule("replan", 66).gives(Route::ReplanRequired);
-        }
-        if mode == Mode::ControlPlaneSelfRepair {
-            return rule("repair", 67).gives(Route::RepairRequired);
-        }
-        if mode.may_spend() {
-            return rule("work", 68).gives(Route::ReadyForHost);
-        }
-        if action_required && !mode.must_attempt() {
-            return rule("ask", 69).gives(Route::UserActionRequired);
-        }
-        if mode.quiet_noop_allowed() {
-            return rule("quiet", 70).gives(Route::Wait);
-        }
-        rule("other", 71).gives(Route::Blocked)
-    }
-
-    pub fn disposition_by_route(&self) -> support::Decided<Disposition> {
-        let rule = |name, line| support::Rule {
-            decision: "disposition_by_route",
-            name,
-            file: "recovery.loopx",
-            line,
-        };
-        let route = self.route().value;
-        if route == Route::ReadyForHost {
-            return rule("go", 174).gives(Disposition::RunNow);
-        }
-        if route == Route::RepairRequired {
-            return rule("repair", 175).gives(Disposition::Repair);
-        }
-        if route == Route::ReplanRequired {
-            return rule("replan", 176).gives(Disposition::Replan);
-        }
-        if route == Route::UserActionRequired {
-            return rule("ask", 177).gives(Disposition::UserActionRequired);
-        }
-        if route == Route::CapabilityActionRequired {
-            return rule("capability", 178).gives(Disposition::CapabilityActionRequired);
-        }
-        rule("rest", 179).gives(Disposition::Wait)
-    }
-
-    /// What `turn plan` answers. Only a plan that its host cannot carry out is a failure.
-    pub fn planned(&self) -> Result<support::Decided<Route>, support::Refusal> {
-        let rule = |name, line| support::Rule {
-            decision: "planned",
-            name,
-            file: "routes.loopx",
-            line,
-        };
-        let route = self.route().value;
-        if route == Route::ContractError {
-            return Err(
-                rule("misfit", 76)
-                    .refuses(
-                        "{host_name} cannot run {mode} with a session scope of {scope}; choose another mode, scope or host",
-                    ),
-            );
-        }
-        Ok(rule("possible", 78).gives(route))
-    }
-
-    /// Asked before every host start, a retry's too, whichever command wants it.
-    pub fn admission(&self) -> Result<support::Decided<Route>, support::Refusal> {
-        let rule = |name, line| support::Rule {
-            decision: "admission",
-            name,
-            file: "routes.loopx",
-            line,
-        };
-        let route = self.route().value;
-        let caps_hold = self.metering.caps_hold().ok().map(|decided| decided.value);
-        if self.execution_mode == ExecutionMode::InteractiveVisible {
-            return Err(
-                rule("visible", 83)
-                    .refuses(
-                        "a governed turn runs headless only; leave out --execution-mode",
-                    ),
-            );
-        }
-        if route == Route::ContractError {
-            return Err(
-                rule("misfit", 85)
-                    .refuses(
-                        "this host cannot keep one conversation for the agent; leave out --session-scope",
-                    ),
-            );
-        }
-        if !route.starts_host() {
-            return Err(
-                rule("no_route", 87)
-                    .refuses(
-                        "no host may start: {reason}; `{loopx} turn plan {who} {host} --explain` shows the rules",
-                    ),
-            );
-        }
-        if !self.has_attempt() {
-            return Err(
-                rule("attempts", 89)
-                    .refuses(
-                        "the goal has used its --max-attempts; raise the cap with `configure-goal`",
-                    ),
-            );
-        }
-        if !self.has_tokens() {
-            return Err(
-                rule("tokens", 90)
-                    .refuses(
-                        "the goal has used its --max-tokens; raise the cap with `configure-goal`",
-                    ),
-            );
-        }
-        if !self.has_money() {
-            return Err(
-                rule("cost", 91)
-                    .refuses(
-                        "the goal has used its --max-cost-usd; raise the cap with `configure-goal`",
-                    ),
-            );
-        }
-        if self.cost_unmeasured {
-            return Err(
-                rule("no_cost", 92)
-                    .refuses(
-                        "the host did not report its cost, so --max-cost-usd cannot be kept; have it report usage.cost_usd, or cap tokens or attempts and drop this cap with `{loopx} configure-goal {goal} --unset max-cost-usd --execute`",
-                    ),
-            );
-        }
-        if self.tokens_unmeasured {
-            return Err(
-                rule("no_count", 95)
-                    .refuses(
-                        "the host did not report its tokens, so --max-tokens cannot be kept; have it report them in usage, or cap attempts and drop this cap with `{loopx} configure-goal {goal} --unset max-tokens --execute`",
-                    ),
-            );
-        }
-        if caps_hold.is_none() {
-            return Err(
-                rule("unmetered", 98)
-                    .refuses(
-                        "this host reports no cost, so --max-cost-usd cannot hold; use --max-tokens, and `{loopx} configure-goal {goal} --unset max-cost-usd --execute`",
-                    ),
-            );
-        }
-        Ok(rule("admitted", 100).gives(route))
-    }
-}
-
-impl Turn {
-    /// A receipt names the next phase as the one that failed, except after the spend, where a step names itself.
-    pub fn step_names_itself(&self) -> support::Decided<bool> {
-        let rule = |name, line| support::Rule {
-            decision: "step_names_itself",
-            name,
-            file: "settlement.loopx",
-            line,
-        };
-        if self.kind == ResultKind::TerminalCloseoutFailed {
-            return rule("closeout", 17).gives(true);
-        }
-        rule("other", 18).gives(false)
+        rule("stands", 233).gives(true)
     }
 }
 
@@ -2041,27 +471,27 @@ impl Installing {
         let rule = |name, line| support::Rule {
             decision: "file_status",
             name,
-            file: "skills.loopx",
+            file: "features/skills.loopx",
             line,
         };
         if self.found == FoundFile::TheUsers {
-            return rule("theirs", 87).gives(FileStatus::SkippedUserFile);
+            return rule("theirs", 89).gives(FileStatus::SkippedUserFile);
         }
         if self.found == FoundFile::Nothing
             && (self.uninstalling || self.unasked_bridge || self.beside_users_file)
         {
-            return rule("unwanted", 88).gives(FileStatus::Absent);
+            return rule("unwanted", 90).gives(FileStatus::Absent);
         }
         if self.uninstalling {
-            return rule("remove", 89).gives(FileStatus::Removed);
+            return rule("remove", 91).gives(FileStatus::Removed);
         }
         if self.found == FoundFile::Nothing {
-            return rule("create", 90).gives(FileStatus::Created);
+            return rule("create", 92).gives(FileStatus::Created);
         }
         if self.found == FoundFile::Outdated {
-            return rule("renew", 91).gives(FileStatus::Updated);
+            return rule("renew", 93).gives(FileStatus::Updated);
         }
-        rule("keep", 92).gives(FileStatus::Unchanged)
+        rule("keep", 94).gives(FileStatus::Unchanged)
     }
 }
 
@@ -2070,7 +500,7 @@ impl Arrival {
         let rule = |name, line| support::Rule {
             decision: "start_gate",
             name,
-            file: "start.loopx",
+            file: "features/start.loopx",
             line,
         };
         if !self.host_named {
@@ -2091,7 +521,7 @@ impl Starting {
         let rule = |name, line| support::Rule {
             decision: "step_offer",
             name,
-            file: "start.loopx",
+            file: "features/start.loopx",
             line,
         };
         let start_gate = self.arrival.start_gate().value;
@@ -2143,85 +573,1644 @@ impl Inspection {
         let rule = |name, line| support::Rule {
             decision: "pack_advice",
             name,
-            file: "start.loopx",
+            file: "features/start.loopx",
             line,
         };
         if self.has_goal_text {
-            return rule("intent", 168).gives(PackAdvice::StartGoal);
+            return rule("intent", 167).gives(PackAdvice::StartGoal);
         }
         if !self.connected {
-            return rule("unconnected", 169).gives(PackAdvice::AskForGoal);
+            return rule("unconnected", 168).gives(PackAdvice::AskForGoal);
         }
-        rule("look", 170).gives(PackAdvice::ShowStatus)
+        rule("look", 169).gives(PackAdvice::ShowStatus)
     }
 }
 
-impl Glance {
-    pub fn headline(&self) -> support::Decided<Headline> {
+impl Waking {
+    /// The hint names when time alone may change the decision.
+    pub fn names_wake(&self) -> support::Decided<bool> {
         let rule = |name, line| support::Rule {
-            decision: "headline",
+            decision: "names_wake",
             name,
-            file: "status.loopx",
+            file: "hosts/profiles.loopx",
             line,
         };
-        if self.quota.stopped {
-            return rule("by_owner", 45).gives(Headline::Stopped);
+        if !self.mode.must_attempt() && !self.mode.wake().stops() {
+            return rule("yes", 28).gives(true);
         }
-        if self.state == QuotaState::Paused {
-            return rule("by_budget", 46).gives(Headline::Paused);
-        }
-        if self.state == QuotaState::BlockedHealth {
-            return rule("unhealthy", 47).gives(Headline::NeedsRepair);
-        }
-        if self.party == Party::UserOrController {
-            return rule("question", 48).gives(Headline::NeedsYou);
-        }
-        if self.turn_running {
-            return rule("in_turn", 49).gives(Headline::Running);
-        }
-        if self.party == Party::Nobody {
-            return rule("over", 50).gives(Headline::Done);
-        }
-        if self.stalled() {
-            return rule("stall", 51).gives(Headline::Stalled);
-        }
-        if self.capped() {
-            return rule("caps", 52).gives(Headline::OutOfBudget);
-        }
-        if self.state == QuotaState::Throttled {
-            return rule("no_slot", 53).gives(Headline::OutOfSlots);
-        }
-        if self.mode.must_attempt() && !self.backs_off {
-            return rule("work", 54).gives(Headline::Ready);
-        }
-        rule("rest", 55).gives(Headline::Waiting)
+        rule("no", 28).gives(false)
     }
 
-    pub fn nudge(&self) -> support::Decided<Nudge> {
+    /// The hint proposes a heartbeat's recurrence rule, or its stop.
+    pub fn proposes_rule(&self) -> support::Decided<bool> {
         let rule = |name, line| support::Rule {
-            decision: "nudge",
+            decision: "proposes_rule",
             name,
-            file: "status.loopx",
+            file: "hosts/profiles.loopx",
             line,
         };
-        if self.quota.stopped {
-            return rule("by_owner", 68).gives(Nudge::Resume);
+        if self.profile.heartbeat() && (self.mode.wake().stops() || self.has_cadence) {
+            return rule("yes", 31).gives(true);
+        }
+        rule("no", 31).gives(false)
+    }
+
+    /// The hint limits how often an unchanged decision is asked for.
+    pub fn limits_polls(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "limits_polls",
+            name,
+            file: "hosts/profiles.loopx",
+            line,
+        };
+        let names_wake = self.names_wake().value;
+        if self.profile.goal_host() && names_wake {
+            return rule("yes", 34).gives(true);
+        }
+        rule("no", 34).gives(false)
+    }
+}
+
+impl Outlook {
+    /// A built-in host always declares a continuation, and one that agrees with its next_todos.
+    pub fn stated_continuation(&self) -> support::Decided<Continuation> {
+        let rule = |name, line| support::Rule {
+            decision: "stated_continuation",
+            name,
+            file: "hosts/prompt.loopx",
+            line,
+        };
+        if self.proposes {
+            return rule("more", 48).gives(Continuation::Successor);
+        }
+        if self.said == Declared::NoFollowup {
+            return rule("last", 49).gives(Continuation::NoFollowup);
+        }
+        rule("goes_on", 50).gives(Continuation::ActiveGoal)
+    }
+}
+
+impl Trouble {
+    /// Waiting for a provider must not be charged like work.
+    pub fn cost_nothing(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "cost_nothing",
+            name,
+            file: "hosts/signs.loopx",
+            line,
+        };
+        if !self.answered && self.sign.failure().setback() != Setback::Idle {
+            return rule("yes", 72).gives(true);
+        }
+        rule("no", 72).gives(false)
+    }
+}
+
+impl Resumption {
+    /// If the start resumed a conversation, the same attempt starts once more without it.
+    pub fn conversation_lost(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "conversation_lost",
+            name,
+            file: "hosts/signs.loopx",
+            line,
+        };
+        if self.exited_with_error && !self.answered
+            && (!self.named_conversation || self.failure == HostFailure::SessionMissing)
+        {
+            return rule("yes", 88).gives(true);
+        }
+        rule("no", 88).gives(false)
+    }
+}
+
+impl Writeback {
+    pub fn writeback(&self) -> Result<support::Decided<Entry>, support::Refusal> {
+        let rule = |name, line| support::Rule {
+            decision: "writeback",
+            name,
+            file: "protocol/accounting.loopx",
+            line,
+        };
+        if self.written && !self.other_todo {
+            return Ok(rule("again", 45).gives(Entry::Repeat));
+        }
+        if self.abandoned {
+            return Err(
+                rule("given_up", 46)
+                    .refuses(
+                        "this turn was abandoned; take a new decision under a new turn id",
+                    ),
+            );
+        }
+        if self.other_todo {
+            return Err(
+                rule("wrong_todo", 47)
+                    .refuses(
+                        "this turn was decided for another todo; name that one with --todo-id",
+                    ),
+            );
+        }
+        if self.names_todo && self.taken {
+            return Err(
+                rule("not_yours", 48)
+                    .refuses(
+                        "{todo_id} was taken or finished by someone else; take a new decision",
+                    ),
+            );
+        }
+        if self.reports_blocker() && !self.progress {
+            return Ok(rule("blocker", 49).gives(Entry::Append));
+        }
+        if self.names_todo && self.outdated {
+            return Err(
+                rule("stale", 50)
+                    .refuses(
+                        "{todo_id} changed after this turn was decided; take a new decision",
+                    ),
+            );
+        }
+        if self.names_turn && !self.progress {
+            return Err(
+                rule("no_outcome", 51)
+                    .refuses(
+                        "a turn's writeback needs --delivery-outcome outcome_progress or primary_goal_outcome, or a blocked todo",
+                    ),
+            );
+        }
+        if self.progress
+            && (self.agent_stopped || self.names_todo && !self.todo_standing.cleared())
+        {
+            return Err(
+                rule("gated", 53)
+                    .refuses(
+                        "the work waits for the owner; `{loopx} status {goal}` shows the question",
+                    ),
+            );
+        }
+        Ok(rule("accept", 55).gives(Entry::Append))
+    }
+
+    /// Whether a spend may follow.
+    pub fn earns(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "earns",
+            name,
+            file: "protocol/accounting.loopx",
+            line,
+        };
+        if self.progress && !self.quiet_monitor {
+            return rule("yes", 59).gives(true);
+        }
+        rule("no", 59).gives(false)
+    }
+}
+
+impl Spend {
+    pub fn spend(&self) -> Result<support::Decided<Entry>, support::Refusal> {
+        let rule = |name, line| support::Rule {
+            decision: "spend",
+            name,
+            file: "protocol/accounting.loopx",
+            line,
+        };
+        if self.other_todo {
+            return Err(
+                rule("wrong_todo", 78)
+                    .refuses(
+                        "this turn was for another todo; name that one with --todo-id",
+                    ),
+            );
+        }
+        if self.spent {
+            return Ok(rule("again", 79).gives(Entry::Repeat));
+        }
+        if !self.earned {
+            return Err(
+                rule("unearned", 80)
+                    .refuses(
+                        "there is no writeback to spend on; record one with `refresh-state --delivery-outcome outcome_progress` first",
+                    ),
+            );
         }
         if self.quota.on_pause() {
-            return rule("by_budget", 69).gives(Nudge::GiveCompute);
+            return Err(
+                rule("paused", 82)
+                    .refuses("the goal is paused; spend after the owner resumes it"),
+            );
         }
-        // A stall comes with its own command.
-        if self.has_live_agent || self.stalled() || !self.mode.must_attempt() {
-            return rule("no_need", 71).gives(Nudge::Nothing);
+        if !self.fits() {
+            return Err(
+                rule("no_slot", 83)
+                    .refuses(
+                        "the window has no free slot; spend when one frees or the owner raises the quota",
+                    ),
+            );
         }
-        if self.has_host {
-            return rule("known_host", 72).gives(Nudge::RunAgain);
+        Ok(rule("pay", 84).gives(Entry::Append))
+    }
+}
+
+impl Replan {
+    /// An accepted replan starts every todo's count of progress turns again.
+    pub fn replanned(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "replanned",
+            name,
+            file: "protocol/accounting.loopx",
+            line,
+        };
+        if self.gives_vision || self.says_replanned
+            || self.was_asked() && self.todos_added
+        {
+            return rule("yes", 100).gives(true);
         }
-        // Its agents have a loop of their own.
-        if self.has_agents {
-            return rule("cooperative", 74).gives(Nudge::Nothing);
+        rule("no", 100).gives(false)
+    }
+}
+
+impl Floor {
+    /// Once the floor is reached, only a progress outcome lifts it.
+    pub fn surface_streak(&self) -> support::Decided<Streak> {
+        let rule = |name, line| support::Rule {
+            decision: "surface_streak",
+            name,
+            file: "protocol/accounting.loopx",
+            line,
+        };
+        if self.progress {
+            return rule("real_outcome", 110).gives(Streak::Ends);
         }
-        rule("untouched", 75).gives(Nudge::FirstRun)
+        if self.states_outcome {
+            return rule("surface", 111).gives(Streak::Grows);
+        }
+        if self.reached() {
+            return rule("held", 112).gives(Streak::Stays);
+        }
+        rule("other", 113).gives(Streak::Ends)
+    }
+}
+
+impl Cadence {
+    pub fn convergence(
+        &self,
+    ) -> Result<support::Decided<Convergence>, support::Refusal> {
+        let rule = |name, line| support::Rule {
+            decision: "convergence",
+            name,
+            file: "protocol/cadence.loopx",
+            line,
+        };
+        if self.event == CadenceEvent::TurnSettled {
+            return Ok(rule("new_evidence", 57).gives(Convergence::Proposed));
+        }
+        if matches!(self.event, CadenceEvent::Ack | CadenceEvent::Fail)
+            && (!self.report_current || self.action.stops())
+        {
+            return Err(
+                rule("stale_report", 58)
+                    .refuses(
+                        "this cadence proposal is out of date; run `quota should-run` again and use its hint",
+                    ),
+            );
+        }
+        if self.event == CadenceEvent::Ack {
+            return Ok(rule("confirm", 60).gives(Convergence::Acknowledged));
+        }
+        if self.event == CadenceEvent::Fail {
+            return Ok(rule("give_up", 61).gives(Convergence::Failed));
+        }
+        if self.action.stops() && self.readback == HostReadback::Matches {
+            return Ok(rule("stop_seen", 62).gives(Convergence::Stopped));
+        }
+        if self.action.stops() {
+            return Ok(rule("stop", 63).gives(Convergence::StopRequested));
+        }
+        if self.recorded == Convergence::Failed && self.current && self.same_as_failed {
+            return Ok(rule("still_failed", 64).gives(self.recorded));
+        }
+        if self.readback == HostReadback::Differs {
+            return Ok(rule("drift", 65).gives(Convergence::Drifted));
+        }
+        if self.recorded == Convergence::Acknowledged && self.current {
+            return Ok(rule("settled", 66).gives(self.recorded));
+        }
+        if self.readback == HostReadback::Matches {
+            return Ok(rule("already_applied", 67).gives(Convergence::ReadBack));
+        }
+        Ok(rule("propose", 68).gives(Convergence::Proposed))
+    }
+
+    pub fn host_action(&self) -> support::Decided<HostAction> {
+        let rule = |name, line| support::Rule {
+            decision: "host_action",
+            name,
+            file: "protocol/cadence.loopx",
+            line,
+        };
+        if self.action.stops() {
+            return rule("stop", 75).gives(HostAction::PauseCurrentHeartbeat);
+        }
+        rule("apply", 76).gives(HostAction::UpdateCurrentHeartbeatRrule)
+    }
+}
+
+impl Closing {
+    pub fn may_close(&self) -> Result<support::Decided<bool>, support::Refusal> {
+        let rule = |name, line| support::Rule {
+            decision: "may_close",
+            name,
+            file: "protocol/gates.loopx",
+            line,
+        };
+        if self.outcome != GateOutcome::Answer {
+            return Ok(rule("verdict", 56).gives(true));
+        }
+        if self.guards_work() {
+            return Err(
+                rule("leave", 57)
+                    .refuses(
+                        "{todo_id} asks for your leave; give it with `{loopx} approve {todo_id} {goal}`, or refuse it with `{loopx} reject {todo_id} {goal}`, and add your words with --answer",
+                    ),
+            );
+        }
+        if !self.has_words {
+            return Err(
+                rule("silent", 60)
+                    .refuses("the outcome `answer` needs its words; give --answer"),
+            );
+        }
+        Ok(rule("question", 61).gives(true))
+    }
+}
+
+impl Ruling {
+    /// An approval lifts only a block that was about this question.
+    pub fn ruling(&self) -> support::Decided<Move> {
+        let rule = |name, line| support::Rule {
+            decision: "ruling",
+            name,
+            file: "protocol/gates.loopx",
+            line,
+        };
+        if !self.approved {
+            return rule("denied", 99).gives(Move::Block);
+        }
+        if self.status == TodoStatus::Blocked && self.refused && !self.lacks_scope {
+            return rule("overturned", 100).gives(Move::Reopen);
+        }
+        if self.status == TodoStatus::Blocked && !self.refused && self.named {
+            return rule("unblocked", 101).gives(Move::Reopen);
+        }
+        rule("in_place", 102).gives(Move::Keep)
+    }
+}
+
+impl Answered {
+    /// An approval reaches whoever takes up the released todos. Any other answer is for all who plan on.
+    pub fn tells_all(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "tells_all",
+            name,
+            file: "protocol/gates.loopx",
+            line,
+        };
+        if !self.approved || !self.covers_todos {
+            return rule("yes", 109).gives(true);
+        }
+        rule("no", 109).gives(false)
+    }
+}
+
+impl GateRequest {
+    pub fn reach(&self) -> Result<support::Decided<Reach>, support::Refusal> {
+        let rule = |name, line| support::Rule {
+            decision: "reach",
+            name,
+            file: "protocol/gates.loopx",
+            line,
+        };
+        if self.global && self.names_agent {
+            return Err(
+                rule("both", 123)
+                    .refuses(
+                        "--global-gate contradicts --blocks-agent; keep one of them",
+                    ),
+            );
+        }
+        if self.asked_about_todo {
+            return Ok(rule("question", 124).gives(Reach::Todo));
+        }
+        if self.has_scope {
+            return Ok(rule("scoped", 125).gives(Reach::Scope));
+        }
+        if self.names_agent {
+            return Ok(rule("one_agent", 126).gives(Reach::Agent));
+        }
+        if self.several_agents() && !self.global {
+            return Err(
+                rule("unclear", 127)
+                    .refuses(
+                        "this goal has several agents; give --global-gate or --blocks-agent",
+                    ),
+            );
+        }
+        Ok(rule("everyone", 128).gives(Reach::Goal))
+    }
+}
+
+impl TickRecord {
+    pub fn position(&self) -> Result<support::Decided<Tick>, support::Refusal> {
+        let rule = |name, line| support::Rule {
+            decision: "position",
+            name,
+            file: "protocol/goal.loopx",
+            line,
+        };
+        if self.open_journal {
+            return Err(
+                rule("governed", 59)
+                    .refuses(
+                        "`{instance}` names an open governed turn; continue it with `turn run-once`, or use a new id",
+                    ),
+            );
+        }
+        if self.owed {
+            return Ok(rule("unpaid", 61).gives(Tick::Unspent));
+        }
+        if self.used {
+            return Ok(rule("settled", 62).gives(Tick::Accounted));
+        }
+        if self.other_open && self.other_written {
+            return Ok(rule("other_unpaid", 63).gives(Tick::Unspent));
+        }
+        if self.other_open {
+            return Ok(rule("other_left", 64).gives(Tick::Unwritten));
+        }
+        Ok(rule("new", 65).gives(Tick::Fresh))
+    }
+}
+
+impl Ending {
+    /// A command that declared the end runs the audit. No command that only reads ever does.
+    pub fn audit_due(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "audit_due",
+            name,
+            file: "protocol/goal.loopx",
+            line,
+        };
+        if self.nothing_left() && self.declared == Declared::NoFollowup && !self.ended()
+        {
+            return rule("yes", 86).gives(true);
+        }
+        rule("no", 86).gives(false)
+    }
+}
+
+impl Addition {
+    /// New work answers "the goal goes on". A question does not, so the plan is still owed.
+    pub fn keeps_declaration(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "keeps_declaration",
+            name,
+            file: "protocol/goal.loopx",
+            line,
+        };
+        if self.role == Role::User && self.declared == Declared::ActiveGoal {
+            return rule("yes", 92).gives(true);
+        }
+        rule("no", 92).gives(false)
+    }
+}
+
+impl Goal {
+    /// The order is one of interception, not of severity. A pause silences all the rest.
+    pub fn quota_state(&self) -> support::Decided<QuotaState> {
+        let rule = |name, line| support::Rule {
+            decision: "quota_state",
+            name,
+            file: "protocol/quota.loopx",
+            line,
+        };
+        if !self.quota.on_pause() && !self.healthy {
+            return rule("unhealthy", 53).gives(QuotaState::BlockedHealth);
+        }
+        if !self.quota.on_pause()
+            && (self.gate != Gate::None
+                || self.waiting_on == WaitingOn::UserOrController)
+        {
+            return rule("gated", 54).gives(QuotaState::OperatorGate);
+        }
+        if !self.quota.on_pause() && !self.ending.ended()
+            && (self.focus_requested || self.below_floor())
+        {
+            return rule("unfocused", 55).gives(QuotaState::FocusWait);
+        }
+        if !self.quota.on_pause() && !self.ending.ended() && self.quota.has_slot()
+            && self.waiting_on == WaitingOn::Nothing
+        {
+            return rule("ready", 56).gives(QuotaState::Eligible);
+        }
+        if !self.quota.on_pause()
+            && (self.ending.ended() || self.waiting_on == WaitingOn::ExternalEvidence)
+        {
+            return rule("idle", 57).gives(QuotaState::Waiting);
+        }
+        if !self.quota.on_pause() {
+            return rule("used_up", 58).gives(QuotaState::Throttled);
+        }
+        rule("owner_pause", 59).gives(QuotaState::Paused)
+    }
+
+    pub fn mode(&self) -> support::Decided<Mode> {
+        let rule = |name, line| support::Rule {
+            decision: "mode",
+            name,
+            file: "protocol/modes.loopx",
+            line,
+        };
+        let quota_state = self.quota_state().value;
+        if quota_state == QuotaState::Paused {
+            return rule("paused", 99).gives(Mode::Skip);
+        }
+        if quota_state == QuotaState::BlockedHealth {
+            return rule("unhealthy", 100).gives(Mode::BlockedHealth);
+        }
+        if self.tick == Tick::Accounted {
+            return rule("accounted", 101).gives(Mode::HeartbeatSettledSkip);
+        }
+        if self.tick == Tick::Unwritten
+            || self.tick == Tick::Unspent && self.quota.has_slot()
+        {
+            return rule("left_open", 102).gives(Mode::UnsettledHostTurnRecovery);
+        }
+        if quota_state == QuotaState::OperatorGate && !self.has_fallback() {
+            return rule("ask", 103).gives(Mode::UserGate);
+        }
+        if self.ending.ended() {
+            return rule("the_end", 104).gives(Mode::TerminalNoFollowup);
+        }
+        if quota_state == QuotaState::FocusWait && self.focus_requested {
+            return rule("focus", 105).gives(Mode::BlockedWait);
+        }
+        if quota_state == QuotaState::Throttled || !self.quota.has_slot() {
+            return rule("no_slot", 106).gives(Mode::QuotaThrottled);
+        }
+        if self.held_back {
+            return rule("postponed", 107).gives(Mode::AgentScopeWait);
+        }
+        if self.waiting_on == WaitingOn::ExternalEvidence
+            || self.selected == Selected::Monitor
+        {
+            return rule("observe", 108).gives(Mode::ExternalEvidenceObservation);
+        }
+        if self.selected == Selected::Task && self.overworked() {
+            return rule("overworked", 109).gives(Mode::AutonomousReplan);
+        }
+        if self.selected == Selected::Task && quota_state == QuotaState::FocusWait {
+            return rule("floor", 110).gives(Mode::OutcomeFloorRecovery);
+        }
+        if self.selected == Selected::Task && quota_state == QuotaState::OperatorGate {
+            return rule("fallback", 111).gives(Mode::ScopedUserGateFallback);
+        }
+        if self.selected == Selected::Task && self.grant_outranks {
+            return rule("notify", 112).gives(Mode::BoundedDeliveryWithUserNotice);
+        }
+        if self.selected == Selected::Task {
+            return rule("deliver", 113).gives(Mode::BoundedDelivery);
+        }
+        if self.lacks_capability {
+            return rule("capability", 114).gives(Mode::CapabilityBridgeRepair);
+        }
+        if self.lacks_gate {
+            return rule("repair", 115).gives(Mode::ControlPlaneSelfRepair);
+        }
+        if self.lacks_grant || self.has_follower && self.has_notice {
+            return rule("owner_only", 116).gives(Mode::UserActionRequired);
+        }
+        if self.has_early_monitor {
+            return rule("watch", 117).gives(Mode::MonitorQuietSkip);
+        }
+        if self.others_have_work || self.has_timed_todo
+            || self.has_gated_todo && !self.has_blocked_todo
+        {
+            return rule("elsewhere", 118).gives(Mode::AgentScopeWait);
+        }
+        if (self.has_blocked_todo || self.has_follower)
+            && (self.in_loop || self.ending.declared == Declared::NoFollowup)
+        {
+            return rule("only_blocked", 119).gives(Mode::UserActionRequired);
+        }
+        if self.has_expired_monitor && !self.has_blocked_todo && !self.has_follower
+            && !self.in_loop
+        {
+            return rule("watched_out", 120).gives(Mode::MonitorQuietSkip);
+        }
+        rule("plan", 121).gives(Mode::AutonomousReplan)
+    }
+
+    pub fn effective_action(&self) -> support::Decided<EffectiveAction> {
+        let rule = |name, line| support::Rule {
+            decision: "effective_action",
+            name,
+            file: "protocol/modes.loopx",
+            line,
+        };
+        let mode = self.mode().value;
+        if mode == Mode::ExternalEvidenceObservation
+            && self.selected == Selected::Monitor
+        {
+            return rule("poll", 125).gives(EffectiveAction::MonitorDue);
+        }
+        rule("of_mode", 126).gives(mode.action())
+    }
+
+    /// User channel. An open gate stays visible whatever the agent does meanwhile.
+    pub fn action_required(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "action_required",
+            name,
+            file: "protocol/modes.loopx",
+            line,
+        };
+        let mode = self.mode().value;
+        let quota_state = self.quota_state().value;
+        if mode.asks_user() || quota_state == QuotaState::OperatorGate {
+            return rule("yes", 130).gives(true);
+        }
+        rule("no", 130).gives(false)
+    }
+
+    /// User channel. A notice is passed on, and requires nothing.
+    pub fn notifies(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "notifies",
+            name,
+            file: "protocol/modes.loopx",
+            line,
+        };
+        let action_required = self.action_required().value;
+        let quota_state = self.quota_state().value;
+        if action_required || quota_state == QuotaState::BlockedHealth
+            || self.has_notice && !self.quota.on_pause()
+        {
+            return rule("yes", 133).gives(true);
+        }
+        rule("no", 133).gives(false)
+    }
+
+    /// CLI channel. A poll is free; only the change that it finds is paid for.
+    pub fn spend_after_validation(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "spend_after_validation",
+            name,
+            file: "protocol/modes.loopx",
+            line,
+        };
+        let mode = self.mode().value;
+        let effective_action = self.effective_action().value;
+        if mode.may_spend() && effective_action != EffectiveAction::MonitorDue {
+            return rule("yes", 136).gives(true);
+        }
+        rule("no", 136).gives(false)
+    }
+
+    /// Who has the next move.
+    pub fn awaited(&self) -> support::Decided<Party> {
+        let rule = |name, line| support::Rule {
+            decision: "awaited",
+            name,
+            file: "protocol/modes.loopx",
+            line,
+        };
+        let action_required = self.action_required().value;
+        let quota_state = self.quota_state().value;
+        let mode = self.mode().value;
+        if action_required
+            || matches!(quota_state, QuotaState::BlockedHealth | QuotaState::Paused)
+        {
+            return rule("owner", 142).gives(Party::UserOrController);
+        }
+        if self.waiting_on == WaitingOn::ExternalEvidence
+            || mode == Mode::MonitorQuietSkip
+        {
+            return rule("outside", 143).gives(Party::ExternalEvidence);
+        }
+        if mode == Mode::TerminalNoFollowup {
+            return rule("over", 144).gives(Party::Nobody);
+        }
+        rule("work", 145).gives(Party::Agent)
+    }
+
+    pub fn task(&self) -> support::Decided<Task> {
+        let rule = |name, line| support::Rule {
+            decision: "task",
+            name,
+            file: "protocol/modes.loopx",
+            line,
+        };
+        let mode = self.mode().value;
+        let action_required = self.action_required().value;
+        let effective_action = self.effective_action().value;
+        if !mode.must_attempt() && action_required {
+            return rule("idle_asking", 152).gives(Task::AwaitUser);
+        }
+        if mode == Mode::BlockedHealth {
+            return rule("unhealthy", 153).gives(Task::AwaitRepair);
+        }
+        if mode == Mode::MonitorQuietSkip && !self.has_early_monitor {
+            return rule("watched_out", 154).gives(Task::WatchedOut);
+        }
+        if !mode.must_attempt() {
+            return rule("idle", 155).gives(Task::Rest);
+        }
+        if mode == Mode::UnsettledHostTurnRecovery && self.tick == Tick::Unspent {
+            return rule("unspent", 156).gives(Task::SpendPrevious);
+        }
+        if mode == Mode::UnsettledHostTurnRecovery {
+            return rule("unwritten", 157).gives(Task::ClosePrevious);
+        }
+        if mode == Mode::CapabilityBridgeRepair {
+            return rule("capability", 158).gives(Task::TryCapability);
+        }
+        if mode == Mode::ControlPlaneSelfRepair {
+            return rule("repair", 159).gives(Task::OpenGate);
+        }
+        if mode == Mode::AutonomousReplan && self.selected == Selected::Task {
+            return rule("replan", 160).gives(Task::Replan);
+        }
+        if mode == Mode::AutonomousReplan {
+            return rule("plan", 161).gives(Task::Plan);
+        }
+        if effective_action == EffectiveAction::MonitorDue {
+            return rule("poll", 162).gives(Task::Poll);
+        }
+        if mode == Mode::ExternalEvidenceObservation {
+            return rule("observe", 163).gives(Task::Observe);
+        }
+        rule("deliver", 164).gives(Task::Deliver)
+    }
+
+    /// `quota should-run` reports a failure, so that a caller which reads only its exit code sees the need for repair.
+    pub fn is_fault(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "is_fault",
+            name,
+            file: "protocol/quota.loopx",
+            line,
+        };
+        let quota_state = self.quota_state().value;
+        if quota_state == QuotaState::BlockedHealth {
+            return rule("yes", 63).gives(true);
+        }
+        rule("no", 63).gives(false)
+    }
+}
+
+impl Round {
+    /// Why the loop cannot take a turn now.
+    pub fn stop_cause(&self) -> support::Decided<StopCause> {
+        let rule = |name, line| support::Rule {
+            decision: "stop_cause",
+            name,
+            file: "protocol/loop.loopx",
+            line,
+        };
+        let quota_state = self.launch.goal.quota_state().value;
+        let route = self.launch.route().value;
+        let mode = self.launch.goal.mode().value;
+        let admission = self.launch.admission().ok().map(|decided| decided.value);
+        if self.interrupted {
+            return rule("signal", 83).gives(StopCause::Signal);
+        }
+        if self.launch.goal.quota.stopped {
+            return rule("owner", 84).gives(StopCause::Stopped);
+        }
+        if quota_state == QuotaState::Paused {
+            return rule("no_compute", 85).gives(StopCause::NoCompute);
+        }
+        if !self.launch.goal.healthy {
+            return rule("unhealthy", 86).gives(StopCause::Unhealthy);
+        }
+        if self.unusable {
+            return rule("unusable", 87).gives(StopCause::Unusable);
+        }
+        if route == Route::CapabilityActionRequired {
+            return rule("capability", 88).gives(StopCause::NoCapability);
+        }
+        if mode == Mode::TerminalNoFollowup {
+            return rule("the_end", 89).gives(StopCause::Ended);
+        }
+        if route == Route::UserActionRequired {
+            return rule("question", 90).gives(StopCause::Question);
+        }
+        if mode == Mode::BlockedWait {
+            return rule("focus", 91).gives(StopCause::Focus);
+        }
+        if route == Route::Wait {
+            return rule("not_yet", 92).gives(StopCause::NotYet);
+        }
+        if !route.starts_host() {
+            return rule("misrouted", 93).gives(StopCause::Inadmissible);
+        }
+        if self.idleness.stalled() {
+            return rule("stall", 94).gives(StopCause::Stalled);
+        }
+        if !self.launch.within_caps() {
+            return rule("caps", 95).gives(StopCause::Capped);
+        }
+        if !self.has_turn() {
+            return rule("turns", 96).gives(StopCause::OutOfTurns);
+        }
+        if admission.is_none() {
+            return rule("refused", 97).gives(StopCause::Inadmissible);
+        }
+        if self.provider == Provider::OutlastsPatience {
+            return rule("provider_down", 98).gives(StopCause::ProviderDown);
+        }
+        if self.resting {
+            return rule("resting", 99).gives(StopCause::Resting);
+        }
+        rule("clear", 100).gives(StopCause::Clear)
+    }
+
+    pub fn stop_reason(&self) -> Result<support::Decided<StopReason>, support::Refusal> {
+        let rule = |name, line| support::Rule {
+            decision: "stop_reason",
+            name,
+            file: "protocol/loop.loopx",
+            line,
+        };
+        let stop_cause = self.stop_cause().value;
+        if stop_cause == StopCause::Clear {
+            return Err(rule("going", 104).refuses("nothing stops the loop"));
+        }
+        Ok(rule("of_cause", 105).gives(stop_cause.reason()))
+    }
+
+    pub fn loop_step(&self) -> support::Decided<LoopStep> {
+        let rule = |name, line| support::Rule {
+            decision: "loop_step",
+            name,
+            file: "protocol/loop.loopx",
+            line,
+        };
+        let stop_reason = self.stop_reason().ok().map(|decided| decided.value);
+        let audit_due = self.launch.goal.ending.audit_due().value;
+        let route = self.launch.route().value;
+        let stop_cause = self.stop_cause().value;
+        // What passed then may fail now.
+        if stop_reason == Some(StopReason::Terminal) && self.launch.goal.ending.audited()
+            && self.ended_before
+        {
+            return rule("old_end", 110).gives(LoopStep::Audit);
+        }
+        if matches!(
+            stop_reason, Some(StopReason::Interrupted | StopReason::Paused |
+            StopReason::Blocked | StopReason::Terminal)
+        ) {
+            return rule("halt", 111).gives(LoopStep::Stop);
+        }
+        if (audit_due
+            || self.launch.goal.ending.nothing_left() && self.had_plan
+                && self.launch.goal.ending.has_audit
+                && !self.launch.goal.ending.closed_out
+                && self.launch.goal.ending.declared != Declared::ActiveGoal)
+            && !self.audit_failed
+        {
+            return rule("may_end", 112).gives(LoopStep::Audit);
+        }
+        if self.patient
+            && matches!(
+                stop_reason, Some(StopReason::UserActionRequired | StopReason::Wait)
+            ) && !route.starts_host()
+        {
+            return rule("wait_it_out", 114).gives(LoopStep::Sleep);
+        }
+        if self.patient && stop_cause.wakes() == Wakes::ByBackoff {
+            return rule("long_limit", 115).gives(LoopStep::BackOff);
+        }
+        if stop_reason.is_some() {
+            return rule("stopped", 116).gives(LoopStep::Stop);
+        }
+        if self.provider == Provider::Limiting {
+            return rule("limited", 117).gives(LoopStep::BackOff);
+        }
+        if !self.checks_tried {
+            return rule("untried", 118).gives(LoopStep::TryChecks);
+        }
+        rule("work", 119).gives(LoopStep::TakeTurn)
+    }
+}
+
+impl Trial {
+    /// Whether it passes. A refusal blocks the loop.
+    pub fn first_verdict(&self) -> Result<support::Decided<bool>, support::Refusal> {
+        let rule = |name, line| support::Rule {
+            decision: "first_verdict",
+            name,
+            file: "protocol/loop.loopx",
+            line,
+        };
+        if self.lacks_program {
+            return Err(
+                rule("missing", 132)
+                    .refuses(
+                        "the check cannot run, since `{program}` is not found; install it, or give the right --check",
+                    ),
+            );
+        }
+        if self.hung {
+            return Err(
+                rule("endless", 134)
+                    .refuses(
+                        "the check gives no verdict: {verdict}; give a --check that ends by itself, or more --check-timeout-seconds",
+                    ),
+            );
+        }
+        Ok(rule("verdict", 136).gives(self.passed))
+    }
+}
+
+impl Leftover {
+    /// The loop settles it before it decides, and never starts its host. One that died in its host ends as failed.
+    /// One that failed is taken up for a spend that can be made, and once after its spend.
+    pub fn resumes(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "resumes",
+            name,
+            file: "protocol/loop.loopx",
+            line,
+        };
+        if self.has_result
+            && (!self.failed || !self.spent && self.can_pay()
+                || self.spent && !self.retried)
+        {
+            return rule("yes", 161).gives(true);
+        }
+        rule("no", 161).gives(false)
+    }
+}
+
+impl Aftermath {
+    /// What a turn does to the count of idle turns.
+    pub fn idle_streak(&self) -> support::Decided<Streak> {
+        let rule = |name, line| support::Rule {
+            decision: "idle_streak",
+            name,
+            file: "protocol/loop.loopx",
+            line,
+        };
+        if self.interrupted {
+            return rule("signal", 175).gives(Streak::Stays);
+        }
+        if self.kind == ResultKind::HostFailure && self.setback != Setback::Idle {
+            return rule("not_its_fault", 176).gives(Streak::Stays);
+        }
+        if self.kind.class() == ResultClass::Failure
+            || self.kind == ResultKind::IterationFailed
+        {
+            return rule("failed", 177).gives(Streak::Grows);
+        }
+        // Each of these is followed by a pause.
+        if matches!(self.task, Task::Poll | Task::Observe)
+            || self.kind == ResultKind::Wait
+        {
+            return rule("patience", 179).gives(Streak::Stays);
+        }
+        if self.changed {
+            return rule("moved", 180).gives(Streak::Ends);
+        }
+        rule("still", 181).gives(Streak::Grows)
+    }
+}
+
+impl Quota {
+    pub fn pause_cause(&self) -> Result<support::Decided<PauseCause>, support::Refusal> {
+        let rule = |name, line| support::Rule {
+            decision: "pause_cause",
+            name,
+            file: "protocol/quota.loopx",
+            line,
+        };
+        if self.stopped {
+            return Ok(rule("by_owner", 29).gives(PauseCause::GoalStopped));
+        }
+        if !self.has_compute() {
+            return Ok(rule("by_budget", 30).gives(PauseCause::ComputeQuotaZero));
+        }
+        Err(rule("running", 31).refuses("the goal is not paused"))
+    }
+}
+
+impl Reopening {
+    pub fn reopening(&self) -> support::Decided<Reopened> {
+        let rule = |name, line| support::Rule {
+            decision: "reopening",
+            name,
+            file: "protocol/recovery.loopx",
+            line,
+        };
+        if !self.same_agent {
+            return rule("not_yours", 50).gives(Reopened::Foreign);
+        }
+        if self.status.closed() {
+            return rule("over", 51).gives(Reopened::Settled);
+        }
+        if self.running {
+            return rule("live", 52).gives(Reopened::InFlight);
+        }
+        if self.status == JournalStatus::Failed && !self.retry_requested {
+            return rule("no_retry", 53).gives(Reopened::Failed);
+        }
+        if !self.fits_machine {
+            return rule("old_spec", 54).gives(Reopened::Outgrown);
+        }
+        if self.status == JournalStatus::InProgress {
+            return rule("crashed", 55).gives(Reopened::Interrupted);
+        }
+        if self.host_failed && !self.failure.on_request() {
+            return rule("never", 56).gives(Reopened::Hopeless);
+        }
+        if self.host_failed && self.failure.retryable() && !self.attempts_remain() {
+            return rule("used_up", 57).gives(Reopened::Exhausted);
+        }
+        rule("retry", 58).gives(Reopened::Retried)
+    }
+}
+
+impl Owing {
+    /// Something is still owed. Journals are indexed by this, so `loopx doctor --repair` follows a change to it.
+    pub fn unsettled(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "unsettled",
+            name,
+            file: "protocol/recovery.loopx",
+            line,
+        };
+        if !self.status.closed() && (self.written || !self.failed) {
+            return rule("yes", 68).gives(true);
+        }
+        rule("no", 68).gives(false)
+    }
+}
+
+impl Arrears {
+    /// What an earlier turn delivered is still owed, and its caller may never have learned its key.
+    pub fn settles_first(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "settles_first",
+            name,
+            file: "protocol/recovery.loopx",
+            line,
+        };
+        if self.written && (!self.failed || !self.spent && self.can_pay()) {
+            return rule("yes", 74).gives(true);
+        }
+        rule("no", 74).gives(false)
+    }
+}
+
+impl Abandoning {
+    pub fn abandonment(
+        &self,
+    ) -> Result<support::Decided<Abandonment>, support::Refusal> {
+        let rule = |name, line| support::Rule {
+            decision: "abandonment",
+            name,
+            file: "protocol/recovery.loopx",
+            line,
+        };
+        if self.has_journal && !self.same_agent {
+            return Err(
+                rule("not_yours", 99).refuses("the turn belongs to the agent {holder}"),
+            );
+        }
+        if self.has_journal && self.running {
+            return Err(
+                rule("live", 100).refuses("the turn is running; end its process first"),
+            );
+        }
+        if self.has_journal && self.status.closed() {
+            return Ok(rule("over", 101).gives(Abandonment::Nothing));
+        }
+        if self.has_journal && self.written {
+            return Ok(rule("delivered", 102).gives(Abandonment::PayAndClose));
+        }
+        if self.has_journal {
+            return Ok(rule("governed", 103).gives(Abandonment::Close));
+        }
+        if self.written && self.unspent {
+            return Err(
+                rule("owed", 104)
+                    .refuses("this turn is written back; settle it with `{spending}`"),
+            );
+        }
+        if self.written {
+            return Ok(rule("settled", 105).gives(Abandonment::Nothing));
+        }
+        if self.is_open_tick {
+            return Ok(rule("tick", 106).gives(Abandonment::Close));
+        }
+        if self.abandoned {
+            return Ok(rule("again", 107).gives(Abandonment::Nothing));
+        }
+        Err(rule("unknown", 108).refuses("{agent_id} has no turn `{instance}`"))
+    }
+}
+
+impl Handover {
+    pub fn disposition(
+        &self,
+    ) -> Result<support::Decided<Disposition>, support::Refusal> {
+        let rule = |name, line| support::Rule {
+            decision: "disposition",
+            name,
+            file: "protocol/recovery.loopx",
+            line,
+        };
+        let route = self.launch.route().value;
+        let mode = self.launch.goal.mode().value;
+        let task = self.launch.goal.task().value;
+        let disposition_by_route = self.launch.disposition_by_route().value;
+        if route == Route::ContractError {
+            return Err(
+                rule("broken", 144).refuses("the fresh decision is a contract error"),
+            );
+        }
+        if route == Route::CapabilityActionRequired
+            && (!self.has_receipt || self.completed()
+                || self.last == ResultKind::ValidatedProgress)
+        {
+            return Ok(
+                rule("capability", 145).gives(Disposition::CapabilityActionRequired),
+            );
+        }
+        if mode == Mode::TerminalNoFollowup
+            && (!self.has_receipt
+                || self.completed() && self.continuation == Continuation::NoFollowup)
+        {
+            return Ok(rule("the_end", 147).gives(Disposition::Terminal));
+        }
+        if self.completed() && self.continuation == Continuation::NoFollowup {
+            return Err(
+                rule("not_ended", 148)
+                    .refuses(
+                        "the completion declared no follow-up, but the goal has not ended",
+                    ),
+            );
+        }
+        if self.completed() && task.subject() != Subject::Nothing
+            && (self.selects_same
+                || self.continuation == Continuation::Successor
+                    && !self.selects_successor)
+        {
+            return Err(
+                rule("strayed", 150)
+                    .refuses("the selected todo does not follow from the completion"),
+            );
+        }
+        if !self.has_receipt || self.completed() {
+            return Ok(rule("fresh", 154).gives(disposition_by_route));
+        }
+        if route == Route::UserActionRequired {
+            return Ok(rule("asked", 155).gives(Disposition::UserActionRequired));
+        }
+        if self.last == ResultKind::ValidatedProgress && self.todo_budget_used {
+            return Ok(rule("long_todo", 156).gives(Disposition::Replan));
+        }
+        if self.last == ResultKind::ValidatedProgress {
+            return Ok(rule("progress", 157).gives(disposition_by_route));
+        }
+        if self.last == ResultKind::ReplanRequired {
+            return Ok(rule("replan", 158).gives(Disposition::Replan));
+        }
+        if self.last == ResultKind::UserActionRequired {
+            return Ok(rule("question", 159).gives(Disposition::UserActionRequired));
+        }
+        if self.last == ResultKind::IterationFailed {
+            return Ok(rule("gave_up", 160).gives(Disposition::Stop));
+        }
+        if self.last.class() == ResultClass::Stop {
+            return Ok(rule("waiting", 161).gives(Disposition::Wait));
+        }
+        if self.last == ResultKind::HostFailure
+            && matches!(route, Route::ReplanRequired | Route::RepairRequired)
+        {
+            return Ok(rule("host_rerouted", 162).gives(disposition_by_route));
+        }
+        if self.last == ResultKind::HostFailure && self.host_attempts_remain {
+            return Ok(rule("host_again", 163).gives(Disposition::Wait));
+        }
+        if self.last == ResultKind::ValidationFailed
+            && self.recovery == RecoveryKind::ReplanRequired
+        {
+            return Ok(rule("invalid", 164).gives(Disposition::Replan));
+        }
+        Ok(rule("mend", 165).gives(Disposition::Repair))
+    }
+}
+
+impl Answer {
+    /// A turn that may deliver nothing fails if it changed a file, whatever it answers.
+    pub fn hands_off(&self) -> Result<support::Decided<bool>, support::Refusal> {
+        let rule = |name, line| support::Rule {
+            decision: "hands_off",
+            name,
+            file: "protocol/results.loopx",
+            line,
+        };
+        if self.polls() && self.edited {
+            return Err(
+                rule("trespass", 70)
+                    .refuses(
+                        "this turn may only observe, and it changed files; put them back",
+                    ),
+            );
+        }
+        Ok(rule("allowed", 71).gives(true))
+    }
+
+    /// A poll or observation that found nothing new is recorded and costs nothing.
+    pub fn nothing_changed(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "nothing_changed",
+            name,
+            file: "protocol/results.loopx",
+            line,
+        };
+        if self.polls() && self.observed && !self.material_change
+            && self.kind != ResultKind::RepairRequired
+        {
+            return rule("same", 76).gives(true);
+        }
+        if self.polls() && !self.observed && self.kind == ResultKind::ValidatedProgress {
+            return rule("silent_poll", 77).gives(true);
+        }
+        rule("other", 78).gives(false)
+    }
+
+    pub fn continuation(
+        &self,
+    ) -> Result<support::Decided<Continuation>, support::Refusal> {
+        let rule = |name, line| support::Rule {
+            decision: "continuation",
+            name,
+            file: "protocol/results.loopx",
+            line,
+        };
+        let nothing_changed = self.nothing_changed().value;
+        if self.declares && self.declared == Continuation::Successor && !self.proposes
+            && !self.todo_has_successors
+        {
+            return Err(
+                rule("no_successor", 82)
+                    .refuses(
+                        "the continuation `successor` needs next_todos, or successors on the todo",
+                    ),
+            );
+        }
+        if self.declares && self.declared == Continuation::NoFollowup && self.proposes {
+            return Err(
+                rule("not_ending", 84)
+                    .refuses("the continuation `no_followup` contradicts next_todos"),
+            );
+        }
+        if self.proposes && nothing_changed {
+            return Err(
+                rule("idle_proposal", 86)
+                    .refuses("next_todos need an observation with material_change"),
+            );
+        }
+        if self.declares {
+            return Ok(rule("stated", 87).gives(self.declared));
+        }
+        if self.proposes {
+            return Ok(rule("proposed", 88).gives(Continuation::Successor));
+        }
+        if self.completes() && self.todo_no_followup {
+            return Ok(rule("last", 89).gives(Continuation::NoFollowup));
+        }
+        if self.completes() && self.todo_has_successors {
+            return Ok(rule("linked", 90).gives(Continuation::Successor));
+        }
+        Ok(rule("goes_on", 91).gives(Continuation::ActiveGoal))
+    }
+
+    /// Whether the settlement takes its terminal closeout.
+    pub fn closes(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "closes",
+            name,
+            file: "protocol/results.loopx",
+            line,
+        };
+        let continuation = self.continuation().ok().map(|decided| decided.value);
+        if (self.completes() || self.plans())
+            && continuation == Some(Continuation::NoFollowup)
+        {
+            return rule("yes", 95).gives(true);
+        }
+        rule("no", 95).gives(false)
+    }
+
+    /// Whether its writeback counts as a replan.
+    pub fn replans(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "replans",
+            name,
+            file: "protocol/results.loopx",
+            line,
+        };
+        if self.kind == ResultKind::ReplanRequired
+            || matches!(self.task, Task::Plan | Task::Replan)
+        {
+            return rule("yes", 98).gives(true);
+        }
+        rule("no", 98).gives(false)
+    }
+}
+
+impl Stop {
+    /// The loop would ask again at once, so it backs off where the host names no time. A monitor has its cadence.
+    pub fn waiter(&self) -> support::Decided<Waiter> {
+        let rule = |name, line| support::Rule {
+            decision: "waiter",
+            name,
+            file: "protocol/results.loopx",
+            line,
+        };
+        if self.names_time && self.task.subject() != Subject::Nothing {
+            return rule("until", 119).gives(Waiter::Todo);
+        }
+        if !self.in_loop || self.task == Task::Poll {
+            return rule("callers_choice", 120).gives(Waiter::Nobody);
+        }
+        if self.kind == ResultKind::Wait && self.task.subject() != Subject::Nothing {
+            return rule("backoff", 121).gives(Waiter::Todo);
+        }
+        if self.kind == ResultKind::Wait
+            || self.task == Task::Observe && self.kind.class() == ResultClass::Material
+        {
+            return rule("no_todo", 122).gives(Waiter::Agent);
+        }
+        rule("goes_on", 123).gives(Waiter::Nobody)
+    }
+
+    /// The loop would only hear the same again, so it makes a gate even without a question.
+    pub fn asked(&self) -> Result<support::Decided<Asked>, support::Refusal> {
+        let rule = |name, line| support::Rule {
+            decision: "asked",
+            name,
+            file: "protocol/results.loopx",
+            line,
+        };
+        let waiter = self.waiter().value;
+        if self.outdated
+            && (self.task == Task::Poll || waiter == Waiter::Todo || self.has_question
+                || self.kind == ResultKind::UserActionRequired && self.in_loop)
+        {
+            return Err(
+                rule("stale", 128)
+                    .refuses(
+                        "the todo changed after this turn was decided; take a new turn",
+                    ),
+            );
+        }
+        if self.has_question {
+            return Ok(rule("in_words", 130).gives(Asked::Question));
+        }
+        if self.kind == ResultKind::UserActionRequired && self.in_loop {
+            return Ok(rule("unattended", 131).gives(Asked::Summary));
+        }
+        Ok(rule("silent", 132).gives(Asked::Nothing))
+    }
+}
+
+impl Metering {
+    /// Asked when settings are stored, and again before every host start.
+    pub fn caps_hold(&self) -> Result<support::Decided<bool>, support::Refusal> {
+        let rule = |name, line| support::Rule {
+            decision: "caps_hold",
+            name,
+            file: "protocol/routes.loopx",
+            line,
+        };
+        if self.has_cost_cap && !self.host.reports_cost() {
+            return Err(
+                rule("unmetered", 20)
+                    .refuses(
+                        "{host_name} reports no cost, so --max-cost-usd cannot hold; use --max-tokens or --max-attempts, and drop a stored cap with `configure-goal --unset max-cost-usd`",
+                    ),
+            );
+        }
+        Ok(rule("metered", 23).gives(true))
+    }
+}
+
+impl Measure {
+    /// Work that is charged as nothing would never reach the cap.
+    pub fn loses_count(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "loses_count",
+            name,
+            file: "protocol/routes.loopx",
+            line,
+        };
+        if self.capped && self.worked && !self.reported && !self.estimated {
+            return rule("yes", 37).gives(true);
+        }
+        rule("no", 37).gives(false)
+    }
+}
+
+impl Launch {
+    pub fn route(&self) -> support::Decided<Route> {
+        let rule = |name, line| support::Rule {
+            decision: "route",
+            name,
+            file: "protocol/routes.loopx",
+            line,
+        };
+        let mode = self.goal.mode().value;
+        let action_required = self.goal.action_required().value;
+        if self.execution_mode == ExecutionMode::InteractiveVisible
+            && !self.metering.host.can_be_visible()
+        {
+            return rule("never_headless_instead", 59).gives(Route::ContractError);
+        }
+        if self.session_scope == SessionScope::Agent
+            && !self.metering.host.has_agent_sessions()
+        {
+            return rule("no_agent_session", 60).gives(Route::ContractError);
+        }
+        if mode == Mode::CapabilityBridgeRepair {
+            return rule("capability", 61).gives(Route::CapabilityActionRequired);
+        }
+        if mode == Mode::AutonomousReplan {
+            return rule("replan", 62).gives(Route::ReplanRequired);
+        }
+        if mode == Mode::ControlPlaneSelfRepair {
+            return rule("repair", 63).gives(Route::RepairRequired);
+        }
+        if mode.may_spend() {
+            return rule("work", 64).gives(Route::ReadyForHost);
+        }
+        if action_required && !mode.must_attempt() {
+            return rule("ask", 65).gives(Route::UserActionRequired);
+        }
+        if mode.quiet_noop_allowed() {
+            return rule("quiet", 66).gives(Route::Wait);
+        }
+        rule("other", 67).gives(Route::Blocked)
+    }
+
+    pub fn disposition_by_route(&self) -> support::Decided<Disposition> {
+        let rule = |name, line| support::Rule {
+            decision: "disposition_by_route",
+            name,
+            file: "protocol/recovery.loopx",
+            line,
+        };
+        let route = self.route().value;
+        if route == Route::ReadyForHost {
+            return rule("go", 135).gives(Disposition::RunNow);
+        }
+        if route == Route::RepairRequired {
+            return rule("repair", 136).gives(Disposition::Repair);
+        }
+        if route == Route::ReplanRequired {
+            return rule("replan", 137).gives(Disposition::Replan);
+        }
+        if route == Route::UserActionRequired {
+            return rule("ask", 138).gives(Disposition::UserActionRequired);
+        }
+        if route == Route::CapabilityActionRequired {
+            return rule("capability", 139).gives(Disposition::CapabilityActionRequired);
+        }
+        rule("rest", 140).gives(Disposition::Wait)
+    }
+
+    /// What `turn plan` answers. Only a plan that its host cannot carry out is a failure.
+    pub fn planned(&self) -> Result<support::Decided<Route>, support::Refusal> {
+        let rule = |name, line| support::Rule {
+            decision: "planned",
+            name,
+            file: "protocol/routes.loopx",
+            line,
+        };
+        let route = self.route().value;
+        if route == Route::ContractError {
+            return Err(
+                rule("misfit", 72)
+                    .refuses(
+                        "{host_name} cannot run {mode} with a session scope of {scope}; choose another mode, scope or host",
+                    ),
+            );
+        }
+        Ok(rule("possible", 74).gives(route))
+    }
+
+    /// Asked before every host start, a retry's too, whichever command wants it.
+    pub fn admission(&self) -> Result<support::Decided<Route>, support::Refusal> {
+        let rule = |name, line| support::Rule {
+            decision: "admission",
+            name,
+            file: "protocol/routes.loopx",
+            line,
+        };
+        let route = self.route().value;
+        let caps_hold = self.metering.caps_hold().ok().map(|decided| decided.value);
+        if self.execution_mode == ExecutionMode::InteractiveVisible {
+            return Err(
+                rule("visible", 79)
+                    .refuses(
+                        "a governed turn runs headless only; leave out --execution-mode",
+                    ),
+            );
+        }
+        if route == Route::ContractError {
+            return Err(
+                rule("misfit", 81)
+                    .refuses(
+                        "this host cannot keep one conversation for the agent; leave out --session-scope",
+                    ),
+            );
+        }
+        if !route.starts_host() {
+            return Err(
+                rule("no_route", 83)
+                    .refuses(
+                        "no host may start: {reason}; `{loopx} turn plan {who} {host} --explain` shows the rules",
+                    ),
+            );
+        }
+        if !self.has_attempt() {
+            return Err(
+                rule("attempts", 85)
+                    .refuses(
+                        "the goal has used its --max-attempts; raise the cap with `configure-goal`",
+                    ),
+            );
+        }
+        if !self.has_tokens() {
+            return Err(
+                rule("tokens", 86)
+                    .refuses(
+                        "the goal has used its --max-tokens; raise the cap with `configure-goal`",
+                    ),
+            );
+        }
+        if !self.has_money() {
+            return Err(
+                rule("cost", 87)
+                    .refuses(
+                        "the goal has used its --max-cost-usd; raise the cap with `configure-goal`",
+                    ),
+            );
+        }
+        if self.cost_unmeasured {
+            return Err(
+                rule("no_cost", 88)
+                    .refuses(
+                        "the host did not report its cost, so --max-cost-usd cannot be kept; have it report usage.cost_usd, or cap tokens or attempts and drop this cap with `{loopx} configure-goal {goal} --unset max-cost-usd --execute`",
+                    ),
+            );
+        }
+        if self.tokens_unmeasured {
+            return Err(
+                rule("no_count", 91)
+                    .refuses(
+                        "the host did not report its tokens, so --max-tokens cannot be kept; have it report them in usage, or cap attempts and drop this cap with `{loopx} configure-goal {goal} --unset max-tokens --execute`",
+                    ),
+            );
+        }
+        if caps_hold.is_none() {
+            return Err(
+                rule("unmetered", 94)
+                    .refuses(
+                        "this host reports no cost, so --max-cost-usd cannot hold; use --max-tokens, and `{loopx} configure-goal {goal} --unset max-cost-usd --execute`",
+                    ),
+            );
+        }
+        Ok(rule("admitted", 96).gives(route))
+    }
+}
+
+impl Turn {
+    /// A receipt names the next phase as the one that failed, except after the spend, where a step names itself.
+    pub fn step_names_itself(&self) -> support::Decided<bool> {
+        let rule = |name, line| support::Rule {
+            decision: "step_names_itself",
+            name,
+            file: "protocol/settlement.loopx",
+            line,
+        };
+        if self.kind == ResultKind::TerminalCloseoutFailed {
+            return rule("yes", 16).gives(true);
+        }
+        rule("no", 16).gives(false)
     }
 }
 
@@ -2230,55 +2219,55 @@ impl TodoFacts {
         let rule = |name, line| support::Rule {
             decision: "standing",
             name,
-            file: "todos.loopx",
+            file: "protocol/todos.loopx",
             line,
         };
         if self.status == TodoStatus::Done {
-            return rule("finished", 101).gives(Standing::Done);
+            return rule("finished", 95).gives(Standing::Done);
         }
         if self.class == TaskClass::UserGate && self.stops_agents && self.active() {
-            return rule("total_gate", 102).gives(Standing::Stopping);
+            return rule("total_gate", 96).gives(Standing::Stopping);
         }
         if self.class == TaskClass::UserGate && self.stops_agents {
-            return rule("deferred_total_gate", 103).gives(Standing::Holding);
+            return rule("deferred_total_gate", 97).gives(Standing::Holding);
         }
         if self.class == TaskClass::UserGate && self.active() {
-            return rule("scoped_gate", 104).gives(Standing::Asking);
+            return rule("scoped_gate", 98).gives(Standing::Asking);
         }
         if !self.active() && self.resumes_on == ResumesOn::Time {
-            return rule("until_time", 105).gives(Standing::Timed);
+            return rule("until_time", 99).gives(Standing::Timed);
         }
         if !self.active() && self.resumes_on == ResumesOn::Todo {
-            return rule("until_todo", 106).gives(Standing::Following);
+            return rule("until_todo", 100).gives(Standing::Following);
         }
         if !self.active() || self.class == TaskClass::Blocker {
-            return rule("obstacle", 107).gives(Standing::Blocked);
+            return rule("obstacle", 101).gives(Standing::Blocked);
         }
         if self.class == TaskClass::UserAction {
-            return rule("for_owner", 108).gives(Standing::Notice);
+            return rule("for_owner", 102).gives(Standing::Notice);
         }
         if self.class == TaskClass::ContinuousMonitor && self.expired {
-            return rule("watched_out", 109).gives(Standing::Expired);
+            return rule("watched_out", 103).gives(Standing::Expired);
         }
         if self.covered {
-            return rule("behind_gate", 110).gives(Standing::Gated);
+            return rule("behind_gate", 104).gives(Standing::Gated);
         }
         if self.unapproved {
-            return rule("needs_decision", 111).gives(Standing::WithoutGate);
+            return rule("needs_decision", 105).gives(Standing::WithoutGate);
         }
         if self.ungranted {
-            return rule("needs_grant", 112).gives(Standing::WithoutGrant);
+            return rule("needs_grant", 106).gives(Standing::WithoutGrant);
         }
         if self.class == TaskClass::ContinuousMonitor && !self.due {
-            return rule("not_due", 113).gives(Standing::Early);
+            return rule("not_due", 107).gives(Standing::Early);
         }
         if self.class == TaskClass::ContinuousMonitor && self.watch_only {
-            return rule("watch", 114).gives(Standing::DueWatch);
+            return rule("watch", 108).gives(Standing::DueWatch);
         }
         if self.class == TaskClass::ContinuousMonitor {
-            return rule("poll", 115).gives(Standing::Due);
+            return rule("poll", 109).gives(Standing::Due);
         }
-        rule("work", 116).gives(Standing::Ready)
+        rule("work", 110).gives(Standing::Ready)
     }
 }
 
@@ -2287,16 +2276,16 @@ impl Candidate {
         let rule = |name, line| support::Rule {
             decision: "eligibility",
             name,
-            file: "todos.loopx",
+            file: "protocol/todos.loopx",
             line,
         };
         if self.claimed_by_other || self.in_other_turn {
-            return rule("taken", 130).gives(Eligibility::Elsewhere);
+            return rule("taken", 124).gives(Eligibility::Elsewhere);
         }
         if self.lacks_capability {
-            return rule("unable", 131).gives(Eligibility::NeedsCapability);
+            return rule("unable", 125).gives(Eligibility::NeedsCapability);
         }
-        rule("free", 132).gives(Eligibility::Eligible)
+        rule("free", 126).gives(Eligibility::Eligible)
     }
 }
 
@@ -2305,22 +2294,22 @@ impl Pair {
         let rule = |name, line| support::Rule {
             decision: "comes_first",
             name,
-            file: "todos.loopx",
+            file: "protocol/todos.loopx",
             line,
         };
         if self.claimed && !self.rival_claimed {
-            return rule("own_claim", 149).gives(true);
+            return rule("own_claim", 143).gives(true);
         }
         if self.rival_claimed && !self.claimed {
-            return rule("rival_claim", 150).gives(false);
+            return rule("rival_claim", 144).gives(false);
         }
         if self.more_urgent() {
-            return rule("priority", 151).gives(true);
+            return rule("priority", 145).gives(true);
         }
         if self.less_urgent() {
-            return rule("rival_priority", 152).gives(false);
+            return rule("rival_priority", 146).gives(false);
         }
-        rule("written_order", 153).gives(self.older())
+        rule("written_order", 147).gives(self.older())
     }
 }
 
@@ -2329,19 +2318,19 @@ impl Heads {
         let rule = |name, line| support::Rule {
             decision: "next_queue",
             name,
-            file: "todos.loopx",
+            file: "protocol/todos.loopx",
             line,
         };
         if self.has_due && (!self.has_task || self.due_is_more_urgent()) {
-            return Ok(rule("urgent_poll", 169).gives(Queue::Due));
+            return Ok(rule("urgent_poll", 163).gives(Queue::Due));
         }
         if self.has_task {
-            return Ok(rule("work", 170).gives(Queue::Ready));
+            return Ok(rule("work", 164).gives(Queue::Ready));
         }
         if self.has_due_watch {
-            return Ok(rule("watch", 171).gives(Queue::DueWatch));
+            return Ok(rule("watch", 165).gives(Queue::DueWatch));
         }
-        Err(rule("empty", 172).refuses("no todo is eligible"))
+        Err(rule("empty", 166).refuses("no todo is eligible"))
     }
 }
 
@@ -2351,18 +2340,18 @@ impl Change {
         let rule = |name, line| support::Rule {
             decision: "gate_life",
             name,
-            file: "gates.loopx",
+            file: "protocol/gates.loopx",
             line,
         };
         if self.todo_facts.status == TodoStatus::Done
             && matches!(self.event, TodoEvent::Complete | TodoEvent::Supersede)
             && self.repeats
         {
-            return Ok(rule("again", 75).gives(self.todo_facts.status));
+            return Ok(rule("again", 69).gives(self.todo_facts.status));
         }
         if self.todo_facts.status == TodoStatus::Done {
             return Err(
-                rule("decided", 76)
+                rule("decided", 70)
                     .refuses(
                         "the gate {todo_id} is already decided; open a new gate to ask again",
                     ),
@@ -2370,41 +2359,41 @@ impl Change {
         }
         if self.event == TodoEvent::Complete && !self.gives_outcome {
             return Err(
-                rule("no_outcome", 77)
+                rule("no_outcome", 71)
                     .refuses(
                         "closing a gate needs --decision-outcome approve, reject or cancel",
                     ),
             );
         }
         if self.event == TodoEvent::Complete {
-            return Ok(rule("decide", 79).gives(TodoStatus::Done));
+            return Ok(rule("decide", 73).gives(TodoStatus::Done));
         }
         if self.event == TodoEvent::Supersede {
-            return Ok(rule("redirect", 80).gives(TodoStatus::Done));
+            return Ok(rule("redirect", 74).gives(TodoStatus::Done));
         }
         if self.event == TodoEvent::Defer && !self.gives_condition {
             return Err(
-                rule("no_condition", 81)
+                rule("no_condition", 75)
                     .refuses(
                         "deferring needs --resume-when resume_at:TIME or --resume-when todo_done:ID",
                     ),
             );
         }
         if self.event == TodoEvent::Defer {
-            return Ok(rule("postpone", 83).gives(TodoStatus::Deferred));
+            return Ok(rule("postpone", 77).gives(TodoStatus::Deferred));
         }
         // A gate that waits for something, like a deferred one, asks nothing meanwhile and releases nothing.
         if self.event == TodoEvent::Block && self.gives_condition {
-            return Ok(rule("wait", 85).gives(TodoStatus::Blocked));
+            return Ok(rule("wait", 79).gives(TodoStatus::Blocked));
         }
         if self.event == TodoEvent::Reopen {
-            return Ok(rule("ask_again", 86).gives(TodoStatus::Open));
+            return Ok(rule("ask_again", 80).gives(TodoStatus::Open));
         }
         if matches!(self.event, TodoEvent::Annotate | TodoEvent::Rewrite) {
-            return Ok(rule("reword", 87).gives(self.todo_facts.status));
+            return Ok(rule("reword", 81).gives(self.todo_facts.status));
         }
         Err(
-            rule("other", 88)
+            rule("other", 82)
                 .refuses(
                     "{todo_id} is a gate: approve, reject, cancel, defer or supersede it",
                 ),
@@ -2416,7 +2405,7 @@ impl Change {
         let rule = |name, line| support::Rule {
             decision: "todo_life",
             name,
-            file: "todos.loopx",
+            file: "protocol/todos.loopx",
             line,
         };
         let standing = self.todo_facts.standing().value;
@@ -2424,16 +2413,16 @@ impl Change {
             && matches!(self.event, TodoEvent::Complete | TodoEvent::Supersede)
             && self.repeats
         {
-            return Ok(rule("again", 222).gives(self.todo_facts.status));
+            return Ok(rule("again", 216).gives(self.todo_facts.status));
         }
         if self.todo_facts.status == TodoStatus::Done
             && self.event == TodoEvent::Annotate
         {
-            return Ok(rule("afterword", 223).gives(self.todo_facts.status));
+            return Ok(rule("afterword", 217).gives(self.todo_facts.status));
         }
         if self.todo_facts.status == TodoStatus::Done {
             return Err(
-                rule("closed", 224)
+                rule("closed", 218)
                     .refuses(
                         "{todo_id} is already done; add a new todo for further work",
                     ),
@@ -2443,7 +2432,7 @@ impl Change {
             && (self.claimed_by_other || self.in_other_turn)
         {
             return Err(
-                rule("taken", 225)
+                rule("taken", 219)
                     .refuses(
                         "another agent holds {todo_id}; the owner frees a claim with `{loopx} todo update {goal} {todo} --clear-claim`",
                     ),
@@ -2451,7 +2440,7 @@ impl Change {
         }
         if self.outdated {
             return Err(
-                rule("stale", 227)
+                rule("stale", 221)
                     .refuses(
                         "{todo_id} changed after this turn was decided; take a new decision",
                     ),
@@ -2460,7 +2449,7 @@ impl Change {
         if self.event == TodoEvent::SetValidator && self.has_validator && !self.by_owner
         {
             return Err(
-                rule("own_judge", 228)
+                rule("own_judge", 222)
                     .refuses(
                         "only the owner replaces a todo's validator; leave out --agent-id",
                     ),
@@ -2472,7 +2461,7 @@ impl Change {
         ) && self.refused && !self.by_owner && !self.todo_facts.unapproved
         {
             return Err(
-                rule("overruled", 230)
+                rule("overruled", 224)
                     .refuses(
                         "the owner refused {todo_id}; only the owner reopens it, with `{loopx} todo update {goal} {todo} --status open`",
                     ),
@@ -2482,7 +2471,7 @@ impl Change {
             && self.todo_facts.class.role() == Role::Agent
         {
             return Err(
-                rule("no_gate", 232)
+                rule("no_gate", 226)
                     .refuses(
                         "{todo_id} is not a gate, so it takes no --decision-outcome",
                     ),
@@ -2494,7 +2483,7 @@ impl Change {
                 || self.todo_facts.ungranted || self.agent_stopped)
         {
             return Err(
-                rule("gated", 234)
+                rule("gated", 228)
                     .refuses(
                         "{todo_id} waits for the owner; `{loopx} status {goal}` shows the question",
                     ),
@@ -2505,7 +2494,7 @@ impl Change {
             && !self.todo_facts.ungranted
         {
             return Err(
-                rule("asked_about", 236)
+                rule("asked_about", 230)
                     .refuses(
                         "a gate names {todo_id}, so only the owner replaces it; `{loopx} status {goal}` shows the question",
                     ),
@@ -2516,55 +2505,55 @@ impl Change {
                 || self.todo_facts.ungranted)
         {
             return Err(
-                rule("shed", 238)
+                rule("shed", 232)
                     .refuses(
                         "only the owner drops a todo that has a validator or needs leave; name what replaces {todo_id} with --next-agent-todo",
                     ),
             );
         }
         if matches!(self.event, TodoEvent::Complete | TodoEvent::Supersede) {
-            return Ok(rule("finish", 240).gives(TodoStatus::Done));
+            return Ok(rule("finish", 234).gives(TodoStatus::Done));
         }
         if self.event == TodoEvent::Defer && !self.gives_condition {
             return Err(
-                rule("no_condition", 241)
+                rule("no_condition", 235)
                     .refuses(
                         "deferring needs --resume-when resume_at:TIME or --resume-when todo_done:ID",
                     ),
             );
         }
         if self.event == TodoEvent::Defer {
-            return Ok(rule("postpone", 243).gives(TodoStatus::Deferred));
+            return Ok(rule("postpone", 237).gives(TodoStatus::Deferred));
         }
         if self.event == TodoEvent::Block {
-            return Ok(rule("obstruct", 244).gives(TodoStatus::Blocked));
+            return Ok(rule("obstruct", 238).gives(TodoStatus::Blocked));
         }
         if self.event == TodoEvent::Reopen {
-            return Ok(rule("resume", 245).gives(TodoStatus::Open));
+            return Ok(rule("resume", 239).gives(TodoStatus::Open));
         }
         if self.event == TodoEvent::Poll
             && !matches!(standing, Standing::Due | Standing::DueWatch | Standing::Early)
         {
             return Err(
-                rule("no_monitor", 246)
+                rule("no_monitor", 240)
                     .refuses("{todo_id} is not an open, unexpired monitor"),
             );
         }
-        Ok(rule("in_place", 248).gives(self.todo_facts.status))
+        Ok(rule("in_place", 242).gives(self.todo_facts.status))
     }
 
+    /// What the owner approved was the old text.
     pub fn keeps_approvals(&self) -> support::Decided<bool> {
         let rule = |name, line| support::Rule {
             decision: "keeps_approvals",
             name,
-            file: "todos.loopx",
+            file: "protocol/todos.loopx",
             line,
         };
-        // What the owner approved was the old text.
-        if self.event == TodoEvent::Rewrite && !self.by_owner {
-            return rule("reworded", 265).gives(false);
+        if self.event != TodoEvent::Rewrite || self.by_owner {
+            return rule("yes", 256).gives(true);
         }
-        rule("same_work", 266).gives(true)
+        rule("no", 256).gives(false)
     }
 }
 
@@ -2574,16 +2563,13 @@ impl Finished {
         let rule = |name, line| support::Rule {
             decision: "satisfies",
             name,
-            file: "todos.loopx",
+            file: "protocol/todos.loopx",
             line,
         };
-        if self.superseded {
-            return rule("replaced", 281).gives(false);
+        if !self.superseded && (!self.has_outcome || self.outcome.releases()) {
+            return rule("yes", 269).gives(true);
         }
-        if self.has_outcome {
-            return rule("answered", 282).gives(self.outcome.releases());
-        }
-        rule("done", 283).gives(true)
+        rule("no", 269).gives(false)
     }
 
     /// What it says of the goal's future, or does not say, replaces what was declared before.
@@ -2591,36 +2577,30 @@ impl Finished {
         let rule = |name, line| support::Rule {
             decision: "has_last_word",
             name,
-            file: "todos.loopx",
+            file: "protocol/todos.loopx",
             line,
         };
-        if self.role == Role::Agent {
-            return rule("work", 288).gives(true);
+        if self.role == Role::Agent || self.no_followup {
+            return rule("yes", 272).gives(true);
         }
-        rule("owners", 289).gives(self.no_followup)
+        rule("no", 272).gives(false)
     }
 }
 
 impl Heir {
     /// The same work under a new id needs the validator, decisions, capabilities and write scopes that it needed.
+    /// New words make no new work unless they are the owner's.
     pub fn inherits(&self) -> support::Decided<bool> {
         let rule = |name, line| support::Rule {
             decision: "inherits",
             name,
-            file: "todos.loopx",
+            file: "protocol/todos.loopx",
             line,
         };
-        if self.of_gate {
-            return rule("new_direction", 297).gives(false);
+        if !self.of_gate && (self.same_text || self.supersedes && !self.by_owner) {
+            return rule("yes", 279).gives(true);
         }
-        if self.same_text {
-            return rule("same_work", 298).gives(true);
-        }
-        // New words make no new work unless they are the owner's.
-        if self.supersedes && !self.by_owner {
-            return rule("reworded", 300).gives(true);
-        }
-        rule("new_work", 301).gives(false)
+        rule("no", 279).gives(false)
     }
 }
 
@@ -2629,16 +2609,16 @@ impl Stranded {
         let rule = |name, line| support::Rule {
             decision: "fate",
             name,
-            file: "todos.loopx",
+            file: "protocol/todos.loopx",
             line,
         };
         if self.has_heir {
-            return rule("heir", 314).gives(Fate::FollowsHeir);
+            return rule("heir", 291).gives(Fate::FollowsHeir);
         }
         if self.is_gate {
-            return rule("gate", 315).gives(Fate::AsksNow);
+            return rule("gate", 292).gives(Fate::AsksNow);
         }
-        rule("work", 316).gives(Fate::Stuck)
+        rule("work", 293).gives(Fate::Stuck)
     }
 }
 
@@ -2648,21 +2628,17 @@ impl TickDelivery {
         let rule = |name, line| support::Rule {
             decision: "checks_tick",
             name,
-            file: "validation.loopx",
+            file: "protocol/validation.loopx",
             line,
         };
         let writeback = self.writeback.writeback().ok().map(|decided| decided.value);
         let earns = self.writeback.earns().value;
-        if writeback != Some(Entry::Append) || !earns {
-            return rule("unpaid", 48).gives(false);
+        if writeback == Some(Entry::Append) && earns
+            && (self.edited || !(self.just_finished || self.says_plan || self.observes))
+        {
+            return rule("yes", 47).gives(true);
         }
-        if self.edited {
-            return rule("files", 49).gives(true);
-        }
-        if self.just_finished || self.says_plan || self.observes {
-            return rule("no_work", 50).gives(false);
-        }
-        rule("work", 51).gives(true)
+        rule("no", 47).gives(false)
     }
 }
 
@@ -2671,17 +2647,17 @@ impl Delivery {
         let rule = |name, line| support::Rule {
             decision: "runs_check",
             name,
-            file: "validation.loopx",
+            file: "protocol/validation.loopx",
             line,
         };
         let closes = self.answer.closes().value;
         if self.runs_own_validator() {
-            return rule("replaced", 76).gives(self.judges.check_stands());
+            return rule("replaced", 72).gives(self.judges.check_stands());
         }
         if self.is_work() || closes {
-            return rule("work_or_end", 77).gives(self.judges.has_check);
+            return rule("work_or_end", 73).gives(self.judges.has_check);
         }
-        rule("words_alone", 78).gives(false)
+        rule("words_alone", 74).gives(false)
     }
 
     /// A validator that the call names always runs as well.
@@ -2689,14 +2665,14 @@ impl Delivery {
         let rule = |name, line| support::Rule {
             decision: "proof",
             name,
-            file: "validation.loopx",
+            file: "protocol/validation.loopx",
             line,
         };
         let closes = self.answer.closes().value;
         let runs_check = self.runs_check().value;
         if self.strayed {
             return Err(
-                rule("out_of_scope", 96)
+                rule("out_of_scope", 92)
                     .refuses(
                         "paths outside the goal's write scope are changed: {paths}; put them back, or the owner lets them stay with `{loopx} accept changes {goal}`",
                     ),
@@ -2706,7 +2682,7 @@ impl Delivery {
             && (self.answer.completes() || !self.has_delta)
         {
             return Err(
-                rule("undecided_work", 99)
+                rule("undecided_work", 95)
                     .refuses(
                         "this todo needs the owner's decision first: ask for it with user_action_required",
                     ),
@@ -2714,7 +2690,7 @@ impl Delivery {
         }
         if self.answer.plans() && !self.has_delta && !closes {
             return Err(
-                rule("empty_plan", 101)
+                rule("empty_plan", 97)
                     .refuses(
                         "a plan needs a new todo, a vision or the continuation no_followup",
                     ),
@@ -2725,44 +2701,44 @@ impl Delivery {
             && !(self.validator_given && self.answer.kind == ResultKind::ReplanRequired)
         {
             return Err(
-                rule("empty_replan", 103)
+                rule("empty_replan", 99)
                     .refuses(
                         "a replan needs a new todo, a vision, a blocker or the todo's completion",
                     ),
             );
         }
         if self.runs_own_validator() {
-            return Ok(rule("own", 108).gives(Proof::OwnValidator));
+            return Ok(rule("own", 104).gives(Proof::OwnValidator));
         }
         if runs_check {
-            return Ok(rule("check", 109).gives(Proof::OwnerCheck));
+            return Ok(rule("check", 105).gives(Proof::OwnerCheck));
         }
         if self.validator_given {
-            return Ok(rule("given", 110).gives(Proof::Validator));
+            return Ok(rule("given", 106).gives(Proof::Validator));
         }
         if self.only_plans() {
-            return Ok(rule("plan", 111).gives(Proof::PlanDelta));
+            return Ok(rule("plan", 107).gives(Proof::PlanDelta));
         }
         if self.saw_change() {
-            return Ok(rule("observed_change", 112).gives(Proof::Observation));
+            return Ok(rule("observed_change", 108).gives(Proof::Observation));
         }
         if !self.in_loop {
-            return Ok(rule("no_verdict", 113).gives(Proof::Unavailable));
+            return Ok(rule("no_verdict", 109).gives(Proof::Unavailable));
         }
         if self.wants_evidence && self.gives_evidence {
-            return Ok(rule("findings", 114).gives(Proof::Evidence));
+            return Ok(rule("findings", 110).gives(Proof::Evidence));
         }
         if self.wants_evidence {
             return Err(
-                rule("no_findings", 115)
+                rule("no_findings", 111)
                     .refuses("a review or investigation must give work_evidence"),
             );
         }
         if self.changed_workspace {
-            return Ok(rule("changed", 116).gives(Proof::WorkspaceChange));
+            return Ok(rule("changed", 112).gives(Proof::WorkspaceChange));
         }
         Err(
-            rule("unchanged", 117)
+            rule("unchanged", 113)
                 .refuses("the result claims a delivery, but the workspace is as it was"),
         )
     }

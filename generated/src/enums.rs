@@ -5,762 +5,690 @@
 use crate::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum BatchScale {
-    TestOnly,
-    SingleSurface,
-    MultiSurface,
-    Implementation,
+pub enum Shell {
+    Bash,
+    Zsh,
+    Fish,
 }
 
-support::named!(BatchScale);
+support::named!(Shell);
 
-impl BatchScale {
+impl Shell {
+    pub const ALL: &[Self] = &[Self::Bash, Self::Zsh, Self::Fish];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Bash => "bash",
+            Self::Zsh => "zsh",
+            Self::Fish => "fish",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Format {
+    Markdown,
+    Json,
+    Yaml,
+}
+
+support::named!(Format, "text" => Markdown);
+
+impl Format {
+    pub const ALL: &[Self] = &[Self::Markdown, Self::Json, Self::Yaml];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Markdown => "markdown",
+            Self::Json => "json",
+            Self::Yaml => "yaml",
+        }
+    }
+}
+
+/// The processes that the demo starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum DemoPart {
+    Host,
+    DoomedRun,
+}
+
+support::named!(DemoPart);
+
+impl DemoPart {
+    pub const ALL: &[Self] = &[Self::Host, Self::DoomedRun];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Host => "host",
+            Self::DoomedRun => "doomed_run",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum GoalOperation {
+    Stop,
+    Resume,
+}
+
+support::named!(GoalOperation);
+
+impl GoalOperation {
+    pub const ALL: &[Self] = &[Self::Stop, Self::Resume];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Stop => "stop",
+            Self::Resume => "resume",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum ActorKind {
+    Owner,
+    Controller,
+}
+
+support::named!(ActorKind);
+
+impl ActorKind {
+    pub const ALL: &[Self] = &[Self::Owner, Self::Controller];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Owner => "owner",
+            Self::Controller => "controller",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Tone {
+    Good,
+    Warn,
+    Bad,
+    Calm,
+    Quiet,
+}
+
+support::named!(Tone);
+
+impl Tone {
     pub const ALL: &[Self] = &[
-        Self::TestOnly,
-        Self::SingleSurface,
-        Self::MultiSurface,
-        Self::Implementation,
+        Self::Good,
+        Self::Warn,
+        Self::Bad,
+        Self::Calm,
+        Self::Quiet,
     ];
 
     /// Its wire name.
     pub const fn as_str(self) -> &'static str {
         match self {
-            Self::TestOnly => "test_only",
-            Self::SingleSurface => "single_surface",
-            Self::MultiSurface => "multi_surface",
-            Self::Implementation => "implementation",
+            Self::Good => "good",
+            Self::Warn => "warn",
+            Self::Bad => "bad",
+            Self::Calm => "calm",
+            Self::Quiet => "quiet",
         }
     }
 }
 
+/// Where a goal stands, in a word or two.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum DeliveryOutcome {
-    SurfaceOnly,
-    OutcomeGap,
-    OutcomeProgress,
-    PrimaryGoalOutcome,
-}
-
-support::named!(DeliveryOutcome);
-
-impl DeliveryOutcome {
-    pub const ALL: &[Self] = &[
-        Self::SurfaceOnly,
-        Self::OutcomeGap,
-        Self::OutcomeProgress,
-        Self::PrimaryGoalOutcome,
-    ];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::SurfaceOnly => "surface_only",
-            Self::OutcomeGap => "outcome_gap",
-            Self::OutcomeProgress => "outcome_progress",
-            Self::PrimaryGoalOutcome => "primary_goal_outcome",
-        }
-    }
-
-    /// It earns a spend and lifts the outcome floor.
-    pub const fn progress(self) -> bool {
-        match self {
-            Self::SurfaceOnly | Self::OutcomeGap => false,
-            Self::OutcomeProgress | Self::PrimaryGoalOutcome => true,
-        }
-    }
-}
-
-/// Whether a ledger entry is new.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Entry {
-    Append,
-    Repeat,
-}
-
-support::named!(Entry);
-
-impl Entry {
-    pub const ALL: &[Self] = &[Self::Append, Self::Repeat];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Append => "append",
-            Self::Repeat => "repeat",
-        }
-    }
-}
-
-/// What one event does to a count of like events in a row.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Streak {
-    Grows,
-    Ends,
-    Stays,
-}
-
-support::named!(Streak);
-
-impl Streak {
-    pub const ALL: &[Self] = &[Self::Grows, Self::Ends, Self::Stays];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Grows => "grows",
-            Self::Ends => "ends",
-            Self::Stays => "stays",
-        }
-    }
-}
-
-/// What a built-in host's agent may do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum HostAccess {
-    /// Edit the workspace, except .loopx, and run the checks.
-    Workspace,
-    /// Anything that the owner can, with no sandbox and no questions.
-    Full,
-}
-
-support::named!(HostAccess);
-
-impl HostAccess {
-    pub const ALL: &[Self] = &[Self::Workspace, Self::Full];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Workspace => "workspace",
-            Self::Full => "full",
-        }
-    }
-}
-
-/// A file that a program needs in .loopx. It is written anew before each start.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum HostFile {
-    DshPatch,
-    DshGuard,
-}
-
-support::named!(HostFile);
-
-impl HostFile {
-    pub const ALL: &[Self] = &[Self::DshPatch, Self::DshGuard];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::DshPatch => "dsh_patch",
-            Self::DshGuard => "dsh_guard",
-        }
-    }
-
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::DshPatch => "dsh-guard.yml",
-            Self::DshGuard => "dsh-guard.mjs",
-        }
-    }
-
-    pub const fn content(self) -> &'static str {
-        match self {
-            Self::DshPatch => "- insert: [{id: loopx-guard, name: ./dsh-guard.mjs}]\n",
-            Self::DshGuard => {
-                "// Written by LoopX before each start of dsh. It closes the folder that it is in, as dsh's sandbox has no rule for that.\n\nimport { dirname } from \"node:path\";\nimport { fileURLToPath } from \"node:url\";\n\n/** @import { Context } from \"@deepseek-ai/cordis\" */\n/** @import { FsTarget } from \"@deepseek-ai/dsh-fs\" */\n/** @import { ConfinedArgv } from \"@deepseek-ai/dsh-sandbox\" */\n\nconst closed = dirname(fileURLToPath(import.meta.url));\n\nexport const name = \"loopx-guard\";\nexport const inject = [\"fs\", \"sandbox\"];\n\n/** @type {(confined: ConfinedArgv) => ConfinedArgv} */\nfunction readOnly(confined) {\n  const { argv } = confined;\n  // Landlock cannot take back a part of what it grants.\n  if (argv[0] !== \"bwrap\") return confined;\n  const end = argv.indexOf(\"--\");\n  return { ...confined, argv: [...argv.slice(0, end), \"--ro-bind\", closed, closed, ...argv.slice(end)] };\n}\n\n/** @param {Context} ctx */\nexport function apply(ctx) {\n  /** @type {<T>(target: FsTarget, actor: unknown, next: () => T | Promise<T>) => Promise<T>} */\n  const guard = async (target, _actor, next) => {\n    if (ctx.fs.contains(await ctx.fs.resolve(closed), target)) {\n      throw new Error(`${target.displayPath} is LoopX's own; ask for the change in your result`);\n    }\n    return next();\n  };\n  // The harness's own listeners call no others.\n  ctx.on(\"fs/write-intent\", guard, { prepend: true });\n  ctx.on(\"fs/edit-intent\", guard, { prepend: true });\n\n  const confine = ctx.sandbox.confine.bind(ctx.sandbox);\n  ctx.sandbox.confine = (...args) => {\n    const confined = confine(...args);\n    // dsh 0.2 answers with a promise, and 0.1 without.\n    return confined instanceof Promise ? /** @type {never} */ (confined.then(readOnly)) : readOnly(confined);\n  };\n}\n"
-            }
-        }
-    }
-}
-
-/// A command line is `program`, `args`, one of the two access lists, `model`, `cost_cap`, the owner's arguments,
-/// `resume` and `last`. A list whose value is not given is left out. No shell reads it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum AgentCli {
-    ClaudeCode,
-    CodexCli,
-    Dsh,
-}
-
-support::named!(AgentCli);
-
-impl AgentCli {
-    pub const ALL: &[Self] = &[Self::ClaudeCode, Self::CodexCli, Self::Dsh];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::ClaudeCode => "claude_code",
-            Self::CodexCli => "codex_cli",
-            Self::Dsh => "dsh",
-        }
-    }
-
-    pub const fn program(self) -> &'static str {
-        match self {
-            Self::ClaudeCode => "claude",
-            Self::CodexCli => "codex",
-            Self::Dsh => "dsh",
-        }
-    }
-
-    pub const fn args(self) -> &'static [&'static str] {
-        match self {
-            Self::ClaudeCode => {
-                &[
-                    "-p",
-                    "--output-format",
-                    "stream-json",
-                    "--verbose",
-                    "--json-schema",
-                    "{schema}",
-                    "--strict-mcp-config",
-                    "--include-partial-messages",
-                    "--disallowedTools",
-                    "Edit(.loopx/**)",
-                    "--settings",
-                    "{\"permissions\":{\"allow\":{rules}}}",
-                ]
-            }
-            Self::CodexCli => {
-                &[
-                    "exec",
-                    "--json",
-                    "--skip-git-repo-check",
-                    "-C",
-                    "{workspace}",
-                    "--output-schema",
-                    "{schema_file}",
-                    "-c",
-                    "approval_policy=never",
-                    "-c",
-                    "shell_environment_policy.ignore_default_excludes=false",
-                    "-c",
-                    "shell_environment_policy.set.LOOPX_TURN_REGISTRY={registry}",
-                    "-c",
-                    "features.unbounded_connection_retries=false",
-                ]
-            }
-            Self::Dsh => &["--profile", "sdk"],
-        }
-    }
-
-    pub const fn workspace_access(self) -> &'static [&'static str] {
-        match self {
-            Self::ClaudeCode => &["--permission-mode", "acceptEdits"],
-            Self::CodexCli => {
-                &[
-                    "-c",
-                    "sandbox_mode=workspace-write",
-                    "-c",
-                    "default_permissions=loopx",
-                    "-c",
-                    "permissions.loopx={extends=\":workspace\",filesystem={\":workspace_roots\"={\".loopx\"=\"read\"}}}",
-                ]
-            }
-            Self::Dsh => &["--patch", "{state}/dsh-guard.yml"],
-        }
-    }
-
-    pub const fn full_access(self) -> &'static [&'static str] {
-        match self {
-            Self::ClaudeCode => &["--permission-mode", "bypassPermissions"],
-            Self::CodexCli => &["-s", "danger-full-access"],
-            Self::Dsh => &[],
-        }
-    }
-
-    pub const fn model(self) -> &'static [&'static str] {
-        match self {
-            Self::ClaudeCode | Self::CodexCli => &["--model", "{model}"],
-            Self::Dsh => &[],
-        }
-    }
-
-    pub const fn cost_cap(self) -> &'static [&'static str] {
-        match self {
-            Self::ClaudeCode => &["--max-budget-usd", "{usd}"],
-            Self::CodexCli | Self::Dsh => &[],
-        }
-    }
-
-    pub const fn resume(self) -> &'static [&'static str] {
-        match self {
-            Self::ClaudeCode => &["--resume", "{conversation}"],
-            Self::CodexCli => &["resume", "{conversation}"],
-            Self::Dsh => &[],
-        }
-    }
-
-    pub const fn last(self) -> &'static [&'static str] {
-        match self {
-            Self::ClaudeCode | Self::Dsh => &[],
-            Self::CodexCli => &["-"],
-        }
-    }
-
-    /// `NAME=value`, unless the owner's environment has the name.
-    pub const fn usual_env(self) -> &'static [&'static str] {
-        match self {
-            Self::ClaudeCode => &["CLAUDE_CODE_MAX_RETRIES=2"],
-            Self::CodexCli => &[],
-            Self::Dsh => &["DSH_HOME={state}/dsh"],
-        }
-    }
-
-    /// `NAME=value`, always. `{sandbox}` is what the program calls the access.
-    pub const fn fixed_env(self) -> &'static [&'static str] {
-        match self {
-            Self::ClaudeCode => &["CLAUDE_CODE_STARTUP_FAILURE_RESULTS=1"],
-            Self::CodexCli => &[],
-            Self::Dsh => &["DSH_PERMISSION_MODE={sandbox}"],
-        }
-    }
-
-    pub const fn files(self) -> &'static [HostFile] {
-        match self {
-            Self::ClaudeCode | Self::CodexCli => &[],
-            Self::Dsh => &[HostFile::DshGuard, HostFile::DshPatch],
-        }
-    }
-
-    pub const fn key_help(self) -> &'static str {
-        match self {
-            Self::ClaudeCode => {
-                "sign in with `claude auth login`, or set ANTHROPIC_API_KEY"
-            }
-            Self::CodexCli => {
-                "sign in with `codex login`, or set CODEX_API_KEY or your provider's key"
-            }
-            Self::Dsh => "set DEEPSEEK_API_KEY",
-        }
-    }
-}
-
-/// The first pattern that matches a program's own error fields types its failure. The agent's words are never tried.
-///
-/// Claude Code gives an error name, a status, a subtype, its reasons and errors; dsh a code and a
-/// status; Codex only a message.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum ErrorSign {
-    LostConversation,
-    BadKey,
-    BadAccount,
-    AsRoot,
-    UsedUp,
-    TooFast,
-    Full,
-    Overloaded,
+pub enum Headline {
+    Stopped,
+    Paused,
+    NeedsRepair,
+    NeedsYou,
+    Running,
+    Done,
+    Stalled,
     OutOfBudget,
-    NoResult,
-    TooLong,
-    BadRequest,
-    Unreachable,
+    OutOfSlots,
+    Ready,
+    Waiting,
 }
 
-support::named!(ErrorSign);
+support::named!(Headline);
 
-impl ErrorSign {
+impl Headline {
     pub const ALL: &[Self] = &[
-        Self::LostConversation,
-        Self::BadKey,
-        Self::BadAccount,
-        Self::AsRoot,
-        Self::UsedUp,
-        Self::TooFast,
-        Self::Full,
-        Self::Overloaded,
+        Self::Stopped,
+        Self::Paused,
+        Self::NeedsRepair,
+        Self::NeedsYou,
+        Self::Running,
+        Self::Done,
+        Self::Stalled,
         Self::OutOfBudget,
-        Self::NoResult,
-        Self::TooLong,
-        Self::BadRequest,
-        Self::Unreachable,
+        Self::OutOfSlots,
+        Self::Ready,
+        Self::Waiting,
     ];
 
     /// Its wire name.
     pub const fn as_str(self) -> &'static str {
         match self {
-            Self::LostConversation => "lost_conversation",
-            Self::BadKey => "bad_key",
-            Self::BadAccount => "bad_account",
-            Self::AsRoot => "as_root",
-            Self::UsedUp => "used_up",
-            Self::TooFast => "too_fast",
-            Self::Full => "full",
-            Self::Overloaded => "overloaded",
+            Self::Stopped => "stopped",
+            Self::Paused => "paused",
+            Self::NeedsRepair => "needs_repair",
+            Self::NeedsYou => "needs_you",
+            Self::Running => "running",
+            Self::Done => "done",
+            Self::Stalled => "stalled",
             Self::OutOfBudget => "out_of_budget",
-            Self::NoResult => "no_result",
-            Self::TooLong => "too_long",
-            Self::BadRequest => "bad_request",
-            Self::Unreachable => "unreachable",
+            Self::OutOfSlots => "out_of_slots",
+            Self::Ready => "ready",
+            Self::Waiting => "waiting",
         }
     }
 
-    pub const fn failure(self) -> HostFailure {
+    pub const fn words(self) -> &'static str {
         match self {
-            Self::LostConversation => HostFailure::SessionMissing,
-            Self::BadKey | Self::BadAccount => HostFailure::AuthFailed,
-            Self::AsRoot => HostFailure::Unknown,
-            Self::UsedUp => HostFailure::QuotaExhausted,
-            Self::TooFast => HostFailure::RateLimited,
-            Self::Full => HostFailure::ProviderCapacity,
-            Self::Overloaded => HostFailure::ProviderOverloaded,
-            Self::OutOfBudget => HostFailure::OutputBudgetExhausted,
-            Self::NoResult | Self::TooLong | Self::BadRequest => {
-                HostFailure::ContractRejected
+            Self::Stopped => "stopped",
+            Self::Paused => "paused",
+            Self::NeedsRepair => "needs repair",
+            Self::NeedsYou => "needs you",
+            Self::Running => "running",
+            Self::Done => "done",
+            Self::Stalled => "stalled",
+            Self::OutOfBudget => "out of budget",
+            Self::OutOfSlots => "out of slots",
+            Self::Ready => "ready",
+            Self::Waiting => "waiting",
+        }
+    }
+
+    pub const fn tone(self) -> Tone {
+        match self {
+            Self::Stopped | Self::Paused => Tone::Quiet,
+            Self::NeedsRepair | Self::Stalled => Tone::Bad,
+            Self::NeedsYou | Self::OutOfBudget | Self::OutOfSlots => Tone::Warn,
+            Self::Running | Self::Done | Self::Ready => Tone::Good,
+            Self::Waiting => Tone::Calm,
+        }
+    }
+}
+
+/// What gets a goal moving that only lacks a start.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Nudge {
+    Nothing,
+    Resume,
+    GiveCompute,
+    RunAgain,
+    FirstRun,
+}
+
+support::named!(Nudge);
+
+impl Nudge {
+    pub const ALL: &[Self] = &[
+        Self::Nothing,
+        Self::Resume,
+        Self::GiveCompute,
+        Self::RunAgain,
+        Self::FirstRun,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Nothing => "nothing",
+            Self::Resume => "resume",
+            Self::GiveCompute => "give_compute",
+            Self::RunAgain => "run_again",
+            Self::FirstRun => "first_run",
+        }
+    }
+
+    pub const fn command(self) -> &'static str {
+        match self {
+            Self::Nothing => "",
+            Self::Resume => "{loopx} resume {goal}",
+            Self::GiveCompute => {
+                "{loopx} configure-goal {goal} --quota-compute 1 --execute"
             }
-            Self::Unreachable => HostFailure::TransportLost,
+            Self::RunAgain => "{loopx} run {goal} {higher_caps}",
+            Self::FirstRun => "{loopx} run {goal} --host claude-code",
+        }
+    }
+}
+
+/// What the agent is told to do, and the commands that then settle it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Task {
+    Deliver,
+    Poll,
+    Observe,
+    Plan,
+    Replan,
+    OpenGate,
+    TryCapability,
+    SpendPrevious,
+    ClosePrevious,
+    AwaitUser,
+    AwaitRepair,
+    WatchedOut,
+    Rest,
+}
+
+support::named!(Task);
+
+impl Task {
+    pub const ALL: &[Self] = &[
+        Self::Deliver,
+        Self::Poll,
+        Self::Observe,
+        Self::Plan,
+        Self::Replan,
+        Self::OpenGate,
+        Self::TryCapability,
+        Self::SpendPrevious,
+        Self::ClosePrevious,
+        Self::AwaitUser,
+        Self::AwaitRepair,
+        Self::WatchedOut,
+        Self::Rest,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Deliver => "deliver",
+            Self::Poll => "poll",
+            Self::Observe => "observe",
+            Self::Plan => "plan",
+            Self::Replan => "replan",
+            Self::OpenGate => "open_gate",
+            Self::TryCapability => "try_capability",
+            Self::SpendPrevious => "spend_previous",
+            Self::ClosePrevious => "close_previous",
+            Self::AwaitUser => "await_user",
+            Self::AwaitRepair => "await_repair",
+            Self::WatchedOut => "watched_out",
+            Self::Rest => "rest",
+        }
+    }
+
+    pub const fn primary_action(self) -> &'static str {
+        match self {
+            Self::Deliver => "{todo_id}: {text}",
+            Self::Poll => "{todo_id}: observe once and report whether it changed: {text}",
+            Self::Observe => {
+                "Read the outside evidence that the goal waits for. Write back only a material change."
+            }
+            Self::Plan => {
+                "No todo is ready. Add the next todos, or declare that there is no follow-up."
+            }
+            Self::Replan => {
+                "{todo_id} has taken many turns. Finish it, split it, or state a new approach: {text}"
+            }
+            Self::OpenGate => {
+                "{todo_id} needs the owner's decision on {scope}. Ask for it; do not do the work: {text}"
+            }
+            Self::TryCapability => {
+                "Try the missing capability for real. If it works, run its re-entry command."
+            }
+            Self::SpendPrevious => {
+                "The previous turn was written back. Spend its slot, then ask again."
+            }
+            Self::ClosePrevious => {
+                "The previous turn was never written back. Settle it under its own id or abandon it, then ask again."
+            }
+            Self::AwaitUser => "Show the user what needs them, and wait.",
+            Self::AwaitRepair => {
+                "Do no work. Tell the user that the goal needs repair: {reason}"
+            }
+            Self::WatchedOut => {
+                "Every monitor has expired. Add a todo, or end the goal with `{loopx} refresh-state {who} --no-follow-up`."
+            }
+            Self::Rest => "Nothing to do now.",
+        }
+    }
+
+    pub const fn subject(self) -> Subject {
+        match self {
+            Self::Deliver | Self::Poll | Self::Replan => Subject::SelectedTodo,
+            Self::Observe
+            | Self::Plan
+            | Self::TryCapability
+            | Self::SpendPrevious
+            | Self::ClosePrevious
+            | Self::AwaitUser
+            | Self::AwaitRepair
+            | Self::WatchedOut
+            | Self::Rest => Subject::Nothing,
+            Self::OpenGate => Subject::TodoWithoutGate,
+        }
+    }
+
+    pub const fn next(self) -> &'static [NextStep] {
+        match self {
+            Self::Deliver | Self::Observe => &[NextStep::WriteBack, NextStep::Spend],
+            Self::Poll => &[NextStep::RecordPoll],
+            Self::Plan | Self::Replan => &[NextStep::WriteBackPlan, NextStep::Spend],
+            Self::OpenGate => {
+                &[NextStep::AskOwner, NextStep::WriteBackRepair, NextStep::SpendRepair]
+            }
+            Self::TryCapability
+            | Self::AwaitUser
+            | Self::AwaitRepair
+            | Self::WatchedOut
+            | Self::Rest => &[],
+            Self::SpendPrevious => &[NextStep::SpendPrevious],
+            Self::ClosePrevious => &[NextStep::AbandonPrevious],
+        }
+    }
+}
+
+/// A command that a decision advertises. It is steering, not a whitelist.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum NextStep {
+    WriteBack,
+    WriteBackPlan,
+    Spend,
+    RecordPoll,
+    AskOwner,
+    WriteBackRepair,
+    SpendRepair,
+    SpendPrevious,
+    AbandonPrevious,
+}
+
+support::named!(NextStep);
+
+impl NextStep {
+    pub const ALL: &[Self] = &[
+        Self::WriteBack,
+        Self::WriteBackPlan,
+        Self::Spend,
+        Self::RecordPoll,
+        Self::AskOwner,
+        Self::WriteBackRepair,
+        Self::SpendRepair,
+        Self::SpendPrevious,
+        Self::AbandonPrevious,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::WriteBack => "write_back",
+            Self::WriteBackPlan => "write_back_plan",
+            Self::Spend => "spend",
+            Self::RecordPoll => "record_poll",
+            Self::AskOwner => "ask_owner",
+            Self::WriteBackRepair => "write_back_repair",
+            Self::SpendRepair => "spend_repair",
+            Self::SpendPrevious => "spend_previous",
+            Self::AbandonPrevious => "abandon_previous",
+        }
+    }
+
+    pub const fn command(self) -> &'static str {
+        match self {
+            Self::WriteBack => {
+                "refresh-state {who} {todo} {turn} --classification validated_progress --delivery-batch-scale implementation --delivery-outcome outcome_progress {capabilities}"
+            }
+            Self::WriteBackPlan => {
+                "refresh-state {who} {todo} {turn} --classification replanned --delivery-outcome outcome_progress --vision-summary '<what changed in the plan>' {capabilities}"
+            }
+            Self::Spend => {
+                "quota spend-slot {who} {todo} {turn} --execute {capabilities}"
+            }
+            Self::RecordPoll => {
+                "quota monitor-poll {who} {todo} --result-hash '<what you saw>' --execute {capabilities}"
+            }
+            Self::AskOwner => {
+                "todo add {goal} --role user --task-class user_gate {asks_for}"
+            }
+            Self::WriteBackRepair => {
+                "refresh-state {who} {turn} --classification gate_opened --delivery-outcome outcome_progress --autonomous-replan-recorded"
+            }
+            Self::SpendRepair => "quota spend-slot {who} {turn} --execute",
+            Self::SpendPrevious => "quota spend-slot {who} {previous_turn} --execute",
+            Self::AbandonPrevious => "turn abandon {who} {previous_turn} --execute",
+        }
+    }
+}
+
+/// What the owner reads, and the command that deals with it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Ask {
+    Decide,
+    Unblock,
+    AllowPath,
+    OpenGate,
+    Act,
+}
+
+support::named!(Ask);
+
+impl Ask {
+    pub const ALL: &[Self] = &[
+        Self::Decide,
+        Self::Unblock,
+        Self::AllowPath,
+        Self::OpenGate,
+        Self::Act,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Decide => "decide",
+            Self::Unblock => "unblock",
+            Self::AllowPath => "allow_path",
+            Self::OpenGate => "open_gate",
+            Self::Act => "act",
         }
     }
 
     pub const fn says(self) -> &'static str {
         match self {
-            Self::LostConversation => "the conversation is gone",
-            Self::BadKey => "the provider refused the key, or there is none; {key_help}",
-            Self::BadAccount => {
-                "the account may not use this program; see its standing with the provider, or {key_help}"
-            }
-            Self::AsRoot => {
-                "it refuses --host-access full to root; run as another user, or with --host-access workspace"
-            }
-            Self::UsedUp => "the provider's quota or usage limit is used up",
-            Self::TooFast => "the provider is limiting requests",
-            Self::Full => "the model is at capacity",
-            Self::Overloaded => "the provider is overloaded or failing",
-            Self::OutOfBudget => "the host reached its limit of cost, tokens or steps",
-            Self::NoResult => "the model gave no result that fits the schema",
-            Self::TooLong => "the conversation has outgrown the model's context window",
-            Self::BadRequest => "the provider refused the request; check --model",
-            Self::Unreachable => "the provider could not be reached",
+            Self::Decide | Self::Act => "{text}",
+            Self::Unblock => "Blocked: {text} ({why})",
+            Self::AllowPath => "Needs to write to {path}: {text}",
+            Self::OpenGate => "Needs {key}: {text}",
         }
     }
 
-    pub const fn pattern(self) -> &'static str {
+    pub const fn command(self) -> &'static str {
         match self {
-            Self::LostConversation => "No conversation found|no rollout found",
-            Self::BadKey => {
-                "^(authentication_failed|AUTH|\\w*CREDENTIAL\\w*)\\b|status:? 401\\b|^Missing environment variable|access token could not be refreshed"
+            Self::Decide => "{loopx} approve {todo_id} {goal}",
+            Self::Unblock => "{loopx} todo update {goal} {todo} --status open",
+            Self::AllowPath => "{loopx} configure-goal {goal} {write_scope} --execute",
+            Self::OpenGate => "{loopx} {ask_owner}",
+            Self::Act => "{loopx} todo complete {goal} {todo}",
+        }
+    }
+}
+
+/// What `status` and `doctor` advise. Neither would start a host again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Settling {
+    Resume,
+    Retry,
+    GiveUp,
+}
+
+support::named!(Settling);
+
+impl Settling {
+    pub const ALL: &[Self] = &[Self::Resume, Self::Retry, Self::GiveUp];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Resume => "resume",
+            Self::Retry => "retry",
+            Self::GiveUp => "give_up",
+        }
+    }
+
+    pub const fn advice(self) -> &'static str {
+        match self {
+            Self::Resume | Self::Retry => "finish it",
+            Self::GiveUp => "look at what it left in the workspace, and close it",
+        }
+    }
+
+    pub const fn command(self) -> &'static str {
+        match self {
+            Self::Resume => {
+                "{loopx} turn run-once {who} --resume-turn-key {key} {validator} --execute"
             }
-            Self::BadAccount => {
-                "^(oauth_org_not_allowed|account_on_hold|verification_required|cloud_credential_error|To use Codex with your)\\b|\\b(org_signin_ended|gateway_signin_required)\\b"
+            Self::Retry => {
+                "{loopx} turn run-once {who} --resume-turn-key {key} {validator} --retry-failed-turn --execute"
             }
-            Self::AsRoot => "\\bbypass_root\\b",
-            Self::UsedUp => {
-                "^(billing_error|QUOTA)\\b|status:? 402\\b|^Quota exceeded|hit your (usage limit|spend cap)|reached your specified [\\w ]*usage limits|credit balance is too low|^Your workspace is out of credits"
-            }
-            Self::TooFast => {
-                "^(rate_limit|RATE_LIMIT)\\b|status:? 429\\b|(?i:rate limit (exceeded|reached))"
-            }
-            Self::Full => "at capacity|capacity is unavailable",
-            Self::Overloaded => "^(overloaded|SERVER)\\b|status:? 5\\d\\d\\b|high demand",
-            Self::OutOfBudget => {
-                "\\berror_max_(budget_usd|turns)\\b|^(max-tokens|max_output_tokens)\\b"
-            }
-            Self::NoResult => "\\berror_max_structured_output",
-            Self::TooLong => {
-                "^(CONTEXT_WINDOW_EXCEEDED|Codex ran out of room)\\b|\\bprompt_too_long\\b"
-            }
-            Self::BadRequest => {
-                "status:? 4\\d\\d\\b|^\\{.*\"error\"|^(invalid_request|model_not_found|INVALID_\\w+|UNKNOWN_MODEL)\\b"
-            }
-            Self::Unreachable => {
-                "^(server_error|TRANSPORT|TIMEOUT|STREAM_CLOSED)\\b|stream disconnected|error sending request|^Connection failed"
-            }
+            Self::GiveUp => "{loopx} turn abandon {who} --turn-key {key} --execute",
         }
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum SchedulerAction {
-    RunNow,
-    BackoffUntilReassigned,
-    BackoffUntilMaterialTransition,
-    BackoffWaitingForUser,
-    BackoffUntilStateChange,
-    PreserveCurrentSchedule,
-    StopUntilExplicitResume,
+pub enum StopReason {
+    Terminal,
+    Interrupted,
+    Paused,
+    Blocked,
+    UserActionRequired,
+    Wait,
+    NoProgress,
+    Budget,
 }
 
-support::named!(SchedulerAction);
+support::named!(StopReason);
 
-impl SchedulerAction {
+impl StopReason {
     pub const ALL: &[Self] = &[
-        Self::RunNow,
-        Self::BackoffUntilReassigned,
-        Self::BackoffUntilMaterialTransition,
-        Self::BackoffWaitingForUser,
-        Self::BackoffUntilStateChange,
-        Self::PreserveCurrentSchedule,
-        Self::StopUntilExplicitResume,
+        Self::Terminal,
+        Self::Interrupted,
+        Self::Paused,
+        Self::Blocked,
+        Self::UserActionRequired,
+        Self::Wait,
+        Self::NoProgress,
+        Self::Budget,
     ];
 
     /// Its wire name.
     pub const fn as_str(self) -> &'static str {
         match self {
-            Self::RunNow => "run_now",
-            Self::BackoffUntilReassigned => "backoff_until_reassigned",
-            Self::BackoffUntilMaterialTransition => "backoff_until_material_transition",
-            Self::BackoffWaitingForUser => "backoff_waiting_for_user",
-            Self::BackoffUntilStateChange => "backoff_until_state_change",
-            Self::PreserveCurrentSchedule => "preserve_current_schedule",
-            Self::StopUntilExplicitResume => "stop_until_explicit_resume",
+            Self::Terminal => "terminal",
+            Self::Interrupted => "interrupted",
+            Self::Paused => "paused",
+            Self::Blocked => "blocked",
+            Self::UserActionRequired => "user_action_required",
+            Self::Wait => "wait",
+            Self::NoProgress => "no_progress",
+            Self::Budget => "budget",
         }
     }
 
-    /// The interval between wakes. Each step is proposed once the one before has passed unchanged.
-    pub const fn cadence(self) -> &'static [std::time::Duration] {
+    pub const fn exit_code(self) -> i64 {
         match self {
-            Self::RunNow => const { &[std::time::Duration::from_secs(180)] }
-            Self::BackoffUntilReassigned => {
-                const {
-                    &[
-                        std::time::Duration::from_secs(600),
-                        std::time::Duration::from_secs(1200),
-                        std::time::Duration::from_secs(1800),
-                        std::time::Duration::from_secs(3600),
-                    ]
-                }
-            }
-            Self::BackoffUntilMaterialTransition => {
-                const {
-                    &[
-                        std::time::Duration::from_secs(900),
-                        std::time::Duration::from_secs(1800),
-                        std::time::Duration::from_secs(3600),
-                    ]
-                }
-            }
-            Self::BackoffWaitingForUser | Self::BackoffUntilStateChange => {
-                const {
-                    &[
-                        std::time::Duration::from_secs(1800),
-                        std::time::Duration::from_secs(3600),
-                    ]
-                }
-            }
-            Self::PreserveCurrentSchedule | Self::StopUntilExplicitResume => {
-                const { &[] }
-            }
+            Self::Terminal => 0,
+            Self::Interrupted
+            | Self::Paused
+            | Self::Blocked
+            | Self::UserActionRequired
+            | Self::Wait
+            | Self::NoProgress
+            | Self::Budget => 3,
         }
     }
 
-    /// The host should pause its heartbeat.
-    pub const fn stops(self) -> bool {
+    pub const fn carry_on(self) -> &'static str {
         match self {
-            Self::RunNow
-            | Self::BackoffUntilReassigned
-            | Self::BackoffUntilMaterialTransition
-            | Self::BackoffWaitingForUser
-            | Self::BackoffUntilStateChange
-            | Self::PreserveCurrentSchedule => false,
-            Self::StopUntilExplicitResume => true,
+            Self::Terminal => "",
+            Self::Interrupted
+            | Self::Paused
+            | Self::Blocked
+            | Self::UserActionRequired => "{loopx} run {who} {capabilities}",
+            Self::Wait => "{loopx} run {who} {capabilities} --wait",
+            Self::NoProgress => "{loopx} run {who} {capabilities} --retry",
+            Self::Budget => "{loopx} run {who} {capabilities} {higher_caps}",
         }
     }
 }
 
-/// A proposal is not proof that the host applied it: it is applied, read back, then acknowledged.
+/// What can be wrong with a goal's registry entry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Convergence {
-    Proposed,
-    /// The host already reports the target.
-    ReadBack,
-    Acknowledged,
-    /// The host reports something else, which outranks an old acknowledgement.
-    Drifted,
-    /// This very update failed, and is not asked for again.
-    Failed,
-    StopRequested,
-    /// The host's readback confirms the stop.
-    Stopped,
+pub enum HealthFault {
+    UnsafeId,
+    StateFileEscapes,
+    StateFileShared,
+    StateFileMissing,
+    AdapterMissing,
+    BadSetting,
+    /// Unknown keys are kept, but one that looks like a setting was meant to bind.
+    UnknownSetting,
 }
 
-support::named!(Convergence);
+support::named!(HealthFault);
 
-impl Convergence {
+impl HealthFault {
     pub const ALL: &[Self] = &[
-        Self::Proposed,
-        Self::ReadBack,
-        Self::Acknowledged,
-        Self::Drifted,
-        Self::Failed,
-        Self::StopRequested,
-        Self::Stopped,
+        Self::UnsafeId,
+        Self::StateFileEscapes,
+        Self::StateFileShared,
+        Self::StateFileMissing,
+        Self::AdapterMissing,
+        Self::BadSetting,
+        Self::UnknownSetting,
     ];
 
     /// Its wire name.
     pub const fn as_str(self) -> &'static str {
         match self {
-            Self::Proposed => "proposed",
-            Self::ReadBack => "read_back",
-            Self::Acknowledged => "acknowledged",
-            Self::Drifted => "drifted",
-            Self::Failed => "failed",
-            Self::StopRequested => "stop_requested",
-            Self::Stopped => "stopped",
+            Self::UnsafeId => "unsafe_id",
+            Self::StateFileEscapes => "state_file_escapes",
+            Self::StateFileShared => "state_file_shared",
+            Self::StateFileMissing => "state_file_missing",
+            Self::AdapterMissing => "adapter_missing",
+            Self::BadSetting => "bad_setting",
+            Self::UnknownSetting => "unknown_setting",
         }
     }
 
-    pub const fn apply_needed(self) -> bool {
+    pub const fn mend(self) -> &'static str {
         match self {
-            Self::Proposed | Self::Drifted | Self::StopRequested => true,
-            Self::ReadBack | Self::Acknowledged | Self::Failed | Self::Stopped => false,
-        }
-    }
-
-    pub const fn ack_needed(self) -> bool {
-        match self {
-            Self::Proposed | Self::ReadBack | Self::Drifted => true,
-            Self::Acknowledged | Self::Failed | Self::StopRequested | Self::Stopped => {
-                false
+            Self::UnsafeId => {
+                "give it an id of letters, digits, `.`, `_` and `-` in {registry}"
+            }
+            Self::StateFileEscapes => {
+                "point its state_file inside the project in {registry}"
+            }
+            Self::StateFileShared => "give each goal its own state_file in {registry}",
+            Self::StateFileMissing => {
+                "restore the file, or write a new one with `{command}`"
+            }
+            Self::AdapterMissing => "restore its adapter with `{command}`",
+            Self::BadSetting => "correct it in {registry}",
+            Self::UnknownSetting => {
+                "correct it in {registry}, or remove it with `{command}`"
             }
         }
     }
 
-    /// The host runs at the cadence, so its interval counts towards the next step.
-    pub const fn in_force(self) -> bool {
+    pub const fn command(self) -> &'static str {
         match self {
-            Self::Proposed
-            | Self::ReadBack
-            | Self::Drifted
-            | Self::Failed
-            | Self::StopRequested
-            | Self::Stopped => false,
-            Self::Acknowledged => true,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum CadenceEvent {
-    Look,
-    Ack,
-    Fail,
-    TurnSettled,
-}
-
-support::named!(CadenceEvent);
-
-impl CadenceEvent {
-    pub const ALL: &[Self] = &[Self::Look, Self::Ack, Self::Fail, Self::TurnSettled];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Look => "look",
-            Self::Ack => "ack",
-            Self::Fail => "fail",
-            Self::TurnSettled => "turn_settled",
-        }
-    }
-}
-
-/// What the host says that its schedule is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum HostReadback {
-    Unreported,
-    Matches,
-    Differs,
-}
-
-support::named!(HostReadback);
-
-impl HostReadback {
-    pub const ALL: &[Self] = &[Self::Unreported, Self::Matches, Self::Differs];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Unreported => "not_observed",
-            Self::Matches => "matches_recommended",
-            Self::Differs => "drift_detected",
-        }
-    }
-}
-
-/// What the host is asked to do, while a proposal is not applied.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum HostAction {
-    UpdateCurrentHeartbeatRrule,
-    PauseCurrentHeartbeat,
-}
-
-support::named!(HostAction);
-
-impl HostAction {
-    pub const ALL: &[Self] = &[
-        Self::UpdateCurrentHeartbeatRrule,
-        Self::PauseCurrentHeartbeat,
-    ];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::UpdateCurrentHeartbeatRrule => "update_current_heartbeat_rrule",
-            Self::PauseCurrentHeartbeat => "pause_current_heartbeat",
-        }
-    }
-}
-
-/// Who wakes the agent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum RuntimeProfile {
-    GenericCli,
-    ClaudeCode,
-    OuterController,
-    CodexAppHeartbeat,
-    CodexAppSshGoal,
-    CodexCli,
-    ArkManagedAgentGoal,
-}
-
-support::named!(RuntimeProfile);
-
-impl RuntimeProfile {
-    pub const ALL: &[Self] = &[
-        Self::GenericCli,
-        Self::ClaudeCode,
-        Self::OuterController,
-        Self::CodexAppHeartbeat,
-        Self::CodexAppSshGoal,
-        Self::CodexCli,
-        Self::ArkManagedAgentGoal,
-    ];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::GenericCli => "generic_cli",
-            Self::ClaudeCode => "claude_code",
-            Self::OuterController => "outer_controller",
-            Self::CodexAppHeartbeat => "codex_app_heartbeat",
-            Self::CodexAppSshGoal => "codex_app_ssh_goal",
-            Self::CodexCli => "codex_cli",
-            Self::ArkManagedAgentGoal => "ark_managed_agent_goal",
-        }
-    }
-
-    /// LoopX proposes its recurrence rule.
-    pub const fn heartbeat(self) -> bool {
-        match self {
-            Self::GenericCli
-            | Self::ClaudeCode
-            | Self::OuterController
-            | Self::CodexAppSshGoal
-            | Self::CodexCli
-            | Self::ArkManagedAgentGoal => false,
-            Self::CodexAppHeartbeat => true,
-        }
-    }
-
-    /// A native Goal, which continues by itself.
-    pub const fn goal_host(self) -> bool {
-        match self {
-            Self::GenericCli
-            | Self::ClaudeCode
-            | Self::OuterController
-            | Self::CodexAppHeartbeat => false,
-            Self::CodexAppSshGoal | Self::CodexCli | Self::ArkManagedAgentGoal => true,
+            Self::UnsafeId
+            | Self::StateFileEscapes
+            | Self::StateFileShared
+            | Self::BadSetting => "{loopx} doctor {goal}",
+            Self::StateFileMissing | Self::AdapterMissing => "{loopx} bootstrap {goal}",
+            Self::UnknownSetting => "{loopx} configure-goal {goal} {unset} --execute",
         }
     }
 }
@@ -989,851 +917,6 @@ impl Aspect {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Shell {
-    Bash,
-    Zsh,
-    Fish,
-}
-
-support::named!(Shell);
-
-impl Shell {
-    pub const ALL: &[Self] = &[Self::Bash, Self::Zsh, Self::Fish];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Bash => "bash",
-            Self::Zsh => "zsh",
-            Self::Fish => "fish",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Format {
-    Markdown,
-    Json,
-    Yaml,
-}
-
-support::named!(Format, "text" => Markdown);
-
-impl Format {
-    pub const ALL: &[Self] = &[Self::Markdown, Self::Json, Self::Yaml];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Markdown => "markdown",
-            Self::Json => "json",
-            Self::Yaml => "yaml",
-        }
-    }
-}
-
-/// The processes that the demo starts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum DemoPart {
-    Host,
-    DoomedRun,
-}
-
-support::named!(DemoPart);
-
-impl DemoPart {
-    pub const ALL: &[Self] = &[Self::Host, Self::DoomedRun];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Host => "host",
-            Self::DoomedRun => "doomed_run",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum GoalOperation {
-    Stop,
-    Resume,
-}
-
-support::named!(GoalOperation);
-
-impl GoalOperation {
-    pub const ALL: &[Self] = &[Self::Stop, Self::Resume];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Stop => "stop",
-            Self::Resume => "resume",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum ActorKind {
-    Owner,
-    Controller,
-}
-
-support::named!(ActorKind);
-
-impl ActorKind {
-    pub const ALL: &[Self] = &[Self::Owner, Self::Controller];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Owner => "owner",
-            Self::Controller => "controller",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Notify {
-    Notify,
-    DontNotify,
-}
-
-support::named!(Notify);
-
-impl Notify {
-    pub const ALL: &[Self] = &[Self::Notify, Self::DontNotify];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Notify => "NOTIFY",
-            Self::DontNotify => "DONT_NOTIFY",
-        }
-    }
-}
-
-/// A decision scope is `kind:granularity:key`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum ScopeKind {
-    PrivateRead,
-    WriteScope,
-    Resource,
-    Production,
-    PublicClaim,
-    Direction,
-    Other,
-}
-
-support::named!(ScopeKind);
-
-impl ScopeKind {
-    pub const ALL: &[Self] = &[
-        Self::PrivateRead,
-        Self::WriteScope,
-        Self::Resource,
-        Self::Production,
-        Self::PublicClaim,
-        Self::Direction,
-        Self::Other,
-    ];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::PrivateRead => "private_read",
-            Self::WriteScope => "write_scope",
-            Self::Resource => "resource",
-            Self::Production => "production",
-            Self::PublicClaim => "public_claim",
-            Self::Direction => "direction",
-            Self::Other => "other",
-        }
-    }
-}
-
-/// A gate covers todos that require its kind and key (or any key, for `*`) at its granularity or finer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Granularity {
-    Action,
-    Lane,
-    Goal,
-    Project,
-    Global,
-}
-
-support::named!(Granularity);
-
-impl Granularity {
-    pub const ALL: &[Self] = &[
-        Self::Action,
-        Self::Lane,
-        Self::Goal,
-        Self::Project,
-        Self::Global,
-    ];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Action => "action",
-            Self::Lane => "lane",
-            Self::Goal => "goal",
-            Self::Project => "project",
-            Self::Global => "global",
-        }
-    }
-
-    pub const fn breadth(self) -> i64 {
-        match self {
-            Self::Action => 0,
-            Self::Lane => 1,
-            Self::Goal => 2,
-            Self::Project => 3,
-            Self::Global => 4,
-        }
-    }
-
-    /// An approval also holds for todos that are added later.
-    pub const fn lasting(self) -> bool {
-        match self {
-            Self::Action => false,
-            Self::Lane | Self::Goal | Self::Project | Self::Global => true,
-        }
-    }
-}
-
-/// What a gate holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Reach {
-    Goal,
-    Agent,
-    /// The todos that require its decision scope.
-    Scope,
-    /// One todo, whose host asked.
-    Todo,
-}
-
-support::named!(Reach);
-
-impl Reach {
-    pub const ALL: &[Self] = &[Self::Goal, Self::Agent, Self::Scope, Self::Todo];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Goal => "goal",
-            Self::Agent => "agent",
-            Self::Scope => "scope",
-            Self::Todo => "todo",
-        }
-    }
-
-    pub const fn stops_agents(self) -> bool {
-        match self {
-            Self::Goal | Self::Agent => true,
-            Self::Scope | Self::Todo => false,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum GateOutcome {
-    Approve,
-    Reject,
-    Cancel,
-    /// Words that are neither leave nor its refusal.
-    Answer,
-}
-
-support::named!(GateOutcome);
-
-impl GateOutcome {
-    pub const ALL: &[Self] = &[Self::Approve, Self::Reject, Self::Cancel, Self::Answer];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Approve => "approve",
-            Self::Reject => "reject",
-            Self::Cancel => "cancel",
-            Self::Answer => "answer",
-        }
-    }
-
-    /// The covered todos are released. Otherwise they are blocked.
-    pub const fn releases(self) -> bool {
-        match self {
-            Self::Approve | Self::Answer => true,
-            Self::Reject | Self::Cancel => false,
-        }
-    }
-}
-
-/// An agent sets one of these variables in its shell. A gate that is closed from there was relayed by it, and a validator that is written there is the agent's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum AgentShell {
-    ClaudeCode,
-    Codex,
-    Opencode,
-}
-
-support::named!(AgentShell);
-
-impl AgentShell {
-    pub const ALL: &[Self] = &[Self::ClaudeCode, Self::Codex, Self::Opencode];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::ClaudeCode => "claude-code",
-            Self::Codex => "codex",
-            Self::Opencode => "opencode",
-        }
-    }
-
-    pub const fn variable(self) -> &'static str {
-        match self {
-            Self::ClaudeCode => "CLAUDECODE",
-            Self::Codex => "CODEX_THREAD_ID",
-            Self::Opencode => "OPENCODE",
-        }
-    }
-}
-
-/// What the owner reads, and the command that deals with it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Ask {
-    Decide,
-    Unblock,
-    AllowPath,
-    OpenGate,
-    Act,
-}
-
-support::named!(Ask);
-
-impl Ask {
-    pub const ALL: &[Self] = &[
-        Self::Decide,
-        Self::Unblock,
-        Self::AllowPath,
-        Self::OpenGate,
-        Self::Act,
-    ];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Decide => "decide",
-            Self::Unblock => "unblock",
-            Self::AllowPath => "allow_path",
-            Self::OpenGate => "open_gate",
-            Self::Act => "act",
-        }
-    }
-
-    pub const fn says(self) -> &'static str {
-        match self {
-            Self::Decide | Self::Act => "{text}",
-            Self::Unblock => "Blocked: {text} ({why})",
-            Self::AllowPath => "Needs to write to {path}: {text}",
-            Self::OpenGate => "Needs {key}: {text}",
-        }
-    }
-
-    pub const fn command(self) -> &'static str {
-        match self {
-            Self::Decide => "{loopx} approve {todo_id} {goal}",
-            Self::Unblock => "{loopx} todo update {goal} {todo} --status open",
-            Self::AllowPath => "{loopx} configure-goal {goal} {write_scope} --execute",
-            Self::OpenGate => "{loopx} {ask_owner}",
-            Self::Act => "{loopx} todo complete {goal} {todo}",
-        }
-    }
-}
-
-/// The open gates that concern this agent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Gate {
-    None,
-    /// They cover some todos only.
-    Scoped,
-    /// One stops this agent, or all agents.
-    Total,
-}
-
-support::named!(Gate);
-
-impl Gate {
-    pub const ALL: &[Self] = &[Self::None, Self::Scoped, Self::Total];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::None => "none",
-            Self::Scoped => "scoped",
-            Self::Total => "total",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum WaitingOn {
-    Nothing,
-    ExternalEvidence,
-    UserOrController,
-}
-
-support::named!(WaitingOn);
-
-impl WaitingOn {
-    pub const ALL: &[Self] = &[
-        Self::Nothing,
-        Self::ExternalEvidence,
-        Self::UserOrController,
-    ];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Nothing => "nothing",
-            Self::ExternalEvidence => "external_evidence",
-            Self::UserOrController => "user_or_controller",
-        }
-    }
-}
-
-/// The todo that comes next for this agent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Selected {
-    Nothing,
-    Task,
-    Monitor,
-}
-
-support::named!(Selected);
-
-impl Selected {
-    pub const ALL: &[Self] = &[Self::Nothing, Self::Task, Self::Monitor];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Nothing => "nothing",
-            Self::Task => "task",
-            Self::Monitor => "monitor",
-        }
-    }
-}
-
-/// What the last completion or plan itself said of the goal's future.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Declared {
-    Nothing,
-    ActiveGoal,
-    NoFollowup,
-}
-
-support::named!(Declared);
-
-impl Declared {
-    pub const ALL: &[Self] = &[Self::Nothing, Self::ActiveGoal, Self::NoFollowup];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Nothing => "nothing",
-            Self::ActiveGoal => "active_goal",
-            Self::NoFollowup => "no_followup",
-        }
-    }
-}
-
-/// Where the turn id of a cooperative tick stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Tick {
-    /// No id, a new one, or the one under way.
-    Fresh,
-    /// This id is already settled.
-    Accounted,
-    /// The agent's previous turn has no writeback.
-    Unwritten,
-    /// The agent's previous turn was written back and not spent.
-    Unspent,
-}
-
-support::named!(Tick);
-
-impl Tick {
-    pub const ALL: &[Self] = &[
-        Self::Fresh,
-        Self::Accounted,
-        Self::Unwritten,
-        Self::Unspent,
-    ];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Fresh => "fresh",
-            Self::Accounted => "accounted",
-            Self::Unwritten => "unwritten",
-            Self::Unspent => "unspent",
-        }
-    }
-}
-
-/// What can be wrong with a goal's registry entry.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum HealthFault {
-    UnsafeId,
-    StateFileEscapes,
-    StateFileShared,
-    StateFileMissing,
-    AdapterMissing,
-    BadSetting,
-    /// Unknown keys are kept, but one that looks like a setting was meant to bind.
-    UnknownSetting,
-}
-
-support::named!(HealthFault);
-
-impl HealthFault {
-    pub const ALL: &[Self] = &[
-        Self::UnsafeId,
-        Self::StateFileEscapes,
-        Self::StateFileShared,
-        Self::StateFileMissing,
-        Self::AdapterMissing,
-        Self::BadSetting,
-        Self::UnknownSetting,
-    ];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::UnsafeId => "unsafe_id",
-            Self::StateFileEscapes => "state_file_escapes",
-            Self::StateFileShared => "state_file_shared",
-            Self::StateFileMissing => "state_file_missing",
-            Self::AdapterMissing => "adapter_missing",
-            Self::BadSetting => "bad_setting",
-            Self::UnknownSetting => "unknown_setting",
-        }
-    }
-
-    pub const fn mend(self) -> &'static str {
-        match self {
-            Self::UnsafeId => {
-                "give it an id of letters, digits, `.`, `_` and `-` in {registry}"
-            }
-            Self::StateFileEscapes => {
-                "point its state_file inside the project in {registry}"
-            }
-            Self::StateFileShared => "give each goal its own state_file in {registry}",
-            Self::StateFileMissing => {
-                "restore the file, or write a new one with `{command}`"
-            }
-            Self::AdapterMissing => "restore its adapter with `{command}`",
-            Self::BadSetting => "correct it in {registry}",
-            Self::UnknownSetting => {
-                "correct it in {registry}, or remove it with `{command}`"
-            }
-        }
-    }
-
-    pub const fn command(self) -> &'static str {
-        match self {
-            Self::UnsafeId
-            | Self::StateFileEscapes
-            | Self::StateFileShared
-            | Self::BadSetting => "{loopx} doctor {goal}",
-            Self::StateFileMissing | Self::AdapterMissing => "{loopx} bootstrap {goal}",
-            Self::UnknownSetting => "{loopx} configure-goal {goal} {unset} --execute",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum ExecutionMode {
-    IsolatedHeadless,
-    InteractiveVisible,
-}
-
-support::named!(ExecutionMode);
-
-impl ExecutionMode {
-    pub const ALL: &[Self] = &[Self::IsolatedHeadless, Self::InteractiveVisible];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::IsolatedHeadless => "isolated-headless",
-            Self::InteractiveVisible => "interactive-visible",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum IterationContext {
-    Resume,
-    Fresh,
-}
-
-support::named!(IterationContext);
-
-impl IterationContext {
-    pub const ALL: &[Self] = &[Self::Resume, Self::Fresh];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Resume => "resume",
-            Self::Fresh => "fresh",
-        }
-    }
-}
-
-/// What one conversation with a host spans.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum SessionScope {
-    Todo,
-    Agent,
-}
-
-support::named!(SessionScope);
-
-impl SessionScope {
-    pub const ALL: &[Self] = &[Self::Todo, Self::Agent];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Todo => "todo",
-            Self::Agent => "agent",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Host {
-    /// Any program that reads a request and prints a result.
-    GenericCli,
-    ClaudeCode,
-    CodexCli,
-    Dsh,
-}
-
-support::named!(Host);
-
-impl Host {
-    pub const ALL: &[Self] = &[
-        Self::GenericCli,
-        Self::ClaudeCode,
-        Self::CodexCli,
-        Self::Dsh,
-    ];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::GenericCli => "generic-cli",
-            Self::ClaudeCode => "claude-code",
-            Self::CodexCli => "codex-cli",
-            Self::Dsh => "dsh",
-        }
-    }
-
-    pub const fn can_be_visible(self) -> bool {
-        match self {
-            Self::GenericCli | Self::Dsh => false,
-            Self::ClaudeCode | Self::CodexCli => true,
-        }
-    }
-
-    pub const fn planned_as(self) -> ExecutionMode {
-        match self {
-            Self::GenericCli | Self::Dsh => ExecutionMode::IsolatedHeadless,
-            Self::ClaudeCode | Self::CodexCli => ExecutionMode::InteractiveVisible,
-        }
-    }
-
-    pub const fn has_agent_sessions(self) -> bool {
-        match self {
-            Self::GenericCli | Self::ClaudeCode | Self::Dsh => false,
-            Self::CodexCli => true,
-        }
-    }
-
-    pub const fn reports_cost(self) -> bool {
-        match self {
-            Self::GenericCli | Self::ClaudeCode => true,
-            Self::CodexCli | Self::Dsh => false,
-        }
-    }
-}
-
-/// What `loopx run` makes of a host failure.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Setback {
-    /// It counts as an idle turn.
-    Idle,
-    /// The provider is limiting or out of reach; the loop backs off.
-    Limited,
-    /// Only the owner can mend it.
-    Fatal,
-}
-
-support::named!(Setback);
-
-impl Setback {
-    pub const ALL: &[Self] = &[Self::Idle, Self::Limited, Self::Fatal];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Idle => "idle",
-            Self::Limited => "limited",
-            Self::Fatal => "fatal",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum HostFailure {
-    Unknown,
-    ExecutorTimeout,
-    TransportLost,
-    ProviderCapacity,
-    ProviderOverloaded,
-    RateLimited,
-    AuthFailed,
-    ContractRejected,
-    QuotaExhausted,
-    SessionMissing,
-    OutputBudgetExhausted,
-}
-
-support::named!(HostFailure);
-
-impl HostFailure {
-    pub const ALL: &[Self] = &[
-        Self::Unknown,
-        Self::ExecutorTimeout,
-        Self::TransportLost,
-        Self::ProviderCapacity,
-        Self::ProviderOverloaded,
-        Self::RateLimited,
-        Self::AuthFailed,
-        Self::ContractRejected,
-        Self::QuotaExhausted,
-        Self::SessionMissing,
-        Self::OutputBudgetExhausted,
-    ];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Unknown => "unknown",
-            Self::ExecutorTimeout => "executor_timeout",
-            Self::TransportLost => "transport_lost",
-            Self::ProviderCapacity => "provider_capacity",
-            Self::ProviderOverloaded => "provider_overloaded",
-            Self::RateLimited => "rate_limited",
-            Self::AuthFailed => "auth_failed",
-            Self::ContractRejected => "contract_rejected",
-            Self::QuotaExhausted => "quota_exhausted",
-            Self::SessionMissing => "session_missing",
-            Self::OutputBudgetExhausted => "output_budget_exhausted",
-        }
-    }
-
-    pub const fn retryable(self) -> bool {
-        match self {
-            Self::Unknown
-            | Self::AuthFailed
-            | Self::ContractRejected
-            | Self::QuotaExhausted
-            | Self::SessionMissing
-            | Self::OutputBudgetExhausted => false,
-            Self::ExecutorTimeout
-            | Self::TransportLost
-            | Self::ProviderCapacity
-            | Self::ProviderOverloaded
-            | Self::RateLimited => true,
-        }
-    }
-
-    pub const fn max_attempts(self) -> i64 {
-        match self {
-            Self::Unknown
-            | Self::AuthFailed
-            | Self::ContractRejected
-            | Self::QuotaExhausted
-            | Self::SessionMissing
-            | Self::OutputBudgetExhausted => 0,
-            Self::ExecutorTimeout => 2,
-            Self::TransportLost
-            | Self::ProviderCapacity
-            | Self::ProviderOverloaded
-            | Self::RateLimited => 3,
-        }
-    }
-
-    /// The first backoff. In a single turn it is advice: nothing sleeps.
-    pub const fn backoff(self) -> std::time::Duration {
-        match self {
-            Self::Unknown
-            | Self::AuthFailed
-            | Self::ContractRejected
-            | Self::SessionMissing
-            | Self::OutputBudgetExhausted => std::time::Duration::from_secs(0),
-            Self::ExecutorTimeout => std::time::Duration::from_secs(5),
-            Self::TransportLost => std::time::Duration::from_secs(10),
-            Self::ProviderCapacity | Self::ProviderOverloaded => {
-                std::time::Duration::from_secs(30)
-            }
-            Self::RateLimited => std::time::Duration::from_secs(60),
-            Self::QuotaExhausted => std::time::Duration::from_secs(300),
-        }
-    }
-
-    /// `--retry-failed-turn` may start the host again.
-    pub const fn on_request(self) -> bool {
-        match self {
-            Self::Unknown
-            | Self::ExecutorTimeout
-            | Self::TransportLost
-            | Self::ProviderCapacity
-            | Self::ProviderOverloaded
-            | Self::RateLimited
-            | Self::AuthFailed
-            | Self::ContractRejected
-            | Self::QuotaExhausted
-            | Self::SessionMissing => true,
-            Self::OutputBudgetExhausted => false,
-        }
-    }
-
-    pub const fn setback(self) -> Setback {
-        match self {
-            Self::Unknown
-            | Self::ExecutorTimeout
-            | Self::ContractRejected
-            | Self::SessionMissing
-            | Self::OutputBudgetExhausted => Setback::Idle,
-            Self::TransportLost
-            | Self::ProviderCapacity
-            | Self::ProviderOverloaded
-            | Self::RateLimited
-            | Self::QuotaExhausted => Setback::Limited,
-            Self::AuthFailed => Setback::Fatal,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum AdmissionState {
     EvidenceRequired,
     VerificationRequired,
@@ -2019,6 +1102,29 @@ impl Candidacy {
         }
     }
 
+    pub const fn next_action(self) -> &'static str {
+        match self {
+            Self::NoEvidence => "Run this command again with --fetch-candidate-evidence.",
+            Self::PullRequest => {
+                "This is a pull request, so start no new fix. Continue with it, or run this command with the --url of its issue."
+            }
+            Self::ClosedOrDeclined => {
+                "Write no todo for this issue: it is closed, or was resolved as skip."
+            }
+            Self::CommentWanted => {
+                "Start no fix. Ask the user before any comment is posted."
+            }
+            Self::AlreadyFixed => "Write no todo for this issue: its fix is merged.",
+            Self::CommentUnread | Self::PullsUnverified => {
+                "Write the successors. As you finish them, fill in resolution_template, add your earlier rows, and run this command again with it as --candidate-resolution-json."
+            }
+            Self::FixUnderWay => "Start no new fix. Continue with existing_pr_refs.",
+            Self::Unclaimed => {
+                "Try to reproduce the fault and judge its scope, then run feasibility_command_template."
+            }
+        }
+    }
+
     pub const fn route(self) -> CandidateRoute {
         match self {
             Self::NoEvidence | Self::CommentUnread | Self::PullsUnverified => {
@@ -2043,29 +1149,6 @@ impl Candidacy {
             Self::CommentUnread => &[Verification::ReadComment],
             Self::PullsUnverified => {
                 &[Verification::VerifyPull, Verification::ResolveClosed]
-            }
-        }
-    }
-
-    pub const fn next_action(self) -> &'static str {
-        match self {
-            Self::NoEvidence => "Run this command again with --fetch-candidate-evidence.",
-            Self::PullRequest => {
-                "This is a pull request, so start no new fix. Continue with it, or run this command with the --url of its issue."
-            }
-            Self::ClosedOrDeclined => {
-                "Write no todo for this issue: it is closed, or was resolved as skip."
-            }
-            Self::CommentWanted => {
-                "Start no fix. Ask the user before any comment is posted."
-            }
-            Self::AlreadyFixed => "Write no todo for this issue: its fix is merged.",
-            Self::CommentUnread | Self::PullsUnverified => {
-                "Write the successors. As you finish them, fill in resolution_template, add your earlier rows, and run this command again with it as --candidate-resolution-json."
-            }
-            Self::FixUnderWay => "Start no new fix. Continue with existing_pr_refs.",
-            Self::Unclaimed => {
-                "Try to reproduce the fault and judge its scope, then run feasibility_command_template."
             }
         }
     }
@@ -2348,1687 +1431,6 @@ impl ReviewBlocker {
             Self::ValidationLabelMissing => "validation_label_missing",
             Self::ValidationNotRun => "validation_not_run",
             Self::ExternalPrCreationNotApproved => "external_pr_creation_not_approved",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum StopReason {
-    Terminal,
-    Interrupted,
-    Paused,
-    Blocked,
-    UserActionRequired,
-    Wait,
-    NoProgress,
-    Budget,
-}
-
-support::named!(StopReason);
-
-impl StopReason {
-    pub const ALL: &[Self] = &[
-        Self::Terminal,
-        Self::Interrupted,
-        Self::Paused,
-        Self::Blocked,
-        Self::UserActionRequired,
-        Self::Wait,
-        Self::NoProgress,
-        Self::Budget,
-    ];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Terminal => "terminal",
-            Self::Interrupted => "interrupted",
-            Self::Paused => "paused",
-            Self::Blocked => "blocked",
-            Self::UserActionRequired => "user_action_required",
-            Self::Wait => "wait",
-            Self::NoProgress => "no_progress",
-            Self::Budget => "budget",
-        }
-    }
-
-    pub const fn exit_code(self) -> i64 {
-        match self {
-            Self::Terminal => 0,
-            Self::Interrupted
-            | Self::Paused
-            | Self::Blocked
-            | Self::UserActionRequired
-            | Self::Wait
-            | Self::NoProgress
-            | Self::Budget => 3,
-        }
-    }
-
-    pub const fn carry_on(self) -> &'static str {
-        match self {
-            Self::Terminal => "",
-            Self::Interrupted
-            | Self::Paused
-            | Self::Blocked
-            | Self::UserActionRequired => "{loopx} run {who} {capabilities}",
-            Self::Wait => "{loopx} run {who} {capabilities} --wait",
-            Self::NoProgress => "{loopx} run {who} {capabilities} --retry",
-            Self::Budget => "{loopx} run {who} {capabilities} {higher_caps}",
-        }
-    }
-}
-
-/// Who knows when a stopped loop is worth starting again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Wakes {
-    Never,
-    ByGoal,
-    ByBackoff,
-}
-
-support::named!(Wakes);
-
-impl Wakes {
-    pub const ALL: &[Self] = &[Self::Never, Self::ByGoal, Self::ByBackoff];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Never => "never",
-            Self::ByGoal => "by_goal",
-            Self::ByBackoff => "by_backoff",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum StopCause {
-    Signal,
-    Stopped,
-    NoCompute,
-    Unhealthy,
-    Unusable,
-    NoCapability,
-    Ended,
-    Question,
-    Focus,
-    NotYet,
-    Stalled,
-    Capped,
-    OutOfTurns,
-    Inadmissible,
-    ProviderDown,
-    Resting,
-    /// Nothing stops the loop, so its columns are never read.
-    Clear,
-}
-
-support::named!(StopCause);
-
-impl StopCause {
-    pub const ALL: &[Self] = &[
-        Self::Signal,
-        Self::Stopped,
-        Self::NoCompute,
-        Self::Unhealthy,
-        Self::Unusable,
-        Self::NoCapability,
-        Self::Ended,
-        Self::Question,
-        Self::Focus,
-        Self::NotYet,
-        Self::Stalled,
-        Self::Capped,
-        Self::OutOfTurns,
-        Self::Inadmissible,
-        Self::ProviderDown,
-        Self::Resting,
-        Self::Clear,
-    ];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Signal => "signal",
-            Self::Stopped => "stopped",
-            Self::NoCompute => "no_compute",
-            Self::Unhealthy => "unhealthy",
-            Self::Unusable => "unusable",
-            Self::NoCapability => "no_capability",
-            Self::Ended => "ended",
-            Self::Question => "question",
-            Self::Focus => "focus",
-            Self::NotYet => "not_yet",
-            Self::Stalled => "stalled",
-            Self::Capped => "capped",
-            Self::OutOfTurns => "out_of_turns",
-            Self::Inadmissible => "inadmissible",
-            Self::ProviderDown => "provider_down",
-            Self::Resting => "resting",
-            Self::Clear => "clear",
-        }
-    }
-
-    pub const fn reason(self) -> StopReason {
-        match self {
-            Self::Signal => StopReason::Interrupted,
-            Self::Stopped | Self::NoCompute => StopReason::Paused,
-            Self::Unhealthy
-            | Self::Unusable
-            | Self::NoCapability
-            | Self::Inadmissible => StopReason::Blocked,
-            Self::Ended => StopReason::Terminal,
-            Self::Question => StopReason::UserActionRequired,
-            Self::Focus
-            | Self::NotYet
-            | Self::ProviderDown
-            | Self::Resting
-            | Self::Clear => StopReason::Wait,
-            Self::Stalled => StopReason::NoProgress,
-            Self::Capped | Self::OutOfTurns => StopReason::Budget,
-        }
-    }
-
-    pub const fn wakes(self) -> Wakes {
-        match self {
-            Self::Signal
-            | Self::Stopped
-            | Self::NoCompute
-            | Self::Unhealthy
-            | Self::Unusable
-            | Self::NoCapability
-            | Self::Ended
-            | Self::Question
-            | Self::Focus
-            | Self::Stalled
-            | Self::Capped
-            | Self::OutOfTurns
-            | Self::Inadmissible
-            | Self::Clear => Wakes::Never,
-            Self::NotYet => Wakes::ByGoal,
-            Self::ProviderDown | Self::Resting => Wakes::ByBackoff,
-        }
-    }
-
-    pub const fn says(self) -> &'static str {
-        match self {
-            Self::Signal => "a signal ended the loop and its host",
-            Self::Stopped => {
-                "the owner stopped the goal; `{loopx} resume {goal}` resumes it"
-            }
-            Self::NoCompute => {
-                "the goal has no compute; `{loopx} configure-goal {goal} --quota-compute 1 --execute` gives it some"
-            }
-            Self::Unhealthy | Self::Question | Self::NotYet => "{reason}",
-            Self::Unusable => "{problem}",
-            Self::NoCapability => {
-                "the work needs a capability; if the host has it, run again with {missing}"
-            }
-            Self::Ended => "the goal has ended",
-            Self::Focus => "{reason}; `{loopx} refresh-state {who}` lifts it",
-            Self::Stalled => {
-                "several turns in a row made no progress; in the last, {idle_cause}; `{loopx} logs {goal}` shows what its host printed"
-            }
-            Self::Capped | Self::Inadmissible => "{admission}",
-            Self::OutOfTurns => "this run has used its --max-turns",
-            Self::ProviderDown => {
-                "the provider is limiting or out of reach for longer than the loop waits"
-            }
-            Self::Resting => "the host has to wait, and there is no other work",
-            Self::Clear => "",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Provider {
-    Available,
-    Limiting,
-    /// It has been limiting, or will be, for longer than the loop waits.
-    OutlastsPatience,
-}
-
-support::named!(Provider);
-
-impl Provider {
-    pub const ALL: &[Self] = &[Self::Available, Self::Limiting, Self::OutlastsPatience];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Available => "available",
-            Self::Limiting => "limiting",
-            Self::OutlastsPatience => "outlasts_patience",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum LoopStep {
-    Stop,
-    Audit,
-    TryChecks,
-    Sleep,
-    BackOff,
-    TakeTurn,
-}
-
-support::named!(LoopStep);
-
-impl LoopStep {
-    pub const ALL: &[Self] = &[
-        Self::Stop,
-        Self::Audit,
-        Self::TryChecks,
-        Self::Sleep,
-        Self::BackOff,
-        Self::TakeTurn,
-    ];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Stop => "stop",
-            Self::Audit => "audit",
-            Self::TryChecks => "try_checks",
-            Self::Sleep => "sleep",
-            Self::BackOff => "back_off",
-            Self::TakeTurn => "take_turn",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum EffectiveAction {
-    NormalRun,
-    OperatorGateNotify,
-    MonitorDue,
-    MonitorQuietSkip,
-    ExternalEvidenceObserve,
-    AgentScopeWait,
-    AutonomousReplanRequired,
-    OutcomeFloorRecovery,
-    TodoDecisionScopeProjectionRepair,
-    CapabilityBridgeRepair,
-    BlockedWait,
-    ThrottledSkip,
-    QuotaSkip,
-    TerminalNoFollowup,
-    HeartbeatSettledSkip,
-    UnsettledHostTurnRecovery,
-}
-
-support::named!(EffectiveAction);
-
-impl EffectiveAction {
-    pub const ALL: &[Self] = &[
-        Self::NormalRun,
-        Self::OperatorGateNotify,
-        Self::MonitorDue,
-        Self::MonitorQuietSkip,
-        Self::ExternalEvidenceObserve,
-        Self::AgentScopeWait,
-        Self::AutonomousReplanRequired,
-        Self::OutcomeFloorRecovery,
-        Self::TodoDecisionScopeProjectionRepair,
-        Self::CapabilityBridgeRepair,
-        Self::BlockedWait,
-        Self::ThrottledSkip,
-        Self::QuotaSkip,
-        Self::TerminalNoFollowup,
-        Self::HeartbeatSettledSkip,
-        Self::UnsettledHostTurnRecovery,
-    ];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::NormalRun => "normal_run",
-            Self::OperatorGateNotify => "operator_gate_notify",
-            Self::MonitorDue => "monitor_due",
-            Self::MonitorQuietSkip => "monitor_quiet_skip",
-            Self::ExternalEvidenceObserve => "external_evidence_observe",
-            Self::AgentScopeWait => "agent_scope_wait",
-            Self::AutonomousReplanRequired => "autonomous_replan_required",
-            Self::OutcomeFloorRecovery => "outcome_floor_recovery",
-            Self::TodoDecisionScopeProjectionRepair => {
-                "todo_decision_scope_projection_repair"
-            }
-            Self::CapabilityBridgeRepair => "capability_bridge_repair",
-            Self::BlockedWait => "blocked_wait",
-            Self::ThrottledSkip => "throttled_skip",
-            Self::QuotaSkip => "quota_skip",
-            Self::TerminalNoFollowup => "terminal_no_followup",
-            Self::HeartbeatSettledSkip => "heartbeat_settled_skip",
-            Self::UnsettledHostTurnRecovery => "unsettled_host_turn_recovery",
-        }
-    }
-}
-
-/// A mode is a contract over three channels, which can all be true at once.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Mode {
-    BoundedDelivery,
-    BoundedDeliveryWithUserNotice,
-    ScopedUserGateFallback,
-    OutcomeFloorRecovery,
-    AutonomousReplan,
-    ControlPlaneSelfRepair,
-    ExternalEvidenceObservation,
-    CapabilityBridgeRepair,
-    UnsettledHostTurnRecovery,
-    UserGate,
-    UserActionRequired,
-    MonitorQuietSkip,
-    AgentScopeWait,
-    BlockedWait,
-    QuotaThrottled,
-    BlockedHealth,
-    HeartbeatSettledSkip,
-    TerminalNoFollowup,
-    Skip,
-}
-
-support::named!(Mode);
-
-impl Mode {
-    pub const ALL: &[Self] = &[
-        Self::BoundedDelivery,
-        Self::BoundedDeliveryWithUserNotice,
-        Self::ScopedUserGateFallback,
-        Self::OutcomeFloorRecovery,
-        Self::AutonomousReplan,
-        Self::ControlPlaneSelfRepair,
-        Self::ExternalEvidenceObservation,
-        Self::CapabilityBridgeRepair,
-        Self::UnsettledHostTurnRecovery,
-        Self::UserGate,
-        Self::UserActionRequired,
-        Self::MonitorQuietSkip,
-        Self::AgentScopeWait,
-        Self::BlockedWait,
-        Self::QuotaThrottled,
-        Self::BlockedHealth,
-        Self::HeartbeatSettledSkip,
-        Self::TerminalNoFollowup,
-        Self::Skip,
-    ];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::BoundedDelivery => "bounded_delivery",
-            Self::BoundedDeliveryWithUserNotice => "bounded_delivery_with_user_notice",
-            Self::ScopedUserGateFallback => "scoped_user_gate_fallback",
-            Self::OutcomeFloorRecovery => "outcome_floor_recovery",
-            Self::AutonomousReplan => "autonomous_replan",
-            Self::ControlPlaneSelfRepair => "control_plane_self_repair",
-            Self::ExternalEvidenceObservation => "external_evidence_observation",
-            Self::CapabilityBridgeRepair => "capability_bridge_repair",
-            Self::UnsettledHostTurnRecovery => "unsettled_host_turn_recovery",
-            Self::UserGate => "user_gate",
-            Self::UserActionRequired => "user_action_required",
-            Self::MonitorQuietSkip => "monitor_quiet_skip",
-            Self::AgentScopeWait => "agent_scope_wait",
-            Self::BlockedWait => "blocked_wait",
-            Self::QuotaThrottled => "quota_throttled",
-            Self::BlockedHealth => "blocked_health",
-            Self::HeartbeatSettledSkip => "heartbeat_settled_skip",
-            Self::TerminalNoFollowup => "terminal_no_followup",
-            Self::Skip => "skip",
-        }
-    }
-
-    /// User channel: a person must act.
-    pub const fn asks_user(self) -> bool {
-        match self {
-            Self::BoundedDelivery
-            | Self::OutcomeFloorRecovery
-            | Self::AutonomousReplan
-            | Self::ControlPlaneSelfRepair
-            | Self::ExternalEvidenceObservation
-            | Self::CapabilityBridgeRepair
-            | Self::UnsettledHostTurnRecovery
-            | Self::MonitorQuietSkip
-            | Self::AgentScopeWait
-            | Self::BlockedWait
-            | Self::QuotaThrottled
-            | Self::BlockedHealth
-            | Self::HeartbeatSettledSkip
-            | Self::TerminalNoFollowup
-            | Self::Skip => false,
-            Self::BoundedDeliveryWithUserNotice
-            | Self::ScopedUserGateFallback
-            | Self::UserGate
-            | Self::UserActionRequired => true,
-        }
-    }
-
-    /// Agent channel: the agent must attempt the primary action.
-    pub const fn must_attempt(self) -> bool {
-        match self {
-            Self::BoundedDelivery
-            | Self::BoundedDeliveryWithUserNotice
-            | Self::ScopedUserGateFallback
-            | Self::OutcomeFloorRecovery
-            | Self::AutonomousReplan
-            | Self::ControlPlaneSelfRepair
-            | Self::ExternalEvidenceObservation
-            | Self::CapabilityBridgeRepair
-            | Self::UnsettledHostTurnRecovery => true,
-            Self::UserGate
-            | Self::UserActionRequired
-            | Self::MonitorQuietSkip
-            | Self::AgentScopeWait
-            | Self::BlockedWait
-            | Self::QuotaThrottled
-            | Self::BlockedHealth
-            | Self::HeartbeatSettledSkip
-            | Self::TerminalNoFollowup
-            | Self::Skip => false,
-        }
-    }
-
-    /// Agent channel: it may change the workspace.
-    pub const fn delivery_allowed(self) -> bool {
-        match self {
-            Self::BoundedDelivery
-            | Self::BoundedDeliveryWithUserNotice
-            | Self::ScopedUserGateFallback
-            | Self::OutcomeFloorRecovery
-            | Self::AutonomousReplan
-            | Self::ControlPlaneSelfRepair => true,
-            Self::ExternalEvidenceObservation
-            | Self::CapabilityBridgeRepair
-            | Self::UnsettledHostTurnRecovery
-            | Self::UserGate
-            | Self::UserActionRequired
-            | Self::MonitorQuietSkip
-            | Self::AgentScopeWait
-            | Self::BlockedWait
-            | Self::QuotaThrottled
-            | Self::BlockedHealth
-            | Self::HeartbeatSettledSkip
-            | Self::TerminalNoFollowup
-            | Self::Skip => false,
-        }
-    }
-
-    /// Agent channel: it may do nothing and say nothing.
-    pub const fn quiet_noop_allowed(self) -> bool {
-        match self {
-            Self::BoundedDelivery
-            | Self::BoundedDeliveryWithUserNotice
-            | Self::ScopedUserGateFallback
-            | Self::OutcomeFloorRecovery
-            | Self::AutonomousReplan
-            | Self::ControlPlaneSelfRepair
-            | Self::ExternalEvidenceObservation
-            | Self::CapabilityBridgeRepair
-            | Self::UnsettledHostTurnRecovery
-            | Self::UserGate
-            | Self::UserActionRequired
-            | Self::HeartbeatSettledSkip => false,
-            Self::MonitorQuietSkip
-            | Self::AgentScopeWait
-            | Self::BlockedWait
-            | Self::QuotaThrottled
-            | Self::BlockedHealth
-            | Self::TerminalNoFollowup
-            | Self::Skip => true,
-        }
-    }
-
-    /// CLI channel: a validated writeback earns one spend.
-    pub const fn may_spend(self) -> bool {
-        match self {
-            Self::BoundedDelivery
-            | Self::BoundedDeliveryWithUserNotice
-            | Self::ScopedUserGateFallback
-            | Self::OutcomeFloorRecovery
-            | Self::AutonomousReplan
-            | Self::ControlPlaneSelfRepair
-            | Self::ExternalEvidenceObservation => true,
-            Self::CapabilityBridgeRepair
-            | Self::UnsettledHostTurnRecovery
-            | Self::UserGate
-            | Self::UserActionRequired
-            | Self::MonitorQuietSkip
-            | Self::AgentScopeWait
-            | Self::BlockedWait
-            | Self::QuotaThrottled
-            | Self::BlockedHealth
-            | Self::HeartbeatSettledSkip
-            | Self::TerminalNoFollowup
-            | Self::Skip => false,
-        }
-    }
-
-    pub const fn action(self) -> EffectiveAction {
-        match self {
-            Self::BoundedDelivery | Self::BoundedDeliveryWithUserNotice => {
-                EffectiveAction::NormalRun
-            }
-            Self::ScopedUserGateFallback | Self::UserGate => {
-                EffectiveAction::OperatorGateNotify
-            }
-            Self::OutcomeFloorRecovery => EffectiveAction::OutcomeFloorRecovery,
-            Self::AutonomousReplan => EffectiveAction::AutonomousReplanRequired,
-            Self::ControlPlaneSelfRepair => {
-                EffectiveAction::TodoDecisionScopeProjectionRepair
-            }
-            Self::ExternalEvidenceObservation => EffectiveAction::ExternalEvidenceObserve,
-            Self::CapabilityBridgeRepair => EffectiveAction::CapabilityBridgeRepair,
-            Self::UnsettledHostTurnRecovery => EffectiveAction::UnsettledHostTurnRecovery,
-            Self::UserActionRequired | Self::BlockedHealth | Self::Skip => {
-                EffectiveAction::QuotaSkip
-            }
-            Self::MonitorQuietSkip => EffectiveAction::MonitorQuietSkip,
-            Self::AgentScopeWait => EffectiveAction::AgentScopeWait,
-            Self::BlockedWait => EffectiveAction::BlockedWait,
-            Self::QuotaThrottled => EffectiveAction::ThrottledSkip,
-            Self::HeartbeatSettledSkip => EffectiveAction::HeartbeatSettledSkip,
-            Self::TerminalNoFollowup => EffectiveAction::TerminalNoFollowup,
-        }
-    }
-
-    pub const fn wake(self) -> SchedulerAction {
-        match self {
-            Self::BoundedDelivery
-            | Self::BoundedDeliveryWithUserNotice
-            | Self::ScopedUserGateFallback
-            | Self::OutcomeFloorRecovery
-            | Self::AutonomousReplan
-            | Self::ControlPlaneSelfRepair
-            | Self::ExternalEvidenceObservation
-            | Self::CapabilityBridgeRepair
-            | Self::UnsettledHostTurnRecovery => SchedulerAction::RunNow,
-            Self::UserGate | Self::UserActionRequired => {
-                SchedulerAction::BackoffWaitingForUser
-            }
-            Self::MonitorQuietSkip => SchedulerAction::BackoffUntilMaterialTransition,
-            Self::AgentScopeWait => SchedulerAction::BackoffUntilReassigned,
-            Self::BlockedWait | Self::QuotaThrottled | Self::BlockedHealth => {
-                SchedulerAction::BackoffUntilStateChange
-            }
-            Self::HeartbeatSettledSkip => SchedulerAction::PreserveCurrentSchedule,
-            Self::TerminalNoFollowup | Self::Skip => {
-                SchedulerAction::StopUntilExplicitResume
-            }
-        }
-    }
-
-    pub const fn reason(self) -> &'static str {
-        match self {
-            Self::BoundedDelivery => "a todo is ready",
-            Self::BoundedDeliveryWithUserNotice => {
-                "a todo is ready, and a more urgent one needs the owner"
-            }
-            Self::ScopedUserGateFallback => {
-                "a gate is open, and a todo that it does not cover is ready"
-            }
-            Self::OutcomeFloorRecovery => {
-                "the last writebacks had no real outcome; deliver one, or write a blocker"
-            }
-            Self::AutonomousReplan => "the plan needs a todo, a vision or an end",
-            Self::ControlPlaneSelfRepair => {
-                "a todo needs a decision that no gate asks for"
-            }
-            Self::ExternalEvidenceObservation => "outside evidence is due to be read",
-            Self::CapabilityBridgeRepair => {
-                "the work needs a capability that this call did not declare"
-            }
-            Self::UnsettledHostTurnRecovery => "the previous turn is not settled",
-            Self::UserGate => "the owner has a question to answer",
-            Self::UserActionRequired => "all that is left needs something from the owner",
-            Self::MonitorQuietSkip => "no monitor is due",
-            Self::AgentScopeWait => {
-                "the work that is left is deferred, or another agent's"
-            }
-            Self::BlockedWait => "a focus wait holds until the next writeback",
-            Self::QuotaThrottled => "no slot is free in the window",
-            Self::BlockedHealth => "the registry or the state file needs repair",
-            Self::HeartbeatSettledSkip => "this turn id is already settled",
-            Self::TerminalNoFollowup => "the goal has ended; a new todo reopens it",
-            Self::Skip => "the goal is paused",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Party {
-    Agent,
-    UserOrController,
-    ExternalEvidence,
-    Nobody,
-}
-
-support::named!(Party);
-
-impl Party {
-    pub const ALL: &[Self] = &[
-        Self::Agent,
-        Self::UserOrController,
-        Self::ExternalEvidence,
-        Self::Nobody,
-    ];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Agent => "agent",
-            Self::UserOrController => "user_or_controller",
-            Self::ExternalEvidence => "external_evidence",
-            Self::Nobody => "nobody",
-        }
-    }
-}
-
-/// Which todo a decision names: only one that the agent should act on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Subject {
-    Nothing,
-    SelectedTodo,
-    TodoWithoutGate,
-}
-
-support::named!(Subject);
-
-impl Subject {
-    pub const ALL: &[Self] = &[Self::Nothing, Self::SelectedTodo, Self::TodoWithoutGate];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Nothing => "nothing",
-            Self::SelectedTodo => "selected_todo",
-            Self::TodoWithoutGate => "todo_without_gate",
-        }
-    }
-}
-
-/// What the agent is told to do, and the commands that then settle it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Task {
-    Deliver,
-    Poll,
-    Observe,
-    Plan,
-    Replan,
-    OpenGate,
-    TryCapability,
-    SpendPrevious,
-    ClosePrevious,
-    AwaitUser,
-    AwaitRepair,
-    WatchedOut,
-    Rest,
-}
-
-support::named!(Task);
-
-impl Task {
-    pub const ALL: &[Self] = &[
-        Self::Deliver,
-        Self::Poll,
-        Self::Observe,
-        Self::Plan,
-        Self::Replan,
-        Self::OpenGate,
-        Self::TryCapability,
-        Self::SpendPrevious,
-        Self::ClosePrevious,
-        Self::AwaitUser,
-        Self::AwaitRepair,
-        Self::WatchedOut,
-        Self::Rest,
-    ];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Deliver => "deliver",
-            Self::Poll => "poll",
-            Self::Observe => "observe",
-            Self::Plan => "plan",
-            Self::Replan => "replan",
-            Self::OpenGate => "open_gate",
-            Self::TryCapability => "try_capability",
-            Self::SpendPrevious => "spend_previous",
-            Self::ClosePrevious => "close_previous",
-            Self::AwaitUser => "await_user",
-            Self::AwaitRepair => "await_repair",
-            Self::WatchedOut => "watched_out",
-            Self::Rest => "rest",
-        }
-    }
-
-    pub const fn subject(self) -> Subject {
-        match self {
-            Self::Deliver | Self::Poll | Self::Replan => Subject::SelectedTodo,
-            Self::Observe
-            | Self::Plan
-            | Self::TryCapability
-            | Self::SpendPrevious
-            | Self::ClosePrevious
-            | Self::AwaitUser
-            | Self::AwaitRepair
-            | Self::WatchedOut
-            | Self::Rest => Subject::Nothing,
-            Self::OpenGate => Subject::TodoWithoutGate,
-        }
-    }
-
-    pub const fn primary_action(self) -> &'static str {
-        match self {
-            Self::Deliver => "{todo_id}: {text}",
-            Self::Poll => "{todo_id}: observe once and report whether it changed: {text}",
-            Self::Observe => {
-                "Read the outside evidence that the goal waits for. Write back only a material change."
-            }
-            Self::Plan => {
-                "No todo is ready. Add the next todos, or declare that there is no follow-up."
-            }
-            Self::Replan => {
-                "{todo_id} has taken many turns. Finish it, split it, or state a new approach: {text}"
-            }
-            Self::OpenGate => {
-                "{todo_id} needs the owner's decision on {scope}. Ask for it; do not do the work: {text}"
-            }
-            Self::TryCapability => {
-                "Try the missing capability for real. If it works, run its re-entry command."
-            }
-            Self::SpendPrevious => {
-                "The previous turn was written back. Spend its slot, then ask again."
-            }
-            Self::ClosePrevious => {
-                "The previous turn was never written back. Settle it under its own id or abandon it, then ask again."
-            }
-            Self::AwaitUser => "Show the user what needs them, and wait.",
-            Self::AwaitRepair => {
-                "Do no work. Tell the user that the goal needs repair: {reason}"
-            }
-            Self::WatchedOut => {
-                "Every monitor has expired. Add a todo, or end the goal with `{loopx} refresh-state {who} --no-follow-up`."
-            }
-            Self::Rest => "Nothing to do now.",
-        }
-    }
-
-    pub const fn next(self) -> &'static [NextStep] {
-        match self {
-            Self::Deliver | Self::Observe => &[NextStep::WriteBack, NextStep::Spend],
-            Self::Poll => &[NextStep::RecordPoll],
-            Self::Plan | Self::Replan => &[NextStep::WriteBackPlan, NextStep::Spend],
-            Self::OpenGate => {
-                &[NextStep::AskOwner, NextStep::WriteBackRepair, NextStep::SpendRepair]
-            }
-            Self::TryCapability
-            | Self::AwaitUser
-            | Self::AwaitRepair
-            | Self::WatchedOut
-            | Self::Rest => &[],
-            Self::SpendPrevious => &[NextStep::SpendPrevious],
-            Self::ClosePrevious => &[NextStep::AbandonPrevious],
-        }
-    }
-}
-
-/// A command that a decision advertises. It is steering, not a whitelist.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum NextStep {
-    WriteBack,
-    WriteBackPlan,
-    Spend,
-    RecordPoll,
-    AskOwner,
-    WriteBackRepair,
-    SpendRepair,
-    SpendPrevious,
-    AbandonPrevious,
-}
-
-support::named!(NextStep);
-
-impl NextStep {
-    pub const ALL: &[Self] = &[
-        Self::WriteBack,
-        Self::WriteBackPlan,
-        Self::Spend,
-        Self::RecordPoll,
-        Self::AskOwner,
-        Self::WriteBackRepair,
-        Self::SpendRepair,
-        Self::SpendPrevious,
-        Self::AbandonPrevious,
-    ];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::WriteBack => "write_back",
-            Self::WriteBackPlan => "write_back_plan",
-            Self::Spend => "spend",
-            Self::RecordPoll => "record_poll",
-            Self::AskOwner => "ask_owner",
-            Self::WriteBackRepair => "write_back_repair",
-            Self::SpendRepair => "spend_repair",
-            Self::SpendPrevious => "spend_previous",
-            Self::AbandonPrevious => "abandon_previous",
-        }
-    }
-
-    pub const fn command(self) -> &'static str {
-        match self {
-            Self::WriteBack => {
-                "refresh-state {who} {todo} {turn} --classification validated_progress --delivery-batch-scale implementation --delivery-outcome outcome_progress {capabilities}"
-            }
-            Self::WriteBackPlan => {
-                "refresh-state {who} {todo} {turn} --classification replanned --delivery-outcome outcome_progress --vision-summary '<what changed in the plan>' {capabilities}"
-            }
-            Self::Spend => {
-                "quota spend-slot {who} {todo} {turn} --execute {capabilities}"
-            }
-            Self::RecordPoll => {
-                "quota monitor-poll {who} {todo} --result-hash '<what you saw>' --execute {capabilities}"
-            }
-            Self::AskOwner => {
-                "todo add {goal} --role user --task-class user_gate {asks_for}"
-            }
-            Self::WriteBackRepair => {
-                "refresh-state {who} {turn} --classification gate_opened --delivery-outcome outcome_progress --autonomous-replan-recorded"
-            }
-            Self::SpendRepair => "quota spend-slot {who} {turn} --execute",
-            Self::SpendPrevious => "quota spend-slot {who} {previous_turn} --execute",
-            Self::AbandonPrevious => "turn abandon {who} {previous_turn} --execute",
-        }
-    }
-}
-
-/// The sections of `{details}`, in order. One with nothing to say is left out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum PromptSection {
-    Watch,
-    Reads,
-    WriteScope,
-    Guards,
-    Approvals,
-    Questions,
-    Checks,
-    Feedback,
-}
-
-support::named!(PromptSection);
-
-impl PromptSection {
-    pub const ALL: &[Self] = &[
-        Self::Watch,
-        Self::Reads,
-        Self::WriteScope,
-        Self::Guards,
-        Self::Approvals,
-        Self::Questions,
-        Self::Checks,
-        Self::Feedback,
-    ];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Watch => "watch",
-            Self::Reads => "reads",
-            Self::WriteScope => "write_scope",
-            Self::Guards => "guards",
-            Self::Approvals => "approvals",
-            Self::Questions => "questions",
-            Self::Checks => "checks",
-            Self::Feedback => "feedback",
-        }
-    }
-
-    pub const fn heading(self) -> &'static str {
-        match self {
-            Self::Watch => {
-                "What to observe, what counts as a change, and the last result_hash"
-            }
-            Self::Reads => "Read first",
-            Self::WriteScope => "Change only these paths",
-            Self::Guards => "Keep to these rules",
-            Self::Approvals => "These need the owner's approval",
-            Self::Questions => {
-                "The owner has not yet answered these; do not ask again, and do not do what they ask about"
-            }
-            Self::Checks => {
-                "These commands will judge the work; you may run them as they are written"
-            }
-            Self::Feedback => {
-                "Since the last turn: failed checks, rejected results and the owner's answers"
-            }
-        }
-    }
-}
-
-/// What stands in for a field that a result needs and the model did not give.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Boilerplate {
-    Classification,
-    RecommendedAction,
-    NextAction,
-    DeliveryBatchScale,
-    DeliveryOutcome,
-    VisionUnchangedReason,
-}
-
-support::named!(Boilerplate);
-
-impl Boilerplate {
-    pub const ALL: &[Self] = &[
-        Self::Classification,
-        Self::RecommendedAction,
-        Self::NextAction,
-        Self::DeliveryBatchScale,
-        Self::DeliveryOutcome,
-        Self::VisionUnchangedReason,
-    ];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Classification => "classification",
-            Self::RecommendedAction => "recommended_action",
-            Self::NextAction => "next_action",
-            Self::DeliveryBatchScale => "delivery_batch_scale",
-            Self::DeliveryOutcome => "delivery_outcome",
-            Self::VisionUnchangedReason => "vision_unchanged_reason",
-        }
-    }
-
-    pub const fn words(self) -> &'static str {
-        match self {
-            Self::Classification => "agent_turn",
-            Self::RecommendedAction | Self::NextAction => "Take the next turn.",
-            Self::DeliveryBatchScale => "single_surface",
-            Self::DeliveryOutcome => "outcome_progress",
-            Self::VisionUnchangedReason => "The objective stands.",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum PauseCause {
-    GoalStopped,
-    ComputeQuotaZero,
-}
-
-support::named!(PauseCause);
-
-impl PauseCause {
-    pub const ALL: &[Self] = &[Self::GoalStopped, Self::ComputeQuotaZero];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::GoalStopped => "goal_stopped",
-            Self::ComputeQuotaZero => "compute_quota_zero",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum QuotaState {
-    /// The registry or the state file needs repair first.
-    BlockedHealth,
-    /// A person has a question to answer.
-    OperatorGate,
-    /// The delivery focus is not met.
-    FocusWait,
-    /// A turn may run.
-    Eligible,
-    /// The goal waits for outside evidence, or has ended.
-    Waiting,
-    /// The window's slots are used up.
-    Throttled,
-    /// The owner stopped the goal or gave it no compute.
-    Paused,
-}
-
-support::named!(QuotaState);
-
-impl QuotaState {
-    pub const ALL: &[Self] = &[
-        Self::BlockedHealth,
-        Self::OperatorGate,
-        Self::FocusWait,
-        Self::Eligible,
-        Self::Waiting,
-        Self::Throttled,
-        Self::Paused,
-    ];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::BlockedHealth => "blocked_health",
-            Self::OperatorGate => "operator_gate",
-            Self::FocusWait => "focus_wait",
-            Self::Eligible => "eligible",
-            Self::Waiting => "waiting",
-            Self::Throttled => "throttled",
-            Self::Paused => "paused",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum JournalStatus {
-    InProgress,
-    Committed,
-    Stopped,
-    Failed,
-    Abandoned,
-}
-
-support::named!(JournalStatus);
-
-impl JournalStatus {
-    pub const ALL: &[Self] = &[
-        Self::InProgress,
-        Self::Committed,
-        Self::Stopped,
-        Self::Failed,
-        Self::Abandoned,
-    ];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::InProgress => "in_progress",
-            Self::Committed => "committed",
-            Self::Stopped => "stopped",
-            Self::Failed => "failed",
-            Self::Abandoned => "abandoned",
-        }
-    }
-
-    pub const fn ok(self) -> bool {
-        match self {
-            Self::InProgress | Self::Failed | Self::Abandoned => false,
-            Self::Committed | Self::Stopped => true,
-        }
-    }
-
-    /// Nothing more will happen in it.
-    pub const fn closed(self) -> bool {
-        match self {
-            Self::InProgress | Self::Failed => false,
-            Self::Committed | Self::Stopped | Self::Abandoned => true,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum RecoveryAction {
-    ReturnExisting,
-    Continue,
-    Blocked,
-}
-
-support::named!(RecoveryAction);
-
-impl RecoveryAction {
-    pub const ALL: &[Self] = &[Self::ReturnExisting, Self::Continue, Self::Blocked];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::ReturnExisting => "return_existing",
-            Self::Continue => "continue",
-            Self::Blocked => "blocked",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Reopened {
-    Foreign,
-    Settled,
-    InFlight,
-    Failed,
-    Outgrown,
-    Interrupted,
-    Hopeless,
-    Exhausted,
-    Retried,
-}
-
-support::named!(Reopened);
-
-impl Reopened {
-    pub const ALL: &[Self] = &[
-        Self::Foreign,
-        Self::Settled,
-        Self::InFlight,
-        Self::Failed,
-        Self::Outgrown,
-        Self::Interrupted,
-        Self::Hopeless,
-        Self::Exhausted,
-        Self::Retried,
-    ];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Foreign => "foreign",
-            Self::Settled => "settled",
-            Self::InFlight => "in_flight",
-            Self::Failed => "failed",
-            Self::Outgrown => "outgrown",
-            Self::Interrupted => "interrupted",
-            Self::Hopeless => "hopeless",
-            Self::Exhausted => "exhausted",
-            Self::Retried => "retried",
-        }
-    }
-
-    pub const fn action(self) -> RecoveryAction {
-        match self {
-            Self::Foreign
-            | Self::InFlight
-            | Self::Outgrown
-            | Self::Hopeless
-            | Self::Exhausted => RecoveryAction::Blocked,
-            Self::Settled | Self::Failed => RecoveryAction::ReturnExisting,
-            Self::Interrupted | Self::Retried => RecoveryAction::Continue,
-        }
-    }
-
-    pub const fn reason(self) -> &'static str {
-        match self {
-            Self::Foreign => "the turn belongs to another agent",
-            Self::Settled => "the turn is over",
-            Self::InFlight => "the turn is running",
-            Self::Failed => "the turn failed; --retry-failed-turn tries again",
-            Self::Outgrown => {
-                "the turn was journaled under another spec and no longer fits the settlement; finish it with the loopx that began it, or give it up with `{loopx} turn abandon {who} {turn_key} --execute`"
-            }
-            Self::Interrupted => "the turn goes on from its last checkpoint",
-            Self::Hopeless => "this host failure cannot be retried; take a new turn",
-            Self::Exhausted => {
-                "the host has had all of its attempts at this turn; take a new turn"
-            }
-            Self::Retried => "the turn is retried from the state that failed",
-        }
-    }
-}
-
-/// What `status` and `doctor` advise. Neither would start a host again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Settling {
-    Resume,
-    Retry,
-    GiveUp,
-}
-
-support::named!(Settling);
-
-impl Settling {
-    pub const ALL: &[Self] = &[Self::Resume, Self::Retry, Self::GiveUp];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Resume => "resume",
-            Self::Retry => "retry",
-            Self::GiveUp => "give_up",
-        }
-    }
-
-    pub const fn advice(self) -> &'static str {
-        match self {
-            Self::Resume | Self::Retry => "finish it",
-            Self::GiveUp => "look at what it left in the workspace, and close it",
-        }
-    }
-
-    pub const fn command(self) -> &'static str {
-        match self {
-            Self::Resume => {
-                "{loopx} turn run-once {who} --resume-turn-key {key} {validator} --execute"
-            }
-            Self::Retry => {
-                "{loopx} turn run-once {who} --resume-turn-key {key} {validator} --retry-failed-turn --execute"
-            }
-            Self::GiveUp => "{loopx} turn abandon {who} --turn-key {key} --execute",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Abandonment {
-    /// It is over already.
-    Nothing,
-    Close,
-    /// Giving a turn up is no way around paying for what it delivered.
-    PayAndClose,
-}
-
-support::named!(Abandonment);
-
-impl Abandonment {
-    pub const ALL: &[Self] = &[Self::Nothing, Self::Close, Self::PayAndClose];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Nothing => "nothing",
-            Self::Close => "close",
-            Self::PayAndClose => "pay_and_close",
-        }
-    }
-}
-
-/// What an outside driver does next.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Disposition {
-    RunNow,
-    Wait,
-    Repair,
-    Replan,
-    UserActionRequired,
-    CapabilityActionRequired,
-    Terminal,
-    Stop,
-}
-
-support::named!(Disposition);
-
-impl Disposition {
-    pub const ALL: &[Self] = &[
-        Self::RunNow,
-        Self::Wait,
-        Self::Repair,
-        Self::Replan,
-        Self::UserActionRequired,
-        Self::CapabilityActionRequired,
-        Self::Terminal,
-        Self::Stop,
-    ];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::RunNow => "run_now",
-            Self::Wait => "wait",
-            Self::Repair => "repair",
-            Self::Replan => "replan",
-            Self::UserActionRequired => "user_action_required",
-            Self::CapabilityActionRequired => "capability_action_required",
-            Self::Terminal => "terminal",
-            Self::Stop => "stop",
-        }
-    }
-}
-
-/// Secrets that the scanner lets through. The first group of a match is masked, unless that fits `harmless`.
-/// Each is tried only on text that holds one of its clues.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum SecretShape {
-    /// A value with a digit in it, which is neither a number, a type nor a member.
-    Assigned,
-    /// As in an address or a line of a shell, unless it is a name of the program's or a call.
-    Bare,
-    Quoted,
-    /// A vendor's prefix before a body of another length than the scanner knows.
-    Prefixed,
-    /// The scanner wants its last line too.
-    PrivateKey,
-}
-
-support::named!(SecretShape);
-
-impl SecretShape {
-    pub const ALL: &[Self] = &[
-        Self::Assigned,
-        Self::Bare,
-        Self::Quoted,
-        Self::Prefixed,
-        Self::PrivateKey,
-    ];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Assigned => "assigned",
-            Self::Bare => "bare",
-            Self::Quoted => "quoted",
-            Self::Prefixed => "prefixed",
-            Self::PrivateKey => "private_key",
-        }
-    }
-
-    pub const fn clues(self) -> &'static [&'static str] {
-        match self {
-            Self::Assigned => &["token", "passw", "secret", "key"],
-            Self::Bare => &["token=", "password=", "secret=", "key="],
-            Self::Quoted => &["passw", "secret", "key"],
-            Self::Prefixed => &["sk-", "sk_", "gh", "xox", "akia", "asia", "aiza"],
-            Self::PrivateKey => &["private key-"],
-        }
-    }
-
-    pub const fn pattern(self) -> &'static str {
-        match self {
-            Self::Assigned => {
-                "(?i)(?:token|passw(?:or)?d|secret|(?:api|access)[_-]?key)[\"']?[ \\t]*[=:][ \\t]*[\"']?([\\w+/~@!#%^*.-]*\\d[\\w+/=~@!#%^*.-]*)"
-            }
-            Self::Bare => {
-                "(?i)(?:token|password|secret|api[_-]?key)=([\\w+/~@!#%^*-]{6,}(?:[(\\[]|\\.\\w)?)"
-            }
-            Self::Quoted => {
-                "(?i)(?:passw(?:or)?d|secret|api[_-]?key)[\"']?[ \\t]*[=:][ \\t]*[\"']([^\"'\\s]{6,})[\"']"
-            }
-            Self::Prefixed => {
-                "\\b(sk[-_][\\w-]{16,}|gh[pousr]_\\w{20,}|xox[abprs]-[\\w-]{10,}|(?:AKIA|ASIA)[0-9A-Z]{16}|AIza[\\w-]{30,})"
-            }
-            Self::PrivateKey => {
-                "-----BEGIN [A-Z ]*PRIVATE KEY-----\\s*([A-Za-z0-9+/=]{16}[A-Za-z0-9+/=\\r\\n]*)"
-            }
-        }
-    }
-
-    pub const fn harmless(self) -> &'static str {
-        match self {
-            Self::Assigned => {
-                "^(.{0,5}|[\\d_.]+|[A-Z]+\\d{1,3}|([A-Z][a-z]+\\d*)+[A-Z][a-z]+\\.?|[a-z_]\\w*(\\.[a-z_]\\w*)+\\.?)$"
-            }
-            Self::Bare => {
-                "[(\\[.]|^(\\d+|[a-z]+(_[a-z]+)+|([A-Z][a-z]+){2,}|password|secret)$"
-            }
-            Self::Quoted => "^[$<{]",
-            Self::Prefixed => "^sk([-_][a-z]{1,15})+$",
-            Self::PrivateKey => "^$",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum ResultClass {
-    /// Validated, written back and paid for.
-    Material,
-    /// The host stopped; nothing is delivered.
-    Stop,
-    /// LoopX's own verdict, which no host may return.
-    Failure,
-}
-
-support::named!(ResultClass);
-
-impl ResultClass {
-    pub const ALL: &[Self] = &[Self::Material, Self::Stop, Self::Failure];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Material => "material",
-            Self::Stop => "stop",
-            Self::Failure => "failure",
-        }
-    }
-
-    pub const fn from_host(self) -> bool {
-        match self {
-            Self::Material | Self::Stop => true,
-            Self::Failure => false,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum ResultKind {
-    /// The todo advanced and is not finished.
-    ValidatedProgress,
-    /// The todo is finished.
-    ValidatedCompletion,
-    /// The environment needs mending, or the todo is blocked.
-    RepairRequired,
-    /// The plan changes.
-    ReplanRequired,
-    /// A person must answer a question.
-    UserActionRequired,
-    /// Nothing can be done yet.
-    Wait,
-    /// This attempt failed, and has no typed way on.
-    IterationFailed,
-    HostFailure,
-    ValidationFailed,
-    WritebackFailed,
-    QuotaSpendFailed,
-    /// The slot is already spent; only the closeout is retried.
-    TerminalCloseoutFailed,
-}
-
-support::named!(ResultKind);
-
-impl ResultKind {
-    pub const ALL: &[Self] = &[
-        Self::ValidatedProgress,
-        Self::ValidatedCompletion,
-        Self::RepairRequired,
-        Self::ReplanRequired,
-        Self::UserActionRequired,
-        Self::Wait,
-        Self::IterationFailed,
-        Self::HostFailure,
-        Self::ValidationFailed,
-        Self::WritebackFailed,
-        Self::QuotaSpendFailed,
-        Self::TerminalCloseoutFailed,
-    ];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::ValidatedProgress => "validated_progress",
-            Self::ValidatedCompletion => "validated_completion",
-            Self::RepairRequired => "repair_required",
-            Self::ReplanRequired => "replan_required",
-            Self::UserActionRequired => "user_action_required",
-            Self::Wait => "wait",
-            Self::IterationFailed => "iteration_failed",
-            Self::HostFailure => "host_failure",
-            Self::ValidationFailed => "validation_failed",
-            Self::WritebackFailed => "writeback_failed",
-            Self::QuotaSpendFailed => "quota_spend_failed",
-            Self::TerminalCloseoutFailed => "terminal_closeout_failed",
-        }
-    }
-
-    pub const fn class(self) -> ResultClass {
-        match self {
-            Self::ValidatedProgress
-            | Self::ValidatedCompletion
-            | Self::RepairRequired
-            | Self::ReplanRequired => ResultClass::Material,
-            Self::UserActionRequired | Self::Wait | Self::IterationFailed => {
-                ResultClass::Stop
-            }
-            Self::HostFailure
-            | Self::ValidationFailed
-            | Self::WritebackFailed
-            | Self::QuotaSpendFailed
-            | Self::TerminalCloseoutFailed => ResultClass::Failure,
-        }
-    }
-
-    pub const fn no_spend(self) -> bool {
-        match self {
-            Self::ValidatedProgress
-            | Self::ValidatedCompletion
-            | Self::RepairRequired
-            | Self::ReplanRequired
-            | Self::TerminalCloseoutFailed => false,
-            Self::UserActionRequired
-            | Self::Wait
-            | Self::IterationFailed
-            | Self::HostFailure
-            | Self::ValidationFailed
-            | Self::WritebackFailed
-            | Self::QuotaSpendFailed => true,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Continuation {
-    /// Named todos follow.
-    Successor,
-    /// The goal goes on from its open todos, or a new plan.
-    ActiveGoal,
-    /// Nothing follows; the goal may end.
-    NoFollowup,
-}
-
-support::named!(Continuation);
-
-impl Continuation {
-    pub const ALL: &[Self] = &[Self::Successor, Self::ActiveGoal, Self::NoFollowup];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Successor => "successor",
-            Self::ActiveGoal => "active_goal",
-            Self::NoFollowup => "no_followup",
-        }
-    }
-
-    pub const fn declares(self) -> Declared {
-        match self {
-            Self::Successor => Declared::Nothing,
-            Self::ActiveGoal => Declared::ActiveGoal,
-            Self::NoFollowup => Declared::NoFollowup,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum PathDelta {
-    Unchanged,
-    MaterialReplan,
-}
-
-support::named!(PathDelta);
-
-impl PathDelta {
-    pub const ALL: &[Self] = &[Self::Unchanged, Self::MaterialReplan];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Unchanged => "unchanged",
-            Self::MaterialReplan => "material_replan",
-        }
-    }
-}
-
-/// What becomes a gate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Asked {
-    Nothing,
-    Question,
-    Summary,
-}
-
-support::named!(Asked);
-
-impl Asked {
-    pub const ALL: &[Self] = &[Self::Nothing, Self::Question, Self::Summary];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Nothing => "nothing",
-            Self::Question => "question",
-            Self::Summary => "summary",
-        }
-    }
-}
-
-/// Who waits before the next turn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Waiter {
-    Nobody,
-    Todo,
-    Agent,
-}
-
-support::named!(Waiter);
-
-impl Waiter {
-    pub const ALL: &[Self] = &[Self::Nobody, Self::Todo, Self::Agent];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Nobody => "nobody",
-            Self::Todo => "todo",
-            Self::Agent => "agent",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Route {
-    ReadyForHost,
-    /// A capability's own command comes first.
-    CapabilityActionRequired,
-    RepairRequired,
-    ReplanRequired,
-    UserActionRequired,
-    Wait,
-    Blocked,
-    /// The plan asks for something that its host cannot do.
-    ContractError,
-}
-
-support::named!(Route);
-
-impl Route {
-    pub const ALL: &[Self] = &[
-        Self::ReadyForHost,
-        Self::CapabilityActionRequired,
-        Self::RepairRequired,
-        Self::ReplanRequired,
-        Self::UserActionRequired,
-        Self::Wait,
-        Self::Blocked,
-        Self::ContractError,
-    ];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::ReadyForHost => "ready_for_host",
-            Self::CapabilityActionRequired => "capability_action_required",
-            Self::RepairRequired => "repair_required",
-            Self::ReplanRequired => "replan_required",
-            Self::UserActionRequired => "user_action_required",
-            Self::Wait => "wait",
-            Self::Blocked => "blocked",
-            Self::ContractError => "contract_error",
-        }
-    }
-
-    pub const fn starts_host(self) -> bool {
-        match self {
-            Self::ReadyForHost | Self::RepairRequired | Self::ReplanRequired => true,
-            Self::CapabilityActionRequired
-            | Self::UserActionRequired
-            | Self::Wait
-            | Self::Blocked
-            | Self::ContractError => false,
         }
     }
 }
@@ -4851,13 +2253,6 @@ impl PackAdvice {
         }
     }
 
-    pub const fn requires_user_confirmation(self) -> bool {
-        match self {
-            Self::StartGoal | Self::ShowStatus => false,
-            Self::AskForGoal => true,
-        }
-    }
-
     pub const fn summary(self) -> &'static str {
         match self {
             Self::StartGoal => "Start the goal with this command, and follow its steps.",
@@ -4865,6 +2260,13 @@ impl PackAdvice {
                 "This project has no such goal. Ask the user for one, as `/loopx <goal text>`, before any write."
             }
             Self::ShowStatus => "The project is connected. Show the user its status.",
+        }
+    }
+
+    pub const fn requires_user_confirmation(self) -> bool {
+        match self {
+            Self::StartGoal | Self::ShowStatus => false,
+            Self::AskForGoal => true,
         }
     }
 
@@ -4929,155 +2331,2631 @@ impl PlanProfile {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Tone {
-    Good,
-    Warn,
-    Bad,
-    Calm,
-    Quiet,
+pub enum ExecutionMode {
+    IsolatedHeadless,
+    InteractiveVisible,
 }
 
-support::named!(Tone);
+support::named!(ExecutionMode);
 
-impl Tone {
-    pub const ALL: &[Self] = &[
-        Self::Good,
-        Self::Warn,
-        Self::Bad,
-        Self::Calm,
-        Self::Quiet,
-    ];
+impl ExecutionMode {
+    pub const ALL: &[Self] = &[Self::IsolatedHeadless, Self::InteractiveVisible];
 
     /// Its wire name.
     pub const fn as_str(self) -> &'static str {
         match self {
-            Self::Good => "good",
-            Self::Warn => "warn",
-            Self::Bad => "bad",
-            Self::Calm => "calm",
-            Self::Quiet => "quiet",
+            Self::IsolatedHeadless => "isolated-headless",
+            Self::InteractiveVisible => "interactive-visible",
         }
     }
 }
 
-/// Where a goal stands, in a word or two.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Headline {
-    Stopped,
-    Paused,
-    NeedsRepair,
-    NeedsYou,
-    Running,
-    Done,
-    Stalled,
-    OutOfBudget,
-    OutOfSlots,
-    Ready,
-    Waiting,
+pub enum IterationContext {
+    Resume,
+    Fresh,
 }
 
-support::named!(Headline);
+support::named!(IterationContext);
 
-impl Headline {
+impl IterationContext {
+    pub const ALL: &[Self] = &[Self::Resume, Self::Fresh];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Resume => "resume",
+            Self::Fresh => "fresh",
+        }
+    }
+}
+
+/// What one conversation with a host spans.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum SessionScope {
+    Todo,
+    Agent,
+}
+
+support::named!(SessionScope);
+
+impl SessionScope {
+    pub const ALL: &[Self] = &[Self::Todo, Self::Agent];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Todo => "todo",
+            Self::Agent => "agent",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Host {
+    /// Any program that reads a request and prints a result.
+    GenericCli,
+    ClaudeCode,
+    CodexCli,
+    Dsh,
+}
+
+support::named!(Host);
+
+impl Host {
     pub const ALL: &[Self] = &[
-        Self::Stopped,
-        Self::Paused,
-        Self::NeedsRepair,
-        Self::NeedsYou,
-        Self::Running,
-        Self::Done,
-        Self::Stalled,
-        Self::OutOfBudget,
-        Self::OutOfSlots,
-        Self::Ready,
-        Self::Waiting,
+        Self::GenericCli,
+        Self::ClaudeCode,
+        Self::CodexCli,
+        Self::Dsh,
     ];
 
     /// Its wire name.
     pub const fn as_str(self) -> &'static str {
         match self {
-            Self::Stopped => "stopped",
-            Self::Paused => "paused",
-            Self::NeedsRepair => "needs_repair",
-            Self::NeedsYou => "needs_you",
-            Self::Running => "running",
-            Self::Done => "done",
-            Self::Stalled => "stalled",
-            Self::OutOfBudget => "out_of_budget",
-            Self::OutOfSlots => "out_of_slots",
-            Self::Ready => "ready",
-            Self::Waiting => "waiting",
+            Self::GenericCli => "generic-cli",
+            Self::ClaudeCode => "claude-code",
+            Self::CodexCli => "codex-cli",
+            Self::Dsh => "dsh",
+        }
+    }
+
+    pub const fn can_be_visible(self) -> bool {
+        match self {
+            Self::GenericCli | Self::Dsh => false,
+            Self::ClaudeCode | Self::CodexCli => true,
+        }
+    }
+
+    pub const fn planned_as(self) -> ExecutionMode {
+        match self {
+            Self::GenericCli | Self::Dsh => ExecutionMode::IsolatedHeadless,
+            Self::ClaudeCode | Self::CodexCli => ExecutionMode::InteractiveVisible,
+        }
+    }
+
+    pub const fn has_agent_sessions(self) -> bool {
+        match self {
+            Self::GenericCli | Self::ClaudeCode | Self::Dsh => false,
+            Self::CodexCli => true,
+        }
+    }
+
+    pub const fn reports_cost(self) -> bool {
+        match self {
+            Self::GenericCli | Self::ClaudeCode => true,
+            Self::CodexCli | Self::Dsh => false,
+        }
+    }
+}
+
+/// What a built-in host's agent may do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum HostAccess {
+    /// Edit the workspace, except .loopx, and run the checks.
+    Workspace,
+    /// Anything that the owner can, with no sandbox and no questions.
+    Full,
+}
+
+support::named!(HostAccess);
+
+impl HostAccess {
+    pub const ALL: &[Self] = &[Self::Workspace, Self::Full];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Workspace => "workspace",
+            Self::Full => "full",
+        }
+    }
+}
+
+/// A file that a program needs in .loopx. It is written anew before each start.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum HostFile {
+    DshPatch,
+    DshGuard,
+}
+
+support::named!(HostFile);
+
+impl HostFile {
+    pub const ALL: &[Self] = &[Self::DshPatch, Self::DshGuard];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::DshPatch => "dsh_patch",
+            Self::DshGuard => "dsh_guard",
+        }
+    }
+
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::DshPatch => "dsh-guard.yml",
+            Self::DshGuard => "dsh-guard.mjs",
+        }
+    }
+
+    pub const fn content(self) -> &'static str {
+        match self {
+            Self::DshPatch => "- insert: [{id: loopx-guard, name: ./dsh-guard.mjs}]\n",
+            Self::DshGuard => {
+                "// Written by LoopX before each start of dsh. It closes the folder that it is in, as dsh's sandbox has no rule for that.\n\nimport { dirname } from \"node:path\";\nimport { fileURLToPath } from \"node:url\";\n\n/** @import { Context } from \"@deepseek-ai/cordis\" */\n/** @import { FsTarget } from \"@deepseek-ai/dsh-fs\" */\n/** @import { ConfinedArgv } from \"@deepseek-ai/dsh-sandbox\" */\n\nconst closed = dirname(fileURLToPath(import.meta.url));\n\nexport const name = \"loopx-guard\";\nexport const inject = [\"fs\", \"sandbox\"];\n\n/** @type {(confined: ConfinedArgv) => ConfinedArgv} */\nfunction readOnly(confined) {\n  const { argv } = confined;\n  // Landlock cannot take back a part of what it grants.\n  if (argv[0] !== \"bwrap\") return confined;\n  const end = argv.indexOf(\"--\");\n  return { ...confined, argv: [...argv.slice(0, end), \"--ro-bind\", closed, closed, ...argv.slice(end)] };\n}\n\n/** @param {Context} ctx */\nexport function apply(ctx) {\n  /** @type {<T>(target: FsTarget, actor: unknown, next: () => T | Promise<T>) => Promise<T>} */\n  const guard = async (target, _actor, next) => {\n    if (ctx.fs.contains(await ctx.fs.resolve(closed), target)) {\n      throw new Error(`${target.displayPath} is LoopX's own; ask for the change in your result`);\n    }\n    return next();\n  };\n  // The harness's own listeners call no others.\n  ctx.on(\"fs/write-intent\", guard, { prepend: true });\n  ctx.on(\"fs/edit-intent\", guard, { prepend: true });\n\n  const confine = ctx.sandbox.confine.bind(ctx.sandbox);\n  ctx.sandbox.confine = (...args) => {\n    const confined = confine(...args);\n    // dsh 0.2 answers with a promise, and 0.1 without.\n    return confined instanceof Promise ? /** @type {never} */ (confined.then(readOnly)) : readOnly(confined);\n  };\n}\n"
+            }
+        }
+    }
+}
+
+/// A command line is `program`, `args`, one of the two access lists, `model`, `cost_cap`, the owner's arguments,
+/// `resume` and `last`. A list whose value is not given is left out. No shell reads it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum AgentCli {
+    ClaudeCode,
+    CodexCli,
+    Dsh,
+}
+
+support::named!(AgentCli);
+
+impl AgentCli {
+    pub const ALL: &[Self] = &[Self::ClaudeCode, Self::CodexCli, Self::Dsh];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::ClaudeCode => "claude_code",
+            Self::CodexCli => "codex_cli",
+            Self::Dsh => "dsh",
+        }
+    }
+
+    pub const fn program(self) -> &'static str {
+        match self {
+            Self::ClaudeCode => "claude",
+            Self::CodexCli => "codex",
+            Self::Dsh => "dsh",
+        }
+    }
+
+    pub const fn args(self) -> &'static [&'static str] {
+        match self {
+            Self::ClaudeCode => {
+                &[
+                    "-p",
+                    "--output-format",
+                    "stream-json",
+                    "--verbose",
+                    "--json-schema",
+                    "{schema}",
+                    "--strict-mcp-config",
+                    "--include-partial-messages",
+                    "--disallowedTools",
+                    "Edit(.loopx/**)",
+                    "--settings",
+                    "{\"permissions\":{\"allow\":{rules}}}",
+                ]
+            }
+            Self::CodexCli => {
+                &[
+                    "exec",
+                    "--json",
+                    "--skip-git-repo-check",
+                    "-C",
+                    "{workspace}",
+                    "--output-schema",
+                    "{schema_file}",
+                    "-c",
+                    "approval_policy=never",
+                    "-c",
+                    "shell_environment_policy.ignore_default_excludes=false",
+                    "-c",
+                    "shell_environment_policy.set.LOOPX_TURN_REGISTRY={registry}",
+                    "-c",
+                    "features.unbounded_connection_retries=false",
+                ]
+            }
+            Self::Dsh => &["--profile", "sdk"],
+        }
+    }
+
+    pub const fn workspace_access(self) -> &'static [&'static str] {
+        match self {
+            Self::ClaudeCode => &["--permission-mode", "acceptEdits"],
+            Self::CodexCli => {
+                &[
+                    "-c",
+                    "sandbox_mode=workspace-write",
+                    "-c",
+                    "default_permissions=loopx",
+                    "-c",
+                    "permissions.loopx={extends=\":workspace\",filesystem={\":workspace_roots\"={\".loopx\"=\"read\"}}}",
+                ]
+            }
+            Self::Dsh => &["--patch", "{state}/dsh-guard.yml"],
+        }
+    }
+
+    pub const fn full_access(self) -> &'static [&'static str] {
+        match self {
+            Self::ClaudeCode => &["--permission-mode", "bypassPermissions"],
+            Self::CodexCli => &["-s", "danger-full-access"],
+            Self::Dsh => &[],
+        }
+    }
+
+    pub const fn model(self) -> &'static [&'static str] {
+        match self {
+            Self::ClaudeCode | Self::CodexCli => &["--model", "{model}"],
+            Self::Dsh => &[],
+        }
+    }
+
+    pub const fn cost_cap(self) -> &'static [&'static str] {
+        match self {
+            Self::ClaudeCode => &["--max-budget-usd", "{usd}"],
+            Self::CodexCli | Self::Dsh => &[],
+        }
+    }
+
+    pub const fn resume(self) -> &'static [&'static str] {
+        match self {
+            Self::ClaudeCode => &["--resume", "{conversation}"],
+            Self::CodexCli => &["resume", "{conversation}"],
+            Self::Dsh => &[],
+        }
+    }
+
+    pub const fn last(self) -> &'static [&'static str] {
+        match self {
+            Self::ClaudeCode | Self::Dsh => &[],
+            Self::CodexCli => &["-"],
+        }
+    }
+
+    /// `NAME=value`, unless the owner's environment has the name.
+    pub const fn usual_env(self) -> &'static [&'static str] {
+        match self {
+            Self::ClaudeCode => &["CLAUDE_CODE_MAX_RETRIES=2"],
+            Self::CodexCli => &[],
+            Self::Dsh => &["DSH_HOME={state}/dsh"],
+        }
+    }
+
+    /// `NAME=value`, always. `{sandbox}` is what the program calls the access.
+    pub const fn fixed_env(self) -> &'static [&'static str] {
+        match self {
+            Self::ClaudeCode => &["CLAUDE_CODE_STARTUP_FAILURE_RESULTS=1"],
+            Self::CodexCli => &[],
+            Self::Dsh => &["DSH_PERMISSION_MODE={sandbox}"],
+        }
+    }
+
+    pub const fn files(self) -> &'static [HostFile] {
+        match self {
+            Self::ClaudeCode | Self::CodexCli => &[],
+            Self::Dsh => &[HostFile::DshGuard, HostFile::DshPatch],
+        }
+    }
+
+    pub const fn key_help(self) -> &'static str {
+        match self {
+            Self::ClaudeCode => {
+                "sign in with `claude auth login`, or set ANTHROPIC_API_KEY"
+            }
+            Self::CodexCli => {
+                "sign in with `codex login`, or set CODEX_API_KEY or your provider's key"
+            }
+            Self::Dsh => "set DEEPSEEK_API_KEY",
+        }
+    }
+}
+
+/// Who wakes the agent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum RuntimeProfile {
+    GenericCli,
+    ClaudeCode,
+    OuterController,
+    CodexAppHeartbeat,
+    CodexAppSshGoal,
+    CodexCli,
+    ArkManagedAgentGoal,
+}
+
+support::named!(RuntimeProfile);
+
+impl RuntimeProfile {
+    pub const ALL: &[Self] = &[
+        Self::GenericCli,
+        Self::ClaudeCode,
+        Self::OuterController,
+        Self::CodexAppHeartbeat,
+        Self::CodexAppSshGoal,
+        Self::CodexCli,
+        Self::ArkManagedAgentGoal,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::GenericCli => "generic_cli",
+            Self::ClaudeCode => "claude_code",
+            Self::OuterController => "outer_controller",
+            Self::CodexAppHeartbeat => "codex_app_heartbeat",
+            Self::CodexAppSshGoal => "codex_app_ssh_goal",
+            Self::CodexCli => "codex_cli",
+            Self::ArkManagedAgentGoal => "ark_managed_agent_goal",
+        }
+    }
+
+    /// LoopX proposes its recurrence rule.
+    pub const fn heartbeat(self) -> bool {
+        match self {
+            Self::GenericCli
+            | Self::ClaudeCode
+            | Self::OuterController
+            | Self::CodexAppSshGoal
+            | Self::CodexCli
+            | Self::ArkManagedAgentGoal => false,
+            Self::CodexAppHeartbeat => true,
+        }
+    }
+
+    /// A native Goal, which continues by itself.
+    pub const fn goal_host(self) -> bool {
+        match self {
+            Self::GenericCli
+            | Self::ClaudeCode
+            | Self::OuterController
+            | Self::CodexAppHeartbeat => false,
+            Self::CodexAppSshGoal | Self::CodexCli | Self::ArkManagedAgentGoal => true,
+        }
+    }
+}
+
+/// An agent sets one of these variables in its shell. A gate that is closed from there was relayed by it, and a validator that is written there is the agent's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum AgentShell {
+    ClaudeCode,
+    Codex,
+    Opencode,
+}
+
+support::named!(AgentShell);
+
+impl AgentShell {
+    pub const ALL: &[Self] = &[Self::ClaudeCode, Self::Codex, Self::Opencode];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::ClaudeCode => "claude-code",
+            Self::Codex => "codex",
+            Self::Opencode => "opencode",
+        }
+    }
+
+    pub const fn variable(self) -> &'static str {
+        match self {
+            Self::ClaudeCode => "CLAUDECODE",
+            Self::Codex => "CODEX_THREAD_ID",
+            Self::Opencode => "OPENCODE",
+        }
+    }
+}
+
+/// The sections of `{details}`, in order. One with nothing to say is left out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum PromptSection {
+    Watch,
+    Reads,
+    WriteScope,
+    Guards,
+    Approvals,
+    Questions,
+    Checks,
+    Feedback,
+}
+
+support::named!(PromptSection);
+
+impl PromptSection {
+    pub const ALL: &[Self] = &[
+        Self::Watch,
+        Self::Reads,
+        Self::WriteScope,
+        Self::Guards,
+        Self::Approvals,
+        Self::Questions,
+        Self::Checks,
+        Self::Feedback,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Watch => "watch",
+            Self::Reads => "reads",
+            Self::WriteScope => "write_scope",
+            Self::Guards => "guards",
+            Self::Approvals => "approvals",
+            Self::Questions => "questions",
+            Self::Checks => "checks",
+            Self::Feedback => "feedback",
+        }
+    }
+
+    pub const fn heading(self) -> &'static str {
+        match self {
+            Self::Watch => {
+                "What to observe, what counts as a change, and the last result_hash"
+            }
+            Self::Reads => "Read first",
+            Self::WriteScope => "Change only these paths",
+            Self::Guards => "Keep to these rules",
+            Self::Approvals => "These need the owner's approval",
+            Self::Questions => {
+                "The owner has not yet answered these; do not ask again, and do not do what they ask about"
+            }
+            Self::Checks => {
+                "These commands will judge the work; you may run them as they are written"
+            }
+            Self::Feedback => {
+                "Since the last turn: failed checks, rejected results and the owner's answers"
+            }
+        }
+    }
+}
+
+/// What stands in for a field that a result needs and the model did not give.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Boilerplate {
+    Classification,
+    RecommendedAction,
+    NextAction,
+    DeliveryBatchScale,
+    DeliveryOutcome,
+    VisionUnchangedReason,
+}
+
+support::named!(Boilerplate);
+
+impl Boilerplate {
+    pub const ALL: &[Self] = &[
+        Self::Classification,
+        Self::RecommendedAction,
+        Self::NextAction,
+        Self::DeliveryBatchScale,
+        Self::DeliveryOutcome,
+        Self::VisionUnchangedReason,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Classification => "classification",
+            Self::RecommendedAction => "recommended_action",
+            Self::NextAction => "next_action",
+            Self::DeliveryBatchScale => "delivery_batch_scale",
+            Self::DeliveryOutcome => "delivery_outcome",
+            Self::VisionUnchangedReason => "vision_unchanged_reason",
         }
     }
 
     pub const fn words(self) -> &'static str {
         match self {
-            Self::Stopped => "stopped",
-            Self::Paused => "paused",
-            Self::NeedsRepair => "needs repair",
-            Self::NeedsYou => "needs you",
-            Self::Running => "running",
-            Self::Done => "done",
-            Self::Stalled => "stalled",
-            Self::OutOfBudget => "out of budget",
-            Self::OutOfSlots => "out of slots",
-            Self::Ready => "ready",
-            Self::Waiting => "waiting",
-        }
-    }
-
-    pub const fn tone(self) -> Tone {
-        match self {
-            Self::Stopped | Self::Paused => Tone::Quiet,
-            Self::NeedsRepair | Self::Stalled => Tone::Bad,
-            Self::NeedsYou | Self::OutOfBudget | Self::OutOfSlots => Tone::Warn,
-            Self::Running | Self::Done | Self::Ready => Tone::Good,
-            Self::Waiting => Tone::Calm,
+            Self::Classification => "agent_turn",
+            Self::RecommendedAction | Self::NextAction => "Take the next turn.",
+            Self::DeliveryBatchScale => "single_surface",
+            Self::DeliveryOutcome => "outcome_progress",
+            Self::VisionUnchangedReason => "The objective stands.",
         }
     }
 }
 
-/// What gets a goal moving that only lacks a start.
+/// The first pattern that matches a program's own error fields types its failure. The agent's words are never tried.
+///
+/// Claude Code gives an error name, a status, a subtype, its reasons and errors; dsh a code and a
+/// status; Codex only a message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Nudge {
-    Nothing,
-    Resume,
-    GiveCompute,
-    RunAgain,
-    FirstRun,
+pub enum ErrorSign {
+    LostConversation,
+    BadKey,
+    BadAccount,
+    AsRoot,
+    UsedUp,
+    TooFast,
+    Full,
+    Overloaded,
+    OutOfBudget,
+    NoResult,
+    TooLong,
+    BadRequest,
+    Unreachable,
 }
 
-support::named!(Nudge);
+support::named!(ErrorSign);
 
-impl Nudge {
+impl ErrorSign {
+    pub const ALL: &[Self] = &[
+        Self::LostConversation,
+        Self::BadKey,
+        Self::BadAccount,
+        Self::AsRoot,
+        Self::UsedUp,
+        Self::TooFast,
+        Self::Full,
+        Self::Overloaded,
+        Self::OutOfBudget,
+        Self::NoResult,
+        Self::TooLong,
+        Self::BadRequest,
+        Self::Unreachable,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::LostConversation => "lost_conversation",
+            Self::BadKey => "bad_key",
+            Self::BadAccount => "bad_account",
+            Self::AsRoot => "as_root",
+            Self::UsedUp => "used_up",
+            Self::TooFast => "too_fast",
+            Self::Full => "full",
+            Self::Overloaded => "overloaded",
+            Self::OutOfBudget => "out_of_budget",
+            Self::NoResult => "no_result",
+            Self::TooLong => "too_long",
+            Self::BadRequest => "bad_request",
+            Self::Unreachable => "unreachable",
+        }
+    }
+
+    pub const fn failure(self) -> HostFailure {
+        match self {
+            Self::LostConversation => HostFailure::SessionMissing,
+            Self::BadKey | Self::BadAccount => HostFailure::AuthFailed,
+            Self::AsRoot => HostFailure::Unknown,
+            Self::UsedUp => HostFailure::QuotaExhausted,
+            Self::TooFast => HostFailure::RateLimited,
+            Self::Full => HostFailure::ProviderCapacity,
+            Self::Overloaded => HostFailure::ProviderOverloaded,
+            Self::OutOfBudget => HostFailure::OutputBudgetExhausted,
+            Self::NoResult | Self::TooLong | Self::BadRequest => {
+                HostFailure::ContractRejected
+            }
+            Self::Unreachable => HostFailure::TransportLost,
+        }
+    }
+
+    pub const fn says(self) -> &'static str {
+        match self {
+            Self::LostConversation => "the conversation is gone",
+            Self::BadKey => "the provider refused the key, or there is none; {key_help}",
+            Self::BadAccount => {
+                "the account may not use this program; see its standing with the provider, or {key_help}"
+            }
+            Self::AsRoot => {
+                "it refuses --host-access full to root; run as another user, or with --host-access workspace"
+            }
+            Self::UsedUp => "the provider's quota or usage limit is used up",
+            Self::TooFast => "the provider is limiting requests",
+            Self::Full => "the model is at capacity",
+            Self::Overloaded => "the provider is overloaded or failing",
+            Self::OutOfBudget => "the host reached its limit of cost, tokens or steps",
+            Self::NoResult => "the model gave no result that fits the schema",
+            Self::TooLong => "the conversation has outgrown the model's context window",
+            Self::BadRequest => "the provider refused the request; check --model",
+            Self::Unreachable => "the provider could not be reached",
+        }
+    }
+
+    pub const fn pattern(self) -> &'static str {
+        match self {
+            Self::LostConversation => "No conversation found|no rollout found",
+            Self::BadKey => {
+                "^(authentication_failed|AUTH|\\w*CREDENTIAL\\w*)\\b|status:? 401\\b|^Missing environment variable|access token could not be refreshed"
+            }
+            Self::BadAccount => {
+                "^(oauth_org_not_allowed|account_on_hold|verification_required|cloud_credential_error|To use Codex with your)\\b|\\b(org_signin_ended|gateway_signin_required)\\b"
+            }
+            Self::AsRoot => "\\bbypass_root\\b",
+            Self::UsedUp => {
+                "^(billing_error|QUOTA)\\b|status:? 402\\b|^Quota exceeded|hit your (usage limit|spend cap)|reached your specified [\\w ]*usage limits|credit balance is too low|^Your workspace is out of credits"
+            }
+            Self::TooFast => {
+                "^(rate_limit|RATE_LIMIT)\\b|status:? 429\\b|(?i:rate limit (exceeded|reached))"
+            }
+            Self::Full => "at capacity|capacity is unavailable",
+            Self::Overloaded => "^(overloaded|SERVER)\\b|status:? 5\\d\\d\\b|high demand",
+            Self::OutOfBudget => {
+                "\\berror_max_(budget_usd|turns)\\b|^(max-tokens|max_output_tokens)\\b"
+            }
+            Self::NoResult => "\\berror_max_structured_output",
+            Self::TooLong => {
+                "^(CONTEXT_WINDOW_EXCEEDED|Codex ran out of room)\\b|\\bprompt_too_long\\b"
+            }
+            Self::BadRequest => {
+                "status:? 4\\d\\d\\b|^\\{.*\"error\"|^(invalid_request|model_not_found|INVALID_\\w+|UNKNOWN_MODEL)\\b"
+            }
+            Self::Unreachable => {
+                "^(server_error|TRANSPORT|TIMEOUT|STREAM_CLOSED)\\b|stream disconnected|error sending request|^Connection failed"
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum BatchScale {
+    TestOnly,
+    SingleSurface,
+    MultiSurface,
+    Implementation,
+}
+
+support::named!(BatchScale);
+
+impl BatchScale {
+    pub const ALL: &[Self] = &[
+        Self::TestOnly,
+        Self::SingleSurface,
+        Self::MultiSurface,
+        Self::Implementation,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::TestOnly => "test_only",
+            Self::SingleSurface => "single_surface",
+            Self::MultiSurface => "multi_surface",
+            Self::Implementation => "implementation",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum DeliveryOutcome {
+    SurfaceOnly,
+    OutcomeGap,
+    OutcomeProgress,
+    PrimaryGoalOutcome,
+}
+
+support::named!(DeliveryOutcome);
+
+impl DeliveryOutcome {
+    pub const ALL: &[Self] = &[
+        Self::SurfaceOnly,
+        Self::OutcomeGap,
+        Self::OutcomeProgress,
+        Self::PrimaryGoalOutcome,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::SurfaceOnly => "surface_only",
+            Self::OutcomeGap => "outcome_gap",
+            Self::OutcomeProgress => "outcome_progress",
+            Self::PrimaryGoalOutcome => "primary_goal_outcome",
+        }
+    }
+
+    /// It earns a spend and lifts the outcome floor.
+    pub const fn progress(self) -> bool {
+        match self {
+            Self::SurfaceOnly | Self::OutcomeGap => false,
+            Self::OutcomeProgress | Self::PrimaryGoalOutcome => true,
+        }
+    }
+}
+
+/// Whether a ledger entry is new.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Entry {
+    Append,
+    Repeat,
+}
+
+support::named!(Entry);
+
+impl Entry {
+    pub const ALL: &[Self] = &[Self::Append, Self::Repeat];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Append => "append",
+            Self::Repeat => "repeat",
+        }
+    }
+}
+
+/// What one event does to a count of like events in a row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Streak {
+    Grows,
+    Ends,
+    Stays,
+}
+
+support::named!(Streak);
+
+impl Streak {
+    pub const ALL: &[Self] = &[Self::Grows, Self::Ends, Self::Stays];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Grows => "grows",
+            Self::Ends => "ends",
+            Self::Stays => "stays",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum SchedulerAction {
+    RunNow,
+    BackoffUntilReassigned,
+    BackoffUntilMaterialTransition,
+    BackoffWaitingForUser,
+    BackoffUntilStateChange,
+    PreserveCurrentSchedule,
+    StopUntilExplicitResume,
+}
+
+support::named!(SchedulerAction);
+
+impl SchedulerAction {
+    pub const ALL: &[Self] = &[
+        Self::RunNow,
+        Self::BackoffUntilReassigned,
+        Self::BackoffUntilMaterialTransition,
+        Self::BackoffWaitingForUser,
+        Self::BackoffUntilStateChange,
+        Self::PreserveCurrentSchedule,
+        Self::StopUntilExplicitResume,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::RunNow => "run_now",
+            Self::BackoffUntilReassigned => "backoff_until_reassigned",
+            Self::BackoffUntilMaterialTransition => "backoff_until_material_transition",
+            Self::BackoffWaitingForUser => "backoff_waiting_for_user",
+            Self::BackoffUntilStateChange => "backoff_until_state_change",
+            Self::PreserveCurrentSchedule => "preserve_current_schedule",
+            Self::StopUntilExplicitResume => "stop_until_explicit_resume",
+        }
+    }
+
+    /// The interval between wakes. Each step is proposed once the one before has passed unchanged.
+    pub const fn cadence(self) -> &'static [std::time::Duration] {
+        match self {
+            Self::RunNow => const { &[std::time::Duration::from_secs(180)] }
+            Self::BackoffUntilReassigned => {
+                const {
+                    &[
+                        std::time::Duration::from_secs(600),
+                        std::time::Duration::from_secs(1200),
+                        std::time::Duration::from_secs(1800),
+                        std::time::Duration::from_secs(3600),
+                    ]
+                }
+            }
+            Self::BackoffUntilMaterialTransition => {
+                const {
+                    &[
+                        std::time::Duration::from_secs(900),
+                        std::time::Duration::from_secs(1800),
+                        std::time::Duration::from_secs(3600),
+                    ]
+                }
+            }
+            Self::BackoffWaitingForUser | Self::BackoffUntilStateChange => {
+                const {
+                    &[
+                        std::time::Duration::from_secs(1800),
+                        std::time::Duration::from_secs(3600),
+                    ]
+                }
+            }
+            Self::PreserveCurrentSchedule | Self::StopUntilExplicitResume => {
+                const { &[] }
+            }
+        }
+    }
+
+    /// The host should pause its heartbeat.
+    pub const fn stops(self) -> bool {
+        match self {
+            Self::RunNow
+            | Self::BackoffUntilReassigned
+            | Self::BackoffUntilMaterialTransition
+            | Self::BackoffWaitingForUser
+            | Self::BackoffUntilStateChange
+            | Self::PreserveCurrentSchedule => false,
+            Self::StopUntilExplicitResume => true,
+        }
+    }
+}
+
+/// A proposal is not proof that the host applied it: it is applied, read back, then acknowledged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Convergence {
+    Proposed,
+    /// The host already reports the target.
+    ReadBack,
+    Acknowledged,
+    /// The host reports something else, which outranks an old acknowledgement.
+    Drifted,
+    /// This very update failed, and is not asked for again.
+    Failed,
+    StopRequested,
+    /// The host's readback confirms the stop.
+    Stopped,
+}
+
+support::named!(Convergence);
+
+impl Convergence {
+    pub const ALL: &[Self] = &[
+        Self::Proposed,
+        Self::ReadBack,
+        Self::Acknowledged,
+        Self::Drifted,
+        Self::Failed,
+        Self::StopRequested,
+        Self::Stopped,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Proposed => "proposed",
+            Self::ReadBack => "read_back",
+            Self::Acknowledged => "acknowledged",
+            Self::Drifted => "drifted",
+            Self::Failed => "failed",
+            Self::StopRequested => "stop_requested",
+            Self::Stopped => "stopped",
+        }
+    }
+
+    pub const fn apply_needed(self) -> bool {
+        match self {
+            Self::Proposed | Self::Drifted | Self::StopRequested => true,
+            Self::ReadBack | Self::Acknowledged | Self::Failed | Self::Stopped => false,
+        }
+    }
+
+    pub const fn ack_needed(self) -> bool {
+        match self {
+            Self::Proposed | Self::ReadBack | Self::Drifted => true,
+            Self::Acknowledged | Self::Failed | Self::StopRequested | Self::Stopped => {
+                false
+            }
+        }
+    }
+
+    /// The host runs at the cadence, so its interval counts towards the next step.
+    pub const fn in_force(self) -> bool {
+        match self {
+            Self::Proposed
+            | Self::ReadBack
+            | Self::Drifted
+            | Self::Failed
+            | Self::StopRequested
+            | Self::Stopped => false,
+            Self::Acknowledged => true,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum CadenceEvent {
+    Look,
+    Ack,
+    Fail,
+    TurnSettled,
+}
+
+support::named!(CadenceEvent);
+
+impl CadenceEvent {
+    pub const ALL: &[Self] = &[Self::Look, Self::Ack, Self::Fail, Self::TurnSettled];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Look => "look",
+            Self::Ack => "ack",
+            Self::Fail => "fail",
+            Self::TurnSettled => "turn_settled",
+        }
+    }
+}
+
+/// What the host says that its schedule is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum HostReadback {
+    Unreported,
+    Matches,
+    Differs,
+}
+
+support::named!(HostReadback);
+
+impl HostReadback {
+    pub const ALL: &[Self] = &[Self::Unreported, Self::Matches, Self::Differs];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Unreported => "not_observed",
+            Self::Matches => "matches_recommended",
+            Self::Differs => "drift_detected",
+        }
+    }
+}
+
+/// What the host is asked to do, while a proposal is not applied.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum HostAction {
+    UpdateCurrentHeartbeatRrule,
+    PauseCurrentHeartbeat,
+}
+
+support::named!(HostAction);
+
+impl HostAction {
+    pub const ALL: &[Self] = &[
+        Self::UpdateCurrentHeartbeatRrule,
+        Self::PauseCurrentHeartbeat,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::UpdateCurrentHeartbeatRrule => "update_current_heartbeat_rrule",
+            Self::PauseCurrentHeartbeat => "pause_current_heartbeat",
+        }
+    }
+}
+
+/// What `loopx run` makes of a host failure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Setback {
+    /// It counts as an idle turn.
+    Idle,
+    /// The provider is limiting or out of reach; the loop backs off.
+    Limited,
+    /// Only the owner can mend it.
+    Fatal,
+}
+
+support::named!(Setback);
+
+impl Setback {
+    pub const ALL: &[Self] = &[Self::Idle, Self::Limited, Self::Fatal];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Idle => "idle",
+            Self::Limited => "limited",
+            Self::Fatal => "fatal",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum HostFailure {
+    Unknown,
+    ExecutorTimeout,
+    TransportLost,
+    ProviderCapacity,
+    ProviderOverloaded,
+    RateLimited,
+    AuthFailed,
+    ContractRejected,
+    QuotaExhausted,
+    SessionMissing,
+    OutputBudgetExhausted,
+}
+
+support::named!(HostFailure);
+
+impl HostFailure {
+    pub const ALL: &[Self] = &[
+        Self::Unknown,
+        Self::ExecutorTimeout,
+        Self::TransportLost,
+        Self::ProviderCapacity,
+        Self::ProviderOverloaded,
+        Self::RateLimited,
+        Self::AuthFailed,
+        Self::ContractRejected,
+        Self::QuotaExhausted,
+        Self::SessionMissing,
+        Self::OutputBudgetExhausted,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Unknown => "unknown",
+            Self::ExecutorTimeout => "executor_timeout",
+            Self::TransportLost => "transport_lost",
+            Self::ProviderCapacity => "provider_capacity",
+            Self::ProviderOverloaded => "provider_overloaded",
+            Self::RateLimited => "rate_limited",
+            Self::AuthFailed => "auth_failed",
+            Self::ContractRejected => "contract_rejected",
+            Self::QuotaExhausted => "quota_exhausted",
+            Self::SessionMissing => "session_missing",
+            Self::OutputBudgetExhausted => "output_budget_exhausted",
+        }
+    }
+
+    pub const fn retryable(self) -> bool {
+        match self {
+            Self::Unknown
+            | Self::AuthFailed
+            | Self::ContractRejected
+            | Self::QuotaExhausted
+            | Self::SessionMissing
+            | Self::OutputBudgetExhausted => false,
+            Self::ExecutorTimeout
+            | Self::TransportLost
+            | Self::ProviderCapacity
+            | Self::ProviderOverloaded
+            | Self::RateLimited => true,
+        }
+    }
+
+    pub const fn max_attempts(self) -> i64 {
+        match self {
+            Self::Unknown
+            | Self::AuthFailed
+            | Self::ContractRejected
+            | Self::QuotaExhausted
+            | Self::SessionMissing
+            | Self::OutputBudgetExhausted => 0,
+            Self::ExecutorTimeout => 2,
+            Self::TransportLost
+            | Self::ProviderCapacity
+            | Self::ProviderOverloaded
+            | Self::RateLimited => 3,
+        }
+    }
+
+    /// The first backoff. In a single turn it is advice: nothing sleeps.
+    pub const fn backoff(self) -> std::time::Duration {
+        match self {
+            Self::Unknown
+            | Self::AuthFailed
+            | Self::ContractRejected
+            | Self::SessionMissing
+            | Self::OutputBudgetExhausted => std::time::Duration::from_secs(0),
+            Self::ExecutorTimeout => std::time::Duration::from_secs(5),
+            Self::TransportLost => std::time::Duration::from_secs(10),
+            Self::ProviderCapacity | Self::ProviderOverloaded => {
+                std::time::Duration::from_secs(30)
+            }
+            Self::RateLimited => std::time::Duration::from_secs(60),
+            Self::QuotaExhausted => std::time::Duration::from_secs(300),
+        }
+    }
+
+    /// `--retry-failed-turn` may start the host again.
+    pub const fn on_request(self) -> bool {
+        match self {
+            Self::Unknown
+            | Self::ExecutorTimeout
+            | Self::TransportLost
+            | Self::ProviderCapacity
+            | Self::ProviderOverloaded
+            | Self::RateLimited
+            | Self::AuthFailed
+            | Self::ContractRejected
+            | Self::QuotaExhausted
+            | Self::SessionMissing => true,
+            Self::OutputBudgetExhausted => false,
+        }
+    }
+
+    pub const fn setback(self) -> Setback {
+        match self {
+            Self::Unknown
+            | Self::ExecutorTimeout
+            | Self::ContractRejected
+            | Self::SessionMissing
+            | Self::OutputBudgetExhausted => Setback::Idle,
+            Self::TransportLost
+            | Self::ProviderCapacity
+            | Self::ProviderOverloaded
+            | Self::RateLimited
+            | Self::QuotaExhausted => Setback::Limited,
+            Self::AuthFailed => Setback::Fatal,
+        }
+    }
+}
+
+/// A decision scope is `kind:granularity:key`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum ScopeKind {
+    PrivateRead,
+    WriteScope,
+    Resource,
+    Production,
+    PublicClaim,
+    Direction,
+    Other,
+}
+
+support::named!(ScopeKind);
+
+impl ScopeKind {
+    pub const ALL: &[Self] = &[
+        Self::PrivateRead,
+        Self::WriteScope,
+        Self::Resource,
+        Self::Production,
+        Self::PublicClaim,
+        Self::Direction,
+        Self::Other,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::PrivateRead => "private_read",
+            Self::WriteScope => "write_scope",
+            Self::Resource => "resource",
+            Self::Production => "production",
+            Self::PublicClaim => "public_claim",
+            Self::Direction => "direction",
+            Self::Other => "other",
+        }
+    }
+}
+
+/// A gate covers todos that require its kind and key (or any key, for `*`) at its granularity or finer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Granularity {
+    Action,
+    Lane,
+    Goal,
+    Project,
+    Global,
+}
+
+support::named!(Granularity);
+
+impl Granularity {
+    pub const ALL: &[Self] = &[
+        Self::Action,
+        Self::Lane,
+        Self::Goal,
+        Self::Project,
+        Self::Global,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Action => "action",
+            Self::Lane => "lane",
+            Self::Goal => "goal",
+            Self::Project => "project",
+            Self::Global => "global",
+        }
+    }
+
+    pub const fn breadth(self) -> i64 {
+        match self {
+            Self::Action => 0,
+            Self::Lane => 1,
+            Self::Goal => 2,
+            Self::Project => 3,
+            Self::Global => 4,
+        }
+    }
+
+    /// An approval also holds for todos that are added later.
+    pub const fn lasting(self) -> bool {
+        match self {
+            Self::Action => false,
+            Self::Lane | Self::Goal | Self::Project | Self::Global => true,
+        }
+    }
+}
+
+/// What a gate holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Reach {
+    Goal,
+    Agent,
+    /// The todos that require its decision scope.
+    Scope,
+    /// One todo, whose host asked.
+    Todo,
+}
+
+support::named!(Reach);
+
+impl Reach {
+    pub const ALL: &[Self] = &[Self::Goal, Self::Agent, Self::Scope, Self::Todo];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Goal => "goal",
+            Self::Agent => "agent",
+            Self::Scope => "scope",
+            Self::Todo => "todo",
+        }
+    }
+
+    pub const fn stops_agents(self) -> bool {
+        match self {
+            Self::Goal | Self::Agent => true,
+            Self::Scope | Self::Todo => false,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum GateOutcome {
+    Approve,
+    Reject,
+    Cancel,
+    /// Words that are neither leave nor its refusal.
+    Answer,
+}
+
+support::named!(GateOutcome);
+
+impl GateOutcome {
+    pub const ALL: &[Self] = &[Self::Approve, Self::Reject, Self::Cancel, Self::Answer];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Approve => "approve",
+            Self::Reject => "reject",
+            Self::Cancel => "cancel",
+            Self::Answer => "answer",
+        }
+    }
+
+    /// The covered todos are released. Otherwise they are blocked.
+    pub const fn releases(self) -> bool {
+        match self {
+            Self::Approve | Self::Answer => true,
+            Self::Reject | Self::Cancel => false,
+        }
+    }
+}
+
+/// The open gates that concern this agent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Gate {
+    None,
+    /// They cover some todos only.
+    Scoped,
+    /// One stops this agent, or all agents.
+    Total,
+}
+
+support::named!(Gate);
+
+impl Gate {
+    pub const ALL: &[Self] = &[Self::None, Self::Scoped, Self::Total];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::None => "none",
+            Self::Scoped => "scoped",
+            Self::Total => "total",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum WaitingOn {
+    Nothing,
+    ExternalEvidence,
+    UserOrController,
+}
+
+support::named!(WaitingOn);
+
+impl WaitingOn {
     pub const ALL: &[Self] = &[
         Self::Nothing,
-        Self::Resume,
-        Self::GiveCompute,
-        Self::RunAgain,
-        Self::FirstRun,
+        Self::ExternalEvidence,
+        Self::UserOrController,
     ];
 
     /// Its wire name.
     pub const fn as_str(self) -> &'static str {
         match self {
             Self::Nothing => "nothing",
-            Self::Resume => "resume",
-            Self::GiveCompute => "give_compute",
-            Self::RunAgain => "run_again",
-            Self::FirstRun => "first_run",
+            Self::ExternalEvidence => "external_evidence",
+            Self::UserOrController => "user_or_controller",
+        }
+    }
+}
+
+/// The todo that comes next for this agent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Selected {
+    Nothing,
+    Task,
+    Monitor,
+}
+
+support::named!(Selected);
+
+impl Selected {
+    pub const ALL: &[Self] = &[Self::Nothing, Self::Task, Self::Monitor];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Nothing => "nothing",
+            Self::Task => "task",
+            Self::Monitor => "monitor",
+        }
+    }
+}
+
+/// What the last completion or plan itself said of the goal's future.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Declared {
+    Nothing,
+    ActiveGoal,
+    NoFollowup,
+}
+
+support::named!(Declared);
+
+impl Declared {
+    pub const ALL: &[Self] = &[Self::Nothing, Self::ActiveGoal, Self::NoFollowup];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Nothing => "nothing",
+            Self::ActiveGoal => "active_goal",
+            Self::NoFollowup => "no_followup",
+        }
+    }
+}
+
+/// Where the turn id of a cooperative tick stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Tick {
+    /// No id, a new one, or the one under way.
+    Fresh,
+    /// This id is already settled.
+    Accounted,
+    /// The agent's previous turn has no writeback.
+    Unwritten,
+    /// The agent's previous turn was written back and not spent.
+    Unspent,
+}
+
+support::named!(Tick);
+
+impl Tick {
+    pub const ALL: &[Self] = &[
+        Self::Fresh,
+        Self::Accounted,
+        Self::Unwritten,
+        Self::Unspent,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Fresh => "fresh",
+            Self::Accounted => "accounted",
+            Self::Unwritten => "unwritten",
+            Self::Unspent => "unspent",
+        }
+    }
+}
+
+/// Who knows when a stopped loop is worth starting again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Wakes {
+    Never,
+    ByGoal,
+    ByBackoff,
+}
+
+support::named!(Wakes);
+
+impl Wakes {
+    pub const ALL: &[Self] = &[Self::Never, Self::ByGoal, Self::ByBackoff];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Never => "never",
+            Self::ByGoal => "by_goal",
+            Self::ByBackoff => "by_backoff",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum StopCause {
+    Signal,
+    Stopped,
+    NoCompute,
+    Unhealthy,
+    Unusable,
+    NoCapability,
+    Ended,
+    Question,
+    Focus,
+    NotYet,
+    Stalled,
+    Capped,
+    OutOfTurns,
+    Inadmissible,
+    ProviderDown,
+    Resting,
+    /// Nothing stops the loop, so its columns are never read.
+    Clear,
+}
+
+support::named!(StopCause);
+
+impl StopCause {
+    pub const ALL: &[Self] = &[
+        Self::Signal,
+        Self::Stopped,
+        Self::NoCompute,
+        Self::Unhealthy,
+        Self::Unusable,
+        Self::NoCapability,
+        Self::Ended,
+        Self::Question,
+        Self::Focus,
+        Self::NotYet,
+        Self::Stalled,
+        Self::Capped,
+        Self::OutOfTurns,
+        Self::Inadmissible,
+        Self::ProviderDown,
+        Self::Resting,
+        Self::Clear,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Signal => "signal",
+            Self::Stopped => "stopped",
+            Self::NoCompute => "no_compute",
+            Self::Unhealthy => "unhealthy",
+            Self::Unusable => "unusable",
+            Self::NoCapability => "no_capability",
+            Self::Ended => "ended",
+            Self::Question => "question",
+            Self::Focus => "focus",
+            Self::NotYet => "not_yet",
+            Self::Stalled => "stalled",
+            Self::Capped => "capped",
+            Self::OutOfTurns => "out_of_turns",
+            Self::Inadmissible => "inadmissible",
+            Self::ProviderDown => "provider_down",
+            Self::Resting => "resting",
+            Self::Clear => "clear",
         }
     }
 
-    pub const fn command(self) -> &'static str {
+    pub const fn reason(self) -> StopReason {
         match self {
-            Self::Nothing => "",
-            Self::Resume => "{loopx} resume {goal}",
-            Self::GiveCompute => {
-                "{loopx} configure-goal {goal} --quota-compute 1 --execute"
+            Self::Signal => StopReason::Interrupted,
+            Self::Stopped | Self::NoCompute => StopReason::Paused,
+            Self::Unhealthy
+            | Self::Unusable
+            | Self::NoCapability
+            | Self::Inadmissible => StopReason::Blocked,
+            Self::Ended => StopReason::Terminal,
+            Self::Question => StopReason::UserActionRequired,
+            Self::Focus
+            | Self::NotYet
+            | Self::ProviderDown
+            | Self::Resting
+            | Self::Clear => StopReason::Wait,
+            Self::Stalled => StopReason::NoProgress,
+            Self::Capped | Self::OutOfTurns => StopReason::Budget,
+        }
+    }
+
+    pub const fn says(self) -> &'static str {
+        match self {
+            Self::Signal => "a signal ended the loop and its host",
+            Self::Stopped => {
+                "the owner stopped the goal; `{loopx} resume {goal}` resumes it"
             }
-            Self::RunAgain => "{loopx} run {goal} {higher_caps}",
-            Self::FirstRun => "{loopx} run {goal} --host claude-code",
+            Self::NoCompute => {
+                "the goal has no compute; `{loopx} configure-goal {goal} --quota-compute 1 --execute` gives it some"
+            }
+            Self::Unhealthy | Self::Question | Self::NotYet => "{reason}",
+            Self::Unusable => "{problem}",
+            Self::NoCapability => {
+                "the work needs a capability; if the host has it, run again with {missing}"
+            }
+            Self::Ended => "the goal has ended",
+            Self::Focus => "{reason}; `{loopx} refresh-state {who}` lifts it",
+            Self::Stalled => {
+                "several turns in a row made no progress; in the last, {idle_cause}; `{loopx} logs {goal}` shows what its host printed"
+            }
+            Self::Capped | Self::Inadmissible => "{admission}",
+            Self::OutOfTurns => "this run has used its --max-turns",
+            Self::ProviderDown => {
+                "the provider is limiting or out of reach for longer than the loop waits"
+            }
+            Self::Resting => "the host has to wait, and there is no other work",
+            Self::Clear => "",
+        }
+    }
+
+    pub const fn wakes(self) -> Wakes {
+        match self {
+            Self::Signal
+            | Self::Stopped
+            | Self::NoCompute
+            | Self::Unhealthy
+            | Self::Unusable
+            | Self::NoCapability
+            | Self::Ended
+            | Self::Question
+            | Self::Focus
+            | Self::Stalled
+            | Self::Capped
+            | Self::OutOfTurns
+            | Self::Inadmissible
+            | Self::Clear => Wakes::Never,
+            Self::NotYet => Wakes::ByGoal,
+            Self::ProviderDown | Self::Resting => Wakes::ByBackoff,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Provider {
+    Available,
+    Limiting,
+    /// It has been limiting, or will be, for longer than the loop waits.
+    OutlastsPatience,
+}
+
+support::named!(Provider);
+
+impl Provider {
+    pub const ALL: &[Self] = &[Self::Available, Self::Limiting, Self::OutlastsPatience];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Available => "available",
+            Self::Limiting => "limiting",
+            Self::OutlastsPatience => "outlasts_patience",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum LoopStep {
+    Stop,
+    Audit,
+    TryChecks,
+    Sleep,
+    BackOff,
+    TakeTurn,
+}
+
+support::named!(LoopStep);
+
+impl LoopStep {
+    pub const ALL: &[Self] = &[
+        Self::Stop,
+        Self::Audit,
+        Self::TryChecks,
+        Self::Sleep,
+        Self::BackOff,
+        Self::TakeTurn,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Stop => "stop",
+            Self::Audit => "audit",
+            Self::TryChecks => "try_checks",
+            Self::Sleep => "sleep",
+            Self::BackOff => "back_off",
+            Self::TakeTurn => "take_turn",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum EffectiveAction {
+    NormalRun,
+    OperatorGateNotify,
+    MonitorDue,
+    MonitorQuietSkip,
+    ExternalEvidenceObserve,
+    AgentScopeWait,
+    AutonomousReplanRequired,
+    OutcomeFloorRecovery,
+    TodoDecisionScopeProjectionRepair,
+    CapabilityBridgeRepair,
+    BlockedWait,
+    ThrottledSkip,
+    QuotaSkip,
+    TerminalNoFollowup,
+    HeartbeatSettledSkip,
+    UnsettledHostTurnRecovery,
+}
+
+support::named!(EffectiveAction);
+
+impl EffectiveAction {
+    pub const ALL: &[Self] = &[
+        Self::NormalRun,
+        Self::OperatorGateNotify,
+        Self::MonitorDue,
+        Self::MonitorQuietSkip,
+        Self::ExternalEvidenceObserve,
+        Self::AgentScopeWait,
+        Self::AutonomousReplanRequired,
+        Self::OutcomeFloorRecovery,
+        Self::TodoDecisionScopeProjectionRepair,
+        Self::CapabilityBridgeRepair,
+        Self::BlockedWait,
+        Self::ThrottledSkip,
+        Self::QuotaSkip,
+        Self::TerminalNoFollowup,
+        Self::HeartbeatSettledSkip,
+        Self::UnsettledHostTurnRecovery,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::NormalRun => "normal_run",
+            Self::OperatorGateNotify => "operator_gate_notify",
+            Self::MonitorDue => "monitor_due",
+            Self::MonitorQuietSkip => "monitor_quiet_skip",
+            Self::ExternalEvidenceObserve => "external_evidence_observe",
+            Self::AgentScopeWait => "agent_scope_wait",
+            Self::AutonomousReplanRequired => "autonomous_replan_required",
+            Self::OutcomeFloorRecovery => "outcome_floor_recovery",
+            Self::TodoDecisionScopeProjectionRepair => {
+                "todo_decision_scope_projection_repair"
+            }
+            Self::CapabilityBridgeRepair => "capability_bridge_repair",
+            Self::BlockedWait => "blocked_wait",
+            Self::ThrottledSkip => "throttled_skip",
+            Self::QuotaSkip => "quota_skip",
+            Self::TerminalNoFollowup => "terminal_no_followup",
+            Self::HeartbeatSettledSkip => "heartbeat_settled_skip",
+            Self::UnsettledHostTurnRecovery => "unsettled_host_turn_recovery",
+        }
+    }
+}
+
+/// A mode is a contract over three channels, which can all be true at once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Mode {
+    BoundedDelivery,
+    BoundedDeliveryWithUserNotice,
+    ScopedUserGateFallback,
+    OutcomeFloorRecovery,
+    AutonomousReplan,
+    ControlPlaneSelfRepair,
+    ExternalEvidenceObservation,
+    CapabilityBridgeRepair,
+    UnsettledHostTurnRecovery,
+    UserGate,
+    UserActionRequired,
+    MonitorQuietSkip,
+    AgentScopeWait,
+    BlockedWait,
+    QuotaThrottled,
+    BlockedHealth,
+    HeartbeatSettledSkip,
+    TerminalNoFollowup,
+    Skip,
+}
+
+support::named!(Mode);
+
+impl Mode {
+    pub const ALL: &[Self] = &[
+        Self::BoundedDelivery,
+        Self::BoundedDeliveryWithUserNotice,
+        Self::ScopedUserGateFallback,
+        Self::OutcomeFloorRecovery,
+        Self::AutonomousReplan,
+        Self::ControlPlaneSelfRepair,
+        Self::ExternalEvidenceObservation,
+        Self::CapabilityBridgeRepair,
+        Self::UnsettledHostTurnRecovery,
+        Self::UserGate,
+        Self::UserActionRequired,
+        Self::MonitorQuietSkip,
+        Self::AgentScopeWait,
+        Self::BlockedWait,
+        Self::QuotaThrottled,
+        Self::BlockedHealth,
+        Self::HeartbeatSettledSkip,
+        Self::TerminalNoFollowup,
+        Self::Skip,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::BoundedDelivery => "bounded_delivery",
+            Self::BoundedDeliveryWithUserNotice => "bounded_delivery_with_user_notice",
+            Self::ScopedUserGateFallback => "scoped_user_gate_fallback",
+            Self::OutcomeFloorRecovery => "outcome_floor_recovery",
+            Self::AutonomousReplan => "autonomous_replan",
+            Self::ControlPlaneSelfRepair => "control_plane_self_repair",
+            Self::ExternalEvidenceObservation => "external_evidence_observation",
+            Self::CapabilityBridgeRepair => "capability_bridge_repair",
+            Self::UnsettledHostTurnRecovery => "unsettled_host_turn_recovery",
+            Self::UserGate => "user_gate",
+            Self::UserActionRequired => "user_action_required",
+            Self::MonitorQuietSkip => "monitor_quiet_skip",
+            Self::AgentScopeWait => "agent_scope_wait",
+            Self::BlockedWait => "blocked_wait",
+            Self::QuotaThrottled => "quota_throttled",
+            Self::BlockedHealth => "blocked_health",
+            Self::HeartbeatSettledSkip => "heartbeat_settled_skip",
+            Self::TerminalNoFollowup => "terminal_no_followup",
+            Self::Skip => "skip",
+        }
+    }
+
+    pub const fn action(self) -> EffectiveAction {
+        match self {
+            Self::BoundedDelivery | Self::BoundedDeliveryWithUserNotice => {
+                EffectiveAction::NormalRun
+            }
+            Self::ScopedUserGateFallback | Self::UserGate => {
+                EffectiveAction::OperatorGateNotify
+            }
+            Self::OutcomeFloorRecovery => EffectiveAction::OutcomeFloorRecovery,
+            Self::AutonomousReplan => EffectiveAction::AutonomousReplanRequired,
+            Self::ControlPlaneSelfRepair => {
+                EffectiveAction::TodoDecisionScopeProjectionRepair
+            }
+            Self::ExternalEvidenceObservation => EffectiveAction::ExternalEvidenceObserve,
+            Self::CapabilityBridgeRepair => EffectiveAction::CapabilityBridgeRepair,
+            Self::UnsettledHostTurnRecovery => EffectiveAction::UnsettledHostTurnRecovery,
+            Self::UserActionRequired | Self::BlockedHealth | Self::Skip => {
+                EffectiveAction::QuotaSkip
+            }
+            Self::MonitorQuietSkip => EffectiveAction::MonitorQuietSkip,
+            Self::AgentScopeWait => EffectiveAction::AgentScopeWait,
+            Self::BlockedWait => EffectiveAction::BlockedWait,
+            Self::QuotaThrottled => EffectiveAction::ThrottledSkip,
+            Self::HeartbeatSettledSkip => EffectiveAction::HeartbeatSettledSkip,
+            Self::TerminalNoFollowup => EffectiveAction::TerminalNoFollowup,
+        }
+    }
+
+    pub const fn reason(self) -> &'static str {
+        match self {
+            Self::BoundedDelivery => "a todo is ready",
+            Self::BoundedDeliveryWithUserNotice => {
+                "a todo is ready, and a more urgent one needs the owner"
+            }
+            Self::ScopedUserGateFallback => {
+                "a gate is open, and a todo that it does not cover is ready"
+            }
+            Self::OutcomeFloorRecovery => {
+                "the last writebacks had no real outcome; deliver one, or write a blocker"
+            }
+            Self::AutonomousReplan => "the plan needs a todo, a vision or an end",
+            Self::ControlPlaneSelfRepair => {
+                "a todo needs a decision that no gate asks for"
+            }
+            Self::ExternalEvidenceObservation => "outside evidence is due to be read",
+            Self::CapabilityBridgeRepair => {
+                "the work needs a capability that this call did not declare"
+            }
+            Self::UnsettledHostTurnRecovery => "the previous turn is not settled",
+            Self::UserGate => "the owner has a question to answer",
+            Self::UserActionRequired => "all that is left needs something from the owner",
+            Self::MonitorQuietSkip => "no monitor is due",
+            Self::AgentScopeWait => {
+                "the work that is left is deferred, or another agent's"
+            }
+            Self::BlockedWait => "a focus wait holds until the next writeback",
+            Self::QuotaThrottled => "no slot is free in the window",
+            Self::BlockedHealth => "the registry or the state file needs repair",
+            Self::HeartbeatSettledSkip => "this turn id is already settled",
+            Self::TerminalNoFollowup => "the goal has ended; a new todo reopens it",
+            Self::Skip => "the goal is paused",
+        }
+    }
+
+    /// User channel: a person must act.
+    pub const fn asks_user(self) -> bool {
+        match self {
+            Self::BoundedDelivery
+            | Self::OutcomeFloorRecovery
+            | Self::AutonomousReplan
+            | Self::ControlPlaneSelfRepair
+            | Self::ExternalEvidenceObservation
+            | Self::CapabilityBridgeRepair
+            | Self::UnsettledHostTurnRecovery
+            | Self::MonitorQuietSkip
+            | Self::AgentScopeWait
+            | Self::BlockedWait
+            | Self::QuotaThrottled
+            | Self::BlockedHealth
+            | Self::HeartbeatSettledSkip
+            | Self::TerminalNoFollowup
+            | Self::Skip => false,
+            Self::BoundedDeliveryWithUserNotice
+            | Self::ScopedUserGateFallback
+            | Self::UserGate
+            | Self::UserActionRequired => true,
+        }
+    }
+
+    /// Agent channel: the agent must attempt the primary action.
+    pub const fn must_attempt(self) -> bool {
+        match self {
+            Self::BoundedDelivery
+            | Self::BoundedDeliveryWithUserNotice
+            | Self::ScopedUserGateFallback
+            | Self::OutcomeFloorRecovery
+            | Self::AutonomousReplan
+            | Self::ControlPlaneSelfRepair
+            | Self::ExternalEvidenceObservation
+            | Self::CapabilityBridgeRepair
+            | Self::UnsettledHostTurnRecovery => true,
+            Self::UserGate
+            | Self::UserActionRequired
+            | Self::MonitorQuietSkip
+            | Self::AgentScopeWait
+            | Self::BlockedWait
+            | Self::QuotaThrottled
+            | Self::BlockedHealth
+            | Self::HeartbeatSettledSkip
+            | Self::TerminalNoFollowup
+            | Self::Skip => false,
+        }
+    }
+
+    /// Agent channel: it may change the workspace.
+    pub const fn delivery_allowed(self) -> bool {
+        match self {
+            Self::BoundedDelivery
+            | Self::BoundedDeliveryWithUserNotice
+            | Self::ScopedUserGateFallback
+            | Self::OutcomeFloorRecovery
+            | Self::AutonomousReplan
+            | Self::ControlPlaneSelfRepair => true,
+            Self::ExternalEvidenceObservation
+            | Self::CapabilityBridgeRepair
+            | Self::UnsettledHostTurnRecovery
+            | Self::UserGate
+            | Self::UserActionRequired
+            | Self::MonitorQuietSkip
+            | Self::AgentScopeWait
+            | Self::BlockedWait
+            | Self::QuotaThrottled
+            | Self::BlockedHealth
+            | Self::HeartbeatSettledSkip
+            | Self::TerminalNoFollowup
+            | Self::Skip => false,
+        }
+    }
+
+    /// Agent channel: it may do nothing and say nothing.
+    pub const fn quiet_noop_allowed(self) -> bool {
+        match self {
+            Self::BoundedDelivery
+            | Self::BoundedDeliveryWithUserNotice
+            | Self::ScopedUserGateFallback
+            | Self::OutcomeFloorRecovery
+            | Self::AutonomousReplan
+            | Self::ControlPlaneSelfRepair
+            | Self::ExternalEvidenceObservation
+            | Self::CapabilityBridgeRepair
+            | Self::UnsettledHostTurnRecovery
+            | Self::UserGate
+            | Self::UserActionRequired
+            | Self::HeartbeatSettledSkip => false,
+            Self::MonitorQuietSkip
+            | Self::AgentScopeWait
+            | Self::BlockedWait
+            | Self::QuotaThrottled
+            | Self::BlockedHealth
+            | Self::TerminalNoFollowup
+            | Self::Skip => true,
+        }
+    }
+
+    /// CLI channel: a validated writeback earns one spend.
+    pub const fn may_spend(self) -> bool {
+        match self {
+            Self::BoundedDelivery
+            | Self::BoundedDeliveryWithUserNotice
+            | Self::ScopedUserGateFallback
+            | Self::OutcomeFloorRecovery
+            | Self::AutonomousReplan
+            | Self::ControlPlaneSelfRepair
+            | Self::ExternalEvidenceObservation => true,
+            Self::CapabilityBridgeRepair
+            | Self::UnsettledHostTurnRecovery
+            | Self::UserGate
+            | Self::UserActionRequired
+            | Self::MonitorQuietSkip
+            | Self::AgentScopeWait
+            | Self::BlockedWait
+            | Self::QuotaThrottled
+            | Self::BlockedHealth
+            | Self::HeartbeatSettledSkip
+            | Self::TerminalNoFollowup
+            | Self::Skip => false,
+        }
+    }
+
+    pub const fn wake(self) -> SchedulerAction {
+        match self {
+            Self::BoundedDelivery
+            | Self::BoundedDeliveryWithUserNotice
+            | Self::ScopedUserGateFallback
+            | Self::OutcomeFloorRecovery
+            | Self::AutonomousReplan
+            | Self::ControlPlaneSelfRepair
+            | Self::ExternalEvidenceObservation
+            | Self::CapabilityBridgeRepair
+            | Self::UnsettledHostTurnRecovery => SchedulerAction::RunNow,
+            Self::UserGate | Self::UserActionRequired => {
+                SchedulerAction::BackoffWaitingForUser
+            }
+            Self::MonitorQuietSkip => SchedulerAction::BackoffUntilMaterialTransition,
+            Self::AgentScopeWait => SchedulerAction::BackoffUntilReassigned,
+            Self::BlockedWait | Self::QuotaThrottled | Self::BlockedHealth => {
+                SchedulerAction::BackoffUntilStateChange
+            }
+            Self::HeartbeatSettledSkip => SchedulerAction::PreserveCurrentSchedule,
+            Self::TerminalNoFollowup | Self::Skip => {
+                SchedulerAction::StopUntilExplicitResume
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Party {
+    Agent,
+    UserOrController,
+    ExternalEvidence,
+    Nobody,
+}
+
+support::named!(Party);
+
+impl Party {
+    pub const ALL: &[Self] = &[
+        Self::Agent,
+        Self::UserOrController,
+        Self::ExternalEvidence,
+        Self::Nobody,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Agent => "agent",
+            Self::UserOrController => "user_or_controller",
+            Self::ExternalEvidence => "external_evidence",
+            Self::Nobody => "nobody",
+        }
+    }
+}
+
+/// Which todo a decision names: only one that the agent should act on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Subject {
+    Nothing,
+    SelectedTodo,
+    TodoWithoutGate,
+}
+
+support::named!(Subject);
+
+impl Subject {
+    pub const ALL: &[Self] = &[Self::Nothing, Self::SelectedTodo, Self::TodoWithoutGate];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Nothing => "nothing",
+            Self::SelectedTodo => "selected_todo",
+            Self::TodoWithoutGate => "todo_without_gate",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum PauseCause {
+    GoalStopped,
+    ComputeQuotaZero,
+}
+
+support::named!(PauseCause);
+
+impl PauseCause {
+    pub const ALL: &[Self] = &[Self::GoalStopped, Self::ComputeQuotaZero];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::GoalStopped => "goal_stopped",
+            Self::ComputeQuotaZero => "compute_quota_zero",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum QuotaState {
+    /// The registry or the state file needs repair first.
+    BlockedHealth,
+    /// A person has a question to answer.
+    OperatorGate,
+    /// The delivery focus is not met.
+    FocusWait,
+    /// A turn may run.
+    Eligible,
+    /// The goal waits for outside evidence, or has ended.
+    Waiting,
+    /// The window's slots are used up.
+    Throttled,
+    /// The owner stopped the goal or gave it no compute.
+    Paused,
+}
+
+support::named!(QuotaState);
+
+impl QuotaState {
+    pub const ALL: &[Self] = &[
+        Self::BlockedHealth,
+        Self::OperatorGate,
+        Self::FocusWait,
+        Self::Eligible,
+        Self::Waiting,
+        Self::Throttled,
+        Self::Paused,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::BlockedHealth => "blocked_health",
+            Self::OperatorGate => "operator_gate",
+            Self::FocusWait => "focus_wait",
+            Self::Eligible => "eligible",
+            Self::Waiting => "waiting",
+            Self::Throttled => "throttled",
+            Self::Paused => "paused",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum JournalStatus {
+    InProgress,
+    Committed,
+    Stopped,
+    Failed,
+    Abandoned,
+}
+
+support::named!(JournalStatus);
+
+impl JournalStatus {
+    pub const ALL: &[Self] = &[
+        Self::InProgress,
+        Self::Committed,
+        Self::Stopped,
+        Self::Failed,
+        Self::Abandoned,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::InProgress => "in_progress",
+            Self::Committed => "committed",
+            Self::Stopped => "stopped",
+            Self::Failed => "failed",
+            Self::Abandoned => "abandoned",
+        }
+    }
+
+    pub const fn ok(self) -> bool {
+        match self {
+            Self::InProgress | Self::Failed | Self::Abandoned => false,
+            Self::Committed | Self::Stopped => true,
+        }
+    }
+
+    /// Nothing more will happen in it.
+    pub const fn closed(self) -> bool {
+        match self {
+            Self::InProgress | Self::Failed => false,
+            Self::Committed | Self::Stopped | Self::Abandoned => true,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum RecoveryAction {
+    ReturnExisting,
+    Continue,
+    Blocked,
+}
+
+support::named!(RecoveryAction);
+
+impl RecoveryAction {
+    pub const ALL: &[Self] = &[Self::ReturnExisting, Self::Continue, Self::Blocked];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::ReturnExisting => "return_existing",
+            Self::Continue => "continue",
+            Self::Blocked => "blocked",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Reopened {
+    Foreign,
+    Settled,
+    InFlight,
+    Failed,
+    Outgrown,
+    Interrupted,
+    Hopeless,
+    Exhausted,
+    Retried,
+}
+
+support::named!(Reopened);
+
+impl Reopened {
+    pub const ALL: &[Self] = &[
+        Self::Foreign,
+        Self::Settled,
+        Self::InFlight,
+        Self::Failed,
+        Self::Outgrown,
+        Self::Interrupted,
+        Self::Hopeless,
+        Self::Exhausted,
+        Self::Retried,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Foreign => "foreign",
+            Self::Settled => "settled",
+            Self::InFlight => "in_flight",
+            Self::Failed => "failed",
+            Self::Outgrown => "outgrown",
+            Self::Interrupted => "interrupted",
+            Self::Hopeless => "hopeless",
+            Self::Exhausted => "exhausted",
+            Self::Retried => "retried",
+        }
+    }
+
+    pub const fn action(self) -> RecoveryAction {
+        match self {
+            Self::Foreign
+            | Self::InFlight
+            | Self::Outgrown
+            | Self::Hopeless
+            | Self::Exhausted => RecoveryAction::Blocked,
+            Self::Settled | Self::Failed => RecoveryAction::ReturnExisting,
+            Self::Interrupted | Self::Retried => RecoveryAction::Continue,
+        }
+    }
+
+    pub const fn reason(self) -> &'static str {
+        match self {
+            Self::Foreign => "the turn belongs to another agent",
+            Self::Settled => "the turn is over",
+            Self::InFlight => "the turn is running",
+            Self::Failed => "the turn failed; --retry-failed-turn tries again",
+            Self::Outgrown => {
+                "the turn was journaled under another spec and no longer fits the settlement; finish it with the loopx that began it, or give it up with `{loopx} turn abandon {who} {turn_key} --execute`"
+            }
+            Self::Interrupted => "the turn goes on from its last checkpoint",
+            Self::Hopeless => "this host failure cannot be retried; take a new turn",
+            Self::Exhausted => {
+                "the host has had all of its attempts at this turn; take a new turn"
+            }
+            Self::Retried => "the turn is retried from the state that failed",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Abandonment {
+    /// It is over already.
+    Nothing,
+    Close,
+    /// Giving a turn up is no way around paying for what it delivered.
+    PayAndClose,
+}
+
+support::named!(Abandonment);
+
+impl Abandonment {
+    pub const ALL: &[Self] = &[Self::Nothing, Self::Close, Self::PayAndClose];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Nothing => "nothing",
+            Self::Close => "close",
+            Self::PayAndClose => "pay_and_close",
+        }
+    }
+}
+
+/// What an outside driver does next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Disposition {
+    RunNow,
+    Wait,
+    Repair,
+    Replan,
+    UserActionRequired,
+    CapabilityActionRequired,
+    Terminal,
+    Stop,
+}
+
+support::named!(Disposition);
+
+impl Disposition {
+    pub const ALL: &[Self] = &[
+        Self::RunNow,
+        Self::Wait,
+        Self::Repair,
+        Self::Replan,
+        Self::UserActionRequired,
+        Self::CapabilityActionRequired,
+        Self::Terminal,
+        Self::Stop,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::RunNow => "run_now",
+            Self::Wait => "wait",
+            Self::Repair => "repair",
+            Self::Replan => "replan",
+            Self::UserActionRequired => "user_action_required",
+            Self::CapabilityActionRequired => "capability_action_required",
+            Self::Terminal => "terminal",
+            Self::Stop => "stop",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum ResultClass {
+    /// Validated, written back and paid for.
+    Material,
+    /// The host stopped; nothing is delivered.
+    Stop,
+    /// LoopX's own verdict, which no host may return.
+    Failure,
+}
+
+support::named!(ResultClass);
+
+impl ResultClass {
+    pub const ALL: &[Self] = &[Self::Material, Self::Stop, Self::Failure];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Material => "material",
+            Self::Stop => "stop",
+            Self::Failure => "failure",
+        }
+    }
+
+    pub const fn from_host(self) -> bool {
+        match self {
+            Self::Material | Self::Stop => true,
+            Self::Failure => false,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum ResultKind {
+    /// The todo advanced and is not finished.
+    ValidatedProgress,
+    /// The todo is finished.
+    ValidatedCompletion,
+    /// The environment needs mending, or the todo is blocked.
+    RepairRequired,
+    /// The plan changes.
+    ReplanRequired,
+    /// A person must answer a question.
+    UserActionRequired,
+    /// Nothing can be done yet.
+    Wait,
+    /// This attempt failed, and has no typed way on.
+    IterationFailed,
+    HostFailure,
+    ValidationFailed,
+    WritebackFailed,
+    QuotaSpendFailed,
+    /// The slot is already spent; only the closeout is retried.
+    TerminalCloseoutFailed,
+}
+
+support::named!(ResultKind);
+
+impl ResultKind {
+    pub const ALL: &[Self] = &[
+        Self::ValidatedProgress,
+        Self::ValidatedCompletion,
+        Self::RepairRequired,
+        Self::ReplanRequired,
+        Self::UserActionRequired,
+        Self::Wait,
+        Self::IterationFailed,
+        Self::HostFailure,
+        Self::ValidationFailed,
+        Self::WritebackFailed,
+        Self::QuotaSpendFailed,
+        Self::TerminalCloseoutFailed,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::ValidatedProgress => "validated_progress",
+            Self::ValidatedCompletion => "validated_completion",
+            Self::RepairRequired => "repair_required",
+            Self::ReplanRequired => "replan_required",
+            Self::UserActionRequired => "user_action_required",
+            Self::Wait => "wait",
+            Self::IterationFailed => "iteration_failed",
+            Self::HostFailure => "host_failure",
+            Self::ValidationFailed => "validation_failed",
+            Self::WritebackFailed => "writeback_failed",
+            Self::QuotaSpendFailed => "quota_spend_failed",
+            Self::TerminalCloseoutFailed => "terminal_closeout_failed",
+        }
+    }
+
+    pub const fn class(self) -> ResultClass {
+        match self {
+            Self::ValidatedProgress
+            | Self::ValidatedCompletion
+            | Self::RepairRequired
+            | Self::ReplanRequired => ResultClass::Material,
+            Self::UserActionRequired | Self::Wait | Self::IterationFailed => {
+                ResultClass::Stop
+            }
+            Self::HostFailure
+            | Self::ValidationFailed
+            | Self::WritebackFailed
+            | Self::QuotaSpendFailed
+            | Self::TerminalCloseoutFailed => ResultClass::Failure,
+        }
+    }
+
+    pub const fn no_spend(self) -> bool {
+        match self {
+            Self::ValidatedProgress
+            | Self::ValidatedCompletion
+            | Self::RepairRequired
+            | Self::ReplanRequired
+            | Self::TerminalCloseoutFailed => false,
+            Self::UserActionRequired
+            | Self::Wait
+            | Self::IterationFailed
+            | Self::HostFailure
+            | Self::ValidationFailed
+            | Self::WritebackFailed
+            | Self::QuotaSpendFailed => true,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Continuation {
+    /// Named todos follow.
+    Successor,
+    /// The goal goes on from its open todos, or a new plan.
+    ActiveGoal,
+    /// Nothing follows; the goal may end.
+    NoFollowup,
+}
+
+support::named!(Continuation);
+
+impl Continuation {
+    pub const ALL: &[Self] = &[Self::Successor, Self::ActiveGoal, Self::NoFollowup];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Successor => "successor",
+            Self::ActiveGoal => "active_goal",
+            Self::NoFollowup => "no_followup",
+        }
+    }
+
+    pub const fn declares(self) -> Declared {
+        match self {
+            Self::Successor => Declared::Nothing,
+            Self::ActiveGoal => Declared::ActiveGoal,
+            Self::NoFollowup => Declared::NoFollowup,
+        }
+    }
+}
+
+/// What becomes a gate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Asked {
+    Nothing,
+    Question,
+    Summary,
+}
+
+support::named!(Asked);
+
+impl Asked {
+    pub const ALL: &[Self] = &[Self::Nothing, Self::Question, Self::Summary];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Nothing => "nothing",
+            Self::Question => "question",
+            Self::Summary => "summary",
+        }
+    }
+}
+
+/// Who waits before the next turn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Waiter {
+    Nobody,
+    Todo,
+    Agent,
+}
+
+support::named!(Waiter);
+
+impl Waiter {
+    pub const ALL: &[Self] = &[Self::Nobody, Self::Todo, Self::Agent];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Nobody => "nobody",
+            Self::Todo => "todo",
+            Self::Agent => "agent",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Route {
+    ReadyForHost,
+    /// A capability's own command comes first.
+    CapabilityActionRequired,
+    RepairRequired,
+    ReplanRequired,
+    UserActionRequired,
+    Wait,
+    Blocked,
+    /// The plan asks for something that its host cannot do.
+    ContractError,
+}
+
+support::named!(Route);
+
+impl Route {
+    pub const ALL: &[Self] = &[
+        Self::ReadyForHost,
+        Self::CapabilityActionRequired,
+        Self::RepairRequired,
+        Self::ReplanRequired,
+        Self::UserActionRequired,
+        Self::Wait,
+        Self::Blocked,
+        Self::ContractError,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::ReadyForHost => "ready_for_host",
+            Self::CapabilityActionRequired => "capability_action_required",
+            Self::RepairRequired => "repair_required",
+            Self::ReplanRequired => "replan_required",
+            Self::UserActionRequired => "user_action_required",
+            Self::Wait => "wait",
+            Self::Blocked => "blocked",
+            Self::ContractError => "contract_error",
+        }
+    }
+
+    pub const fn starts_host(self) -> bool {
+        match self {
+            Self::ReadyForHost | Self::RepairRequired | Self::ReplanRequired => true,
+            Self::CapabilityActionRequired
+            | Self::UserActionRequired
+            | Self::Wait
+            | Self::Blocked
+            | Self::ContractError => false,
         }
     }
 }
@@ -5692,6 +5570,128 @@ impl Proof {
             Self::Unavailable => {
                 "no validator was given; give --validation-command-json, with --retry-failed-turn for this turn"
             }
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Notify {
+    Notify,
+    DontNotify,
+}
+
+support::named!(Notify);
+
+impl Notify {
+    pub const ALL: &[Self] = &[Self::Notify, Self::DontNotify];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Notify => "NOTIFY",
+            Self::DontNotify => "DONT_NOTIFY",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum PathDelta {
+    Unchanged,
+    MaterialReplan,
+}
+
+support::named!(PathDelta);
+
+impl PathDelta {
+    pub const ALL: &[Self] = &[Self::Unchanged, Self::MaterialReplan];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Unchanged => "unchanged",
+            Self::MaterialReplan => "material_replan",
+        }
+    }
+}
+
+/// Secrets that the scanner lets through. The first group of a match is masked, unless that fits `harmless`.
+/// Each is tried only on text that holds one of its clues.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum SecretShape {
+    /// A value with a digit in it, which is neither a number, a type nor a member.
+    Assigned,
+    /// As in an address or a line of a shell, unless it is a name of the program's or a call.
+    Bare,
+    Quoted,
+    /// A vendor's prefix before a body of another length than the scanner knows.
+    Prefixed,
+    /// The scanner wants its last line too.
+    PrivateKey,
+}
+
+support::named!(SecretShape);
+
+impl SecretShape {
+    pub const ALL: &[Self] = &[
+        Self::Assigned,
+        Self::Bare,
+        Self::Quoted,
+        Self::Prefixed,
+        Self::PrivateKey,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Assigned => "assigned",
+            Self::Bare => "bare",
+            Self::Quoted => "quoted",
+            Self::Prefixed => "prefixed",
+            Self::PrivateKey => "private_key",
+        }
+    }
+
+    pub const fn clues(self) -> &'static [&'static str] {
+        match self {
+            Self::Assigned => &["token", "passw", "secret", "key"],
+            Self::Bare => &["token=", "password=", "secret=", "key="],
+            Self::Quoted => &["passw", "secret", "key"],
+            Self::Prefixed => &["sk-", "sk_", "gh", "xox", "akia", "asia", "aiza"],
+            Self::PrivateKey => &["private key-"],
+        }
+    }
+
+    pub const fn pattern(self) -> &'static str {
+        match self {
+            Self::Assigned => {
+                "(?i)(?:token|passw(?:or)?d|secret|(?:api|access)[_-]?key)[\"']?[ \\t]*[=:][ \\t]*[\"']?([\\w+/~@!#%^*.-]*\\d[\\w+/=~@!#%^*.-]*)"
+            }
+            Self::Bare => {
+                "(?i)(?:token|password|secret|api[_-]?key)=([\\w+/~@!#%^*-]{6,}(?:[(\\[]|\\.\\w)?)"
+            }
+            Self::Quoted => {
+                "(?i)(?:passw(?:or)?d|secret|api[_-]?key)[\"']?[ \\t]*[=:][ \\t]*[\"']([^\"'\\s]{6,})[\"']"
+            }
+            Self::Prefixed => {
+                "\\b(sk[-_][\\w-]{16,}|gh[pousr]_\\w{20,}|xox[abprs]-[\\w-]{10,}|(?:AKIA|ASIA)[0-9A-Z]{16}|AIza[\\w-]{30,})"
+            }
+            Self::PrivateKey => {
+                "-----BEGIN [A-Z ]*PRIVATE KEY-----\\s*([A-Za-z0-9+/=]{16}[A-Za-z0-9+/=\\r\\n]*)"
+            }
+        }
+    }
+
+    pub const fn harmless(self) -> &'static str {
+        match self {
+            Self::Assigned => {
+                "^(.{0,5}|[\\d_.]+|[A-Z]+\\d{1,3}|([A-Z][a-z]+\\d*)+[A-Z][a-z]+\\.?|[a-z_]\\w*(\\.[a-z_]\\w*)+\\.?)$"
+            }
+            Self::Bare => {
+                "[(\\[.]|^(\\d+|[a-z]+(_[a-z]+)+|([A-Z][a-z]+){2,}|password|secret)$"
+            }
+            Self::Quoted => "^[$<{]",
+            Self::Prefixed => "^sk([-_][a-z]{1,15})+$",
+            Self::PrivateKey => "^$",
         }
     }
 }

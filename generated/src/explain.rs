@@ -4,2463 +4,6 @@
 
 use crate::*;
 
-impl Writeback {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        Vec::from([
-            ("written", self.written.to_string()),
-            ("abandoned", self.abandoned.to_string()),
-            ("names_turn", self.names_turn.to_string()),
-            ("progress", self.progress.to_string()),
-            ("names_todo", self.names_todo.to_string()),
-            ("todo_standing", self.todo_standing.to_string()),
-            ("outdated", self.outdated.to_string()),
-            ("taken", self.taken.to_string()),
-            ("other_todo", self.other_todo.to_string()),
-            ("agent_stopped", self.agent_stopped.to_string()),
-            ("quiet_monitor", self.quiet_monitor.to_string()),
-            ("reports_blocker", self.reports_blocker().to_string()),
-        ])
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([
-            support::Explanation::new(
-                self.writeback(),
-                &[
-                    (
-                        "again",
-                        45,
-                        &[
-                            ("written", self.written),
-                            ("not other_todo", !self.other_todo),
-                        ],
-                    ),
-                    ("given_up", 46, &[("abandoned", self.abandoned)]),
-                    ("wrong_todo", 47, &[("other_todo", self.other_todo)]),
-                    (
-                        "not_yours",
-                        48,
-                        &[("names_todo", self.names_todo), ("taken", self.taken)],
-                    ),
-                    (
-                        "blocker",
-                        49,
-                        &[
-                            ("reports_blocker", self.reports_blocker()),
-                            ("not progress", !self.progress),
-                        ],
-                    ),
-                    (
-                        "stale",
-                        50,
-                        &[("names_todo", self.names_todo), ("outdated", self.outdated)],
-                    ),
-                    (
-                        "no_outcome",
-                        51,
-                        &[
-                            ("names_turn", self.names_turn),
-                            ("not progress", !self.progress),
-                        ],
-                    ),
-                    (
-                        "gated",
-                        53,
-                        &[
-                            ("progress", self.progress),
-                            (
-                                "agent_stopped or names_todo and not todo_standing.cleared",
-                                self.agent_stopped
-                                    || self.names_todo && !self.todo_standing.cleared(),
-                            ),
-                        ],
-                    ),
-                ],
-            ),
-            support::Explanation::new(
-                Ok(self.earns()),
-                &[("nothing_new", 60, &[("quiet_monitor", self.quiet_monitor)])],
-            ),
-        ])
-    }
-}
-
-impl Spend {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        [
-            self.quota.facts(),
-            Vec::from([
-                ("spent", self.spent.to_string()),
-                ("earned", self.earned.to_string()),
-                ("other_todo", self.other_todo.to_string()),
-                ("slots", self.slots.to_string()),
-                ("fits", self.fits().to_string()),
-            ]),
-        ]
-            .concat()
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        [
-            self.quota.explain(),
-            Vec::from([
-                support::Explanation::new(
-                    self.spend(),
-                    &[
-                        ("wrong_todo", 84, &[("other_todo", self.other_todo)]),
-                        ("again", 85, &[("spent", self.spent)]),
-                        ("unearned", 86, &[("not earned", !self.earned)]),
-                        ("paused", 88, &[("on_pause", self.quota.on_pause())]),
-                        ("no_slot", 89, &[("not fits", !self.fits())]),
-                    ],
-                ),
-            ]),
-        ]
-            .concat()
-    }
-}
-
-impl Replan {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        Vec::from([
-            ("gives_vision", self.gives_vision.to_string()),
-            ("says_replanned", self.says_replanned.to_string()),
-            ("todos_added", self.todos_added.to_string()),
-            ("turns_on_todo", self.turns_on_todo.to_string()),
-            ("was_asked", self.was_asked().to_string()),
-        ])
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([
-            support::Explanation::new(
-                Ok(self.replanned()),
-                &[
-                    (
-                        "stated",
-                        110,
-                        &[
-                            (
-                                "gives_vision or says_replanned",
-                                self.gives_vision || self.says_replanned,
-                            ),
-                        ],
-                    ),
-                    (
-                        "by_new_todos",
-                        111,
-                        &[
-                            ("was_asked", self.was_asked()),
-                            ("todos_added", self.todos_added),
-                        ],
-                    ),
-                ],
-            ),
-        ])
-    }
-}
-
-impl Floor {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        Vec::from([
-            ("states_outcome", self.states_outcome.to_string()),
-            ("progress", self.progress.to_string()),
-            ("streak", self.streak.to_string()),
-            ("threshold", self.threshold.to_string()),
-            ("reached", self.reached().to_string()),
-        ])
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([
-            support::Explanation::new(
-                Ok(self.surface_streak()),
-                &[
-                    ("real_outcome", 123, &[("progress", self.progress)]),
-                    ("surface", 124, &[("states_outcome", self.states_outcome)]),
-                    ("held", 125, &[("reached", self.reached())]),
-                ],
-            ),
-        ])
-    }
-}
-
-impl Trouble {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        Vec::from([
-            ("sign", self.sign.to_string()),
-            ("answered", self.answered.to_string()),
-        ])
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([
-            support::Explanation::new(
-                Ok(self.cost_nothing()),
-                &[
-                    (
-                        "turned_away",
-                        177,
-                        &[
-                            ("not answered", !self.answered),
-                            (
-                                "sign.failure.setback != idle",
-                                self.sign.failure().setback() != Setback::Idle,
-                            ),
-                        ],
-                    ),
-                ],
-            ),
-        ])
-    }
-}
-
-impl Resumption {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        Vec::from([
-            ("exited_with_error", self.exited_with_error.to_string()),
-            ("answered", self.answered.to_string()),
-            ("named_conversation", self.named_conversation.to_string()),
-            ("failure", self.failure.to_string()),
-        ])
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([
-            support::Explanation::new(
-                Ok(self.conversation_lost()),
-                &[
-                    (
-                        "worked",
-                        198,
-                        &[
-                            (
-                                "answered or not exited_with_error",
-                                self.answered || !self.exited_with_error,
-                            ),
-                        ],
-                    ),
-                    (
-                        "gone",
-                        199,
-                        &[
-                            (
-                                "not named_conversation or failure == session_missing",
-                                !self.named_conversation
-                                    || self.failure == HostFailure::SessionMissing,
-                            ),
-                        ],
-                    ),
-                ],
-            ),
-        ])
-    }
-}
-
-impl Cadence {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        Vec::from([
-            ("recorded", self.recorded.to_string()),
-            ("event", self.event.to_string()),
-            ("action", self.action.to_string()),
-            ("current", self.current.to_string()),
-            ("report_current", self.report_current.to_string()),
-            ("readback", self.readback.to_string()),
-            ("same_as_failed", self.same_as_failed.to_string()),
-        ])
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([
-            support::Explanation::new(
-                self.convergence(),
-                &[
-                    (
-                        "new_evidence",
-                        60,
-                        &[
-                            (
-                                "event == turn_settled",
-                                self.event == CadenceEvent::TurnSettled,
-                            ),
-                        ],
-                    ),
-                    (
-                        "stale_report",
-                        61,
-                        &[
-                            (
-                                "event in [ack, fail]",
-                                matches!(self.event, CadenceEvent::Ack | CadenceEvent::Fail),
-                            ),
-                            (
-                                "not report_current or action.stops",
-                                !self.report_current || self.action.stops(),
-                            ),
-                        ],
-                    ),
-                    (
-                        "confirm",
-                        63,
-                        &[("event == ack", self.event == CadenceEvent::Ack)],
-                    ),
-                    (
-                        "give_up",
-                        64,
-                        &[("event == fail", self.event == CadenceEvent::Fail)],
-                    ),
-                    (
-                        "stop_seen",
-                        65,
-                        &[
-                            ("action.stops", self.action.stops()),
-                            (
-                                "readback == matches",
-                                self.readback == HostReadback::Matches,
-                            ),
-                        ],
-                    ),
-                    ("stop", 66, &[("action.stops", self.action.stops())]),
-                    (
-                        "still_failed",
-                        67,
-                        &[
-                            ("recorded == failed", self.recorded == Convergence::Failed),
-                            ("current", self.current),
-                            ("same_as_failed", self.same_as_failed),
-                        ],
-                    ),
-                    (
-                        "drift",
-                        68,
-                        &[
-                            (
-                                "readback == differs",
-                                self.readback == HostReadback::Differs,
-                            ),
-                        ],
-                    ),
-                    (
-                        "settled",
-                        69,
-                        &[
-                            (
-                                "recorded == acknowledged",
-                                self.recorded == Convergence::Acknowledged,
-                            ),
-                            ("current", self.current),
-                        ],
-                    ),
-                    (
-                        "already_applied",
-                        70,
-                        &[
-                            (
-                                "readback == matches",
-                                self.readback == HostReadback::Matches,
-                            ),
-                        ],
-                    ),
-                ],
-            ),
-            support::Explanation::new(
-                Ok(self.host_action()),
-                &[("stop", 78, &[("action.stops", self.action.stops())])],
-            ),
-        ])
-    }
-}
-
-impl Waking {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        Vec::from([
-            ("mode", self.mode.to_string()),
-            ("profile", self.profile.to_string()),
-            ("has_cadence", self.has_cadence.to_string()),
-        ])
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([
-            support::Explanation::new(
-                Ok(self.names_wake()),
-                &[
-                    (
-                        "busy_or_over",
-                        119,
-                        &[
-                            (
-                                "mode.must_attempt or mode.wake.stops",
-                                self.mode.must_attempt() || self.mode.wake().stops(),
-                            ),
-                        ],
-                    ),
-                ],
-            ),
-            support::Explanation::new(
-                Ok(self.proposes_rule()),
-                &[
-                    (
-                        "heartbeat",
-                        125,
-                        &[
-                            ("profile.heartbeat", self.profile.heartbeat()),
-                            (
-                                "mode.wake.stops or has_cadence",
-                                self.mode.wake().stops() || self.has_cadence,
-                            ),
-                        ],
-                    ),
-                ],
-            ),
-            support::Explanation::new(
-                Ok(self.limits_polls()),
-                &[("goal_host", 131, &[("profile.goal_host", self.profile.goal_host())])],
-            ),
-        ])
-    }
-}
-
-impl Closing {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        Vec::from([
-            ("outcome", self.outcome.to_string()),
-            ("reach", self.reach.to_string()),
-            ("has_scope", self.has_scope.to_string()),
-            ("names_todo", self.names_todo.to_string()),
-            ("has_words", self.has_words.to_string()),
-            ("guards_work", self.guards_work().to_string()),
-        ])
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([
-            support::Explanation::new(
-                self.may_close(),
-                &[
-                    (
-                        "verdict",
-                        63,
-                        &[("outcome != answer", self.outcome != GateOutcome::Answer)],
-                    ),
-                    ("leave", 64, &[("guards_work", self.guards_work())]),
-                    ("silent", 67, &[("not has_words", !self.has_words)]),
-                ],
-            ),
-        ])
-    }
-}
-
-impl Ruling {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        Vec::from([
-            ("approved", self.approved.to_string()),
-            ("status", self.status.to_string()),
-            ("refused", self.refused.to_string()),
-            ("lacks_scope", self.lacks_scope.to_string()),
-            ("named", self.named.to_string()),
-        ])
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([
-            support::Explanation::new(
-                Ok(self.ruling()),
-                &[
-                    ("denied", 108, &[("not approved", !self.approved)]),
-                    (
-                        "overturned",
-                        109,
-                        &[
-                            ("status == blocked", self.status == TodoStatus::Blocked),
-                            ("refused", self.refused),
-                            ("not lacks_scope", !self.lacks_scope),
-                        ],
-                    ),
-                    (
-                        "unblocked",
-                        110,
-                        &[
-                            ("status == blocked", self.status == TodoStatus::Blocked),
-                            ("not refused", !self.refused),
-                            ("named", self.named),
-                        ],
-                    ),
-                ],
-            ),
-        ])
-    }
-}
-
-impl Answered {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        Vec::from([
-            ("approved", self.approved.to_string()),
-            ("covers_todos", self.covers_todos.to_string()),
-        ])
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([
-            support::Explanation::new(
-                Ok(self.tells_all()),
-                &[
-                    (
-                        "with_the_work",
-                        119,
-                        &[
-                            ("approved", self.approved),
-                            ("covers_todos", self.covers_todos),
-                        ],
-                    ),
-                ],
-            ),
-        ])
-    }
-}
-
-impl Need {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        Vec::from([
-            ("is_gate", self.is_gate.to_string()),
-            ("status", self.status.to_string()),
-            ("out_of_scope", self.out_of_scope.to_string()),
-            ("lacks_scope", self.lacks_scope.to_string()),
-        ])
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([
-            support::Explanation::new(
-                Ok(self.owners_step()),
-                &[
-                    ("question", 141, &[("is_gate", self.is_gate)]),
-                    (
-                        "stuck",
-                        142,
-                        &[("status != open", self.status != TodoStatus::Open)],
-                    ),
-                    ("path", 143, &[("out_of_scope", self.out_of_scope)]),
-                    ("grant", 144, &[("lacks_scope", self.lacks_scope)]),
-                ],
-            ),
-        ])
-    }
-}
-
-impl GateRequest {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        Vec::from([
-            ("asked_about_todo", self.asked_about_todo.to_string()),
-            ("global", self.global.to_string()),
-            ("names_agent", self.names_agent.to_string()),
-            ("has_scope", self.has_scope.to_string()),
-            ("agents", self.agents.to_string()),
-            ("several_agents", self.several_agents().to_string()),
-        ])
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([
-            support::Explanation::new(
-                self.reach(),
-                &[
-                    (
-                        "both",
-                        160,
-                        &[("global", self.global), ("names_agent", self.names_agent)],
-                    ),
-                    ("question", 161, &[("asked_about_todo", self.asked_about_todo)]),
-                    ("scoped", 162, &[("has_scope", self.has_scope)]),
-                    ("one_agent", 163, &[("names_agent", self.names_agent)]),
-                    (
-                        "unclear",
-                        164,
-                        &[
-                            ("several_agents", self.several_agents()),
-                            ("not global", !self.global),
-                        ],
-                    ),
-                ],
-            ),
-        ])
-    }
-}
-
-impl TickRecord {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        Vec::from([
-            ("open_journal", self.open_journal.to_string()),
-            ("used", self.used.to_string()),
-            ("owed", self.owed.to_string()),
-            ("other_open", self.other_open.to_string()),
-            ("other_written", self.other_written.to_string()),
-        ])
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([
-            support::Explanation::new(
-                self.position(),
-                &[
-                    ("governed", 59, &[("open_journal", self.open_journal)]),
-                    ("unpaid", 61, &[("owed", self.owed)]),
-                    ("settled", 62, &[("used", self.used)]),
-                    (
-                        "other_unpaid",
-                        63,
-                        &[
-                            ("other_open", self.other_open),
-                            ("other_written", self.other_written),
-                        ],
-                    ),
-                    ("other_left", 64, &[("other_open", self.other_open)]),
-                ],
-            ),
-        ])
-    }
-}
-
-impl Ending {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        Vec::from([
-            ("live_todos", self.live_todos.to_string()),
-            ("declared", self.declared.to_string()),
-            ("has_audit", self.has_audit.to_string()),
-            ("has_check", self.has_check.to_string()),
-            ("closed_out", self.closed_out.to_string()),
-            ("nothing_left", self.nothing_left().to_string()),
-            ("audited", self.audited().to_string()),
-            ("ended", self.ended().to_string()),
-        ])
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([
-            support::Explanation::new(
-                Ok(self.audit_due()),
-                &[
-                    (
-                        "declared_end",
-                        87,
-                        &[
-                            ("nothing_left", self.nothing_left()),
-                            (
-                                "declared == no_followup",
-                                self.declared == Declared::NoFollowup,
-                            ),
-                            ("not ended", !self.ended()),
-                        ],
-                    ),
-                ],
-            ),
-        ])
-    }
-}
-
-impl Addition {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        Vec::from([
-            ("role", self.role.to_string()),
-            ("declared", self.declared.to_string()),
-        ])
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([
-            support::Explanation::new(
-                Ok(self.keeps_declaration()),
-                &[
-                    (
-                        "plan_owed",
-                        96,
-                        &[
-                            ("role == user", self.role == Role::User),
-                            (
-                                "declared == active_goal",
-                                self.declared == Declared::ActiveGoal,
-                            ),
-                        ],
-                    ),
-                ],
-            ),
-        ])
-    }
-}
-
-impl Goal {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        [
-            self.quota.facts(),
-            self.ending.facts(),
-            Vec::from([
-                ("healthy", self.healthy.to_string()),
-                ("gate", self.gate.to_string()),
-                ("held_back", self.held_back.to_string()),
-                ("waiting_on", self.waiting_on.to_string()),
-                ("focus_requested", self.focus_requested.to_string()),
-                ("surface_streak", self.surface_streak.to_string()),
-                ("surface_streak_threshold", self.surface_streak_threshold.to_string()),
-                ("selected", self.selected.to_string()),
-                ("turns_on_todo", self.turns_on_todo.to_string()),
-                ("lacks_capability", self.lacks_capability.to_string()),
-                ("lacks_gate", self.lacks_gate.to_string()),
-                ("lacks_grant", self.lacks_grant.to_string()),
-                ("grant_outranks", self.grant_outranks.to_string()),
-                ("has_notice", self.has_notice.to_string()),
-                ("others_have_work", self.others_have_work.to_string()),
-                ("has_timed_todo", self.has_timed_todo.to_string()),
-                ("has_gated_todo", self.has_gated_todo.to_string()),
-                ("has_follower", self.has_follower.to_string()),
-                ("has_early_monitor", self.has_early_monitor.to_string()),
-                ("has_expired_monitor", self.has_expired_monitor.to_string()),
-                ("has_blocked_todo", self.has_blocked_todo.to_string()),
-                ("tick", self.tick.to_string()),
-                ("in_loop", self.in_loop.to_string()),
-                ("below_floor", self.below_floor().to_string()),
-                ("overworked", self.overworked().to_string()),
-                ("has_fallback", self.has_fallback().to_string()),
-            ]),
-        ]
-            .concat()
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        let quota_state = self.quota_state().value;
-        let mode = self.mode().value;
-        let effective_action = self.effective_action().value;
-        let action_required = self.action_required().value;
-        [
-            self.quota.explain(),
-            self.ending.explain(),
-            Vec::from([
-                support::Explanation::new(
-                    Ok(self.quota_state()),
-                    &[
-                        (
-                            "unhealthy",
-                            53,
-                            &[
-                                ("not on_pause", !self.quota.on_pause()),
-                                ("not healthy", !self.healthy),
-                            ],
-                        ),
-                        (
-                            "gated",
-                            54,
-                            &[
-                                ("not on_pause", !self.quota.on_pause()),
-                                (
-                                    "gate != none or waiting_on == user_or_controller",
-                                    self.gate != Gate::None
-                                        || self.waiting_on == WaitingOn::UserOrController,
-                                ),
-                            ],
-                        ),
-                        (
-                            "unfocused",
-                            55,
-                            &[
-                                ("not on_pause", !self.quota.on_pause()),
-                                ("not ended", !self.ending.ended()),
-                                (
-                                    "focus_requested or below_floor",
-                                    self.focus_requested || self.below_floor(),
-                                ),
-                            ],
-                        ),
-                        (
-                            "ready",
-                            56,
-                            &[
-                                ("not on_pause", !self.quota.on_pause()),
-                                ("not ended", !self.ending.ended()),
-                                ("has_slot", self.quota.has_slot()),
-                                (
-                                    "waiting_on == nothing",
-                                    self.waiting_on == WaitingOn::Nothing,
-                                ),
-                            ],
-                        ),
-                        (
-                            "idle",
-                            57,
-                            &[
-                                ("not on_pause", !self.quota.on_pause()),
-                                (
-                                    "ended or waiting_on == external_evidence",
-                                    self.ending.ended()
-                                        || self.waiting_on == WaitingOn::ExternalEvidence,
-                                ),
-                            ],
-                        ),
-                        ("used_up", 58, &[("not on_pause", !self.quota.on_pause())]),
-                    ],
-                ),
-                support::Explanation::new(
-                    Ok(self.mode()),
-                    &[
-                        (
-                            "paused",
-                            118,
-                            &[
-                                ("quota_state == paused", quota_state == QuotaState::Paused),
-                            ],
-                        ),
-                        (
-                            "unhealthy",
-                            119,
-                            &[
-                                (
-                                    "quota_state == blocked_health",
-                                    quota_state == QuotaState::BlockedHealth,
-                                ),
-                            ],
-                        ),
-                        (
-                            "accounted",
-                            120,
-                            &[("tick == accounted", self.tick == Tick::Accounted)],
-                        ),
-                        (
-                            "left_open",
-                            121,
-                            &[
-                                (
-                                    "tick == unwritten or tick == unspent and has_slot",
-                                    self.tick == Tick::Unwritten
-                                        || self.tick == Tick::Unspent && self.quota.has_slot(),
-                                ),
-                            ],
-                        ),
-                        (
-                            "ask",
-                            122,
-                            &[
-                                (
-                                    "quota_state == operator_gate",
-                                    quota_state == QuotaState::OperatorGate,
-                                ),
-                                ("not has_fallback", !self.has_fallback()),
-                            ],
-                        ),
-                        ("the_end", 123, &[("ended", self.ending.ended())]),
-                        (
-                            "focus",
-                            124,
-                            &[
-                                (
-                                    "quota_state == focus_wait",
-                                    quota_state == QuotaState::FocusWait,
-                                ),
-                                ("focus_requested", self.focus_requested),
-                            ],
-                        ),
-                        (
-                            "no_slot",
-                            125,
-                            &[
-                                (
-                                    "quota_state == throttled or not has_slot",
-                                    quota_state == QuotaState::Throttled
-                                        || !self.quota.has_slot(),
-                                ),
-                            ],
-                        ),
-                        ("postponed", 126, &[("held_back", self.held_back)]),
-                        (
-                            "observe",
-                            127,
-                            &[
-                                (
-                                    "waiting_on == external_evidence or selected == monitor",
-                                    self.waiting_on == WaitingOn::ExternalEvidence
-                                        || self.selected == Selected::Monitor,
-                                ),
-                            ],
-                        ),
-                        (
-                            "overworked",
-                            128,
-                            &[
-                                ("selected == task", self.selected == Selected::Task),
-                                ("overworked", self.overworked()),
-                            ],
-                        ),
-                        (
-                            "floor",
-                            129,
-                            &[
-                                ("selected == task", self.selected == Selected::Task),
-                                (
-                                    "quota_state == focus_wait",
-                                    quota_state == QuotaState::FocusWait,
-                                ),
-                            ],
-                        ),
-                        (
-                            "fallback",
-                            130,
-                            &[
-                                ("selected == task", self.selected == Selected::Task),
-                                (
-                                    "quota_state == operator_gate",
-                                    quota_state == QuotaState::OperatorGate,
-                                ),
-                            ],
-                        ),
-                        (
-                            "notify",
-                            131,
-                            &[
-                                ("selected == task", self.selected == Selected::Task),
-                                ("grant_outranks", self.grant_outranks),
-                            ],
-                        ),
-                        (
-                            "deliver",
-                            132,
-                            &[("selected == task", self.selected == Selected::Task)],
-                        ),
-                        (
-                            "capability",
-                            133,
-                            &[("lacks_capability", self.lacks_capability)],
-                        ),
-                        ("repair", 134, &[("lacks_gate", self.lacks_gate)]),
-                        (
-                            "owner_only",
-                            135,
-                            &[
-                                (
-                                    "lacks_grant or has_follower and has_notice",
-                                    self.lacks_grant || self.has_follower && self.has_notice,
-                                ),
-                            ],
-                        ),
-                        ("watch", 136, &[("has_early_monitor", self.has_early_monitor)]),
-                        (
-                            "elsewhere",
-                            137,
-                            &[
-                                (
-                                    "others_have_work or has_timed_todo or has_gated_todo and not has_blocked_todo",
-                                    self.others_have_work || self.has_timed_todo
-                                        || self.has_gated_todo && !self.has_blocked_todo,
-                                ),
-                            ],
-                        ),
-                        (
-                            "only_blocked",
-                            138,
-                            &[
-                                (
-                                    "has_blocked_todo or has_follower",
-                                    self.has_blocked_todo || self.has_follower,
-                                ),
-                                (
-                                    "in_loop or declared == no_followup",
-                                    self.in_loop || self.ending.declared == Declared::NoFollowup,
-                                ),
-                            ],
-                        ),
-                        (
-                            "watched_out",
-                            139,
-                            &[
-                                ("has_expired_monitor", self.has_expired_monitor),
-                                ("not has_blocked_todo", !self.has_blocked_todo),
-                                ("not has_follower", !self.has_follower),
-                                ("not in_loop", !self.in_loop),
-                            ],
-                        ),
-                    ],
-                ),
-                support::Explanation::new(
-                    Ok(self.effective_action()),
-                    &[
-                        (
-                            "poll",
-                            144,
-                            &[
-                                (
-                                    "mode == external_evidence_observation",
-                                    mode == Mode::ExternalEvidenceObservation,
-                                ),
-                                ("selected == monitor", self.selected == Selected::Monitor),
-                            ],
-                        ),
-                    ],
-                ),
-                support::Explanation::new(
-                    Ok(self.action_required()),
-                    &[
-                        (
-                            "open_gate",
-                            150,
-                            &[
-                                (
-                                    "quota_state == operator_gate",
-                                    quota_state == QuotaState::OperatorGate,
-                                ),
-                            ],
-                        ),
-                    ],
-                ),
-                support::Explanation::new(
-                    Ok(self.notifies()),
-                    &[
-                        (
-                            "notice",
-                            156,
-                            &[
-                                ("has_notice", self.has_notice),
-                                ("not on_pause", !self.quota.on_pause()),
-                            ],
-                        ),
-                        (
-                            "repair",
-                            157,
-                            &[
-                                (
-                                    "quota_state == blocked_health",
-                                    quota_state == QuotaState::BlockedHealth,
-                                ),
-                            ],
-                        ),
-                    ],
-                ),
-                support::Explanation::new(
-                    Ok(self.spend_after_validation()),
-                    &[
-                        (
-                            "poll",
-                            163,
-                            &[
-                                (
-                                    "effective_action == monitor_due",
-                                    effective_action == EffectiveAction::MonitorDue,
-                                ),
-                            ],
-                        ),
-                    ],
-                ),
-                support::Explanation::new(
-                    Ok(self.awaited()),
-                    &[
-                        (
-                            "owner",
-                            171,
-                            &[
-                                (
-                                    "action_required or quota_state in [blocked_health, paused]",
-                                    action_required
-                                        || matches!(
-                                            quota_state, QuotaState::BlockedHealth | QuotaState::Paused
-                                        ),
-                                ),
-                            ],
-                        ),
-                        (
-                            "outside",
-                            172,
-                            &[
-                                (
-                                    "waiting_on == external_evidence or mode == monitor_quiet_skip",
-                                    self.waiting_on == WaitingOn::ExternalEvidence
-                                        || mode == Mode::MonitorQuietSkip,
-                                ),
-                            ],
-                        ),
-                        (
-                            "over",
-                            173,
-                            &[
-                                (
-                                    "mode == terminal_no_followup",
-                                    mode == Mode::TerminalNoFollowup,
-                                ),
-                            ],
-                        ),
-                    ],
-                ),
-                support::Explanation::new(
-                    Ok(self.task()),
-                    &[
-                        (
-                            "idle_asking",
-                            218,
-                            &[
-                                ("not mode.must_attempt", !mode.must_attempt()),
-                                ("action_required", action_required),
-                            ],
-                        ),
-                        (
-                            "unhealthy",
-                            219,
-                            &[("mode == blocked_health", mode == Mode::BlockedHealth)],
-                        ),
-                        (
-                            "watched_out",
-                            220,
-                            &[
-                                (
-                                    "mode == monitor_quiet_skip",
-                                    mode == Mode::MonitorQuietSkip,
-                                ),
-                                ("not has_early_monitor", !self.has_early_monitor),
-                            ],
-                        ),
-                        (
-                            "idle",
-                            221,
-                            &[("not mode.must_attempt", !mode.must_attempt())],
-                        ),
-                        (
-                            "unspent",
-                            222,
-                            &[
-                                (
-                                    "mode == unsettled_host_turn_recovery",
-                                    mode == Mode::UnsettledHostTurnRecovery,
-                                ),
-                                ("tick == unspent", self.tick == Tick::Unspent),
-                            ],
-                        ),
-                        (
-                            "unwritten",
-                            223,
-                            &[
-                                (
-                                    "mode == unsettled_host_turn_recovery",
-                                    mode == Mode::UnsettledHostTurnRecovery,
-                                ),
-                            ],
-                        ),
-                        (
-                            "capability",
-                            224,
-                            &[
-                                (
-                                    "mode == capability_bridge_repair",
-                                    mode == Mode::CapabilityBridgeRepair,
-                                ),
-                            ],
-                        ),
-                        (
-                            "repair",
-                            225,
-                            &[
-                                (
-                                    "mode == control_plane_self_repair",
-                                    mode == Mode::ControlPlaneSelfRepair,
-                                ),
-                            ],
-                        ),
-                        (
-                            "replan",
-                            226,
-                            &[
-                                (
-                                    "mode == autonomous_replan",
-                                    mode == Mode::AutonomousReplan,
-                                ),
-                                ("selected == task", self.selected == Selected::Task),
-                            ],
-                        ),
-                        (
-                            "plan",
-                            227,
-                            &[
-                                (
-                                    "mode == autonomous_replan",
-                                    mode == Mode::AutonomousReplan,
-                                ),
-                            ],
-                        ),
-                        (
-                            "poll",
-                            228,
-                            &[
-                                (
-                                    "effective_action == monitor_due",
-                                    effective_action == EffectiveAction::MonitorDue,
-                                ),
-                            ],
-                        ),
-                        (
-                            "observe",
-                            229,
-                            &[
-                                (
-                                    "mode == external_evidence_observation",
-                                    mode == Mode::ExternalEvidenceObservation,
-                                ),
-                            ],
-                        ),
-                    ],
-                ),
-                support::Explanation::new(
-                    Ok(self.is_fault()),
-                    &[
-                        (
-                            "unhealthy",
-                            64,
-                            &[
-                                (
-                                    "quota_state == blocked_health",
-                                    quota_state == QuotaState::BlockedHealth,
-                                ),
-                            ],
-                        ),
-                    ],
-                ),
-            ]),
-        ]
-            .concat()
-    }
-}
-
-impl PriorWork {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        Vec::from([
-            ("is_pull", self.is_pull.to_string()),
-            ("has_evidence", self.has_evidence.to_string()),
-            ("issue_closed", self.issue_closed.to_string()),
-            ("resolved_skip", self.resolved_skip.to_string()),
-            ("resolved_comment_only", self.resolved_comment_only.to_string()),
-            ("implementation_merged", self.implementation_merged.to_string()),
-            ("implementation_open", self.implementation_open.to_string()),
-            ("closed_unresolved", self.closed_unresolved.to_string()),
-            ("mention_unresolved", self.mention_unresolved.to_string()),
-            ("comment_unresolved", self.comment_unresolved.to_string()),
-        ])
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([
-            support::Explanation::new(
-                Ok(self.candidacy()),
-                &[
-                    (
-                        "own_fix",
-                        94,
-                        &[
-                            ("is_pull", self.is_pull),
-                            ("not has_evidence", !self.has_evidence),
-                        ],
-                    ),
-                    ("unknown", 95, &[("not has_evidence", !self.has_evidence)]),
-                    (
-                        "declined",
-                        96,
-                        &[
-                            (
-                                "issue_closed or resolved_skip",
-                                self.issue_closed || self.resolved_skip,
-                            ),
-                        ],
-                    ),
-                    (
-                        "comment",
-                        97,
-                        &[("resolved_comment_only", self.resolved_comment_only)],
-                    ),
-                    (
-                        "merged",
-                        98,
-                        &[("implementation_merged", self.implementation_merged)],
-                    ),
-                    ("unread", 99, &[("comment_unresolved", self.comment_unresolved)]),
-                    ("reuse", 100, &[("implementation_open", self.implementation_open)]),
-                    (
-                        "unverified",
-                        101,
-                        &[
-                            (
-                                "mention_unresolved or closed_unresolved",
-                                self.mention_unresolved || self.closed_unresolved,
-                            ),
-                        ],
-                    ),
-                ],
-            ),
-        ])
-    }
-}
-
-impl FixFindings {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        Vec::from([
-            ("for_goal", self.for_goal.to_string()),
-            ("receipt", self.receipt.to_string()),
-            ("reproduction", self.reproduction.to_string()),
-            ("scope", self.scope.to_string()),
-            ("has_validation", self.has_validation.to_string()),
-            ("comment_value", self.comment_value.to_string()),
-            ("fixable", self.fixable().to_string()),
-        ])
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([
-            support::Explanation::new(
-                self.fix_plan(),
-                &[
-                    (
-                        "not_admitted",
-                        168,
-                        &[
-                            ("for_goal", self.for_goal),
-                            (
-                                "receipt.route != proceed",
-                                self.receipt.route() != CandidateRoute::Proceed,
-                            ),
-                        ],
-                    ),
-                    (
-                        "reproduced",
-                        171,
-                        &[
-                            ("fixable", self.fixable()),
-                            (
-                                "reproduction == confirmed",
-                                self.reproduction == Reproduction::Confirmed,
-                            ),
-                        ],
-                    ),
-                    (
-                        "to_reproduce",
-                        172,
-                        &[
-                            ("fixable", self.fixable()),
-                            (
-                                "reproduction == planned",
-                                self.reproduction == Reproduction::Planned,
-                            ),
-                        ],
-                    ),
-                    (
-                        "worth_a_comment",
-                        173,
-                        &[
-                            (
-                                "comment_value != none",
-                                self.comment_value != CommentValue::None,
-                            ),
-                        ],
-                    ),
-                ],
-            ),
-        ])
-    }
-}
-
-impl FixRoutes {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        Vec::from([("plan", self.plan.to_string())])
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([])
-    }
-}
-
-impl TodoBinding {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        Vec::from([
-            ("has_ref", self.has_ref.to_string()),
-            ("ref_issued", self.ref_issued.to_string()),
-            ("ref_fits", self.ref_fits.to_string()),
-            ("projected_now", self.projected_now.to_string()),
-            ("receipt", self.receipt.to_string()),
-        ])
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([
-            support::Explanation::new(
-                self.binding_match(),
-                &[
-                    (
-                        "invented",
-                        209,
-                        &[
-                            ("has_ref", self.has_ref),
-                            ("not ref_issued", !self.ref_issued),
-                        ],
-                    ),
-                    (
-                        "borrowed",
-                        211,
-                        &[("has_ref", self.has_ref), ("not ref_fits", !self.ref_fits)],
-                    ),
-                    ("outdated", 213, &[("not projected_now", !self.projected_now)]),
-                    (
-                        "withdrawn",
-                        215,
-                        &[
-                            (
-                                "receipt.route != proceed",
-                                self.receipt.route() != CandidateRoute::Proceed,
-                            ),
-                        ],
-                    ),
-                    ("bound", 217, &[("has_ref", self.has_ref)]),
-                ],
-            ),
-        ])
-    }
-}
-
-impl SourceFacts {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        Vec::from([
-            ("trust", self.trust.to_string()),
-            ("freshness", self.freshness.to_string()),
-        ])
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([
-            support::Explanation::new(
-                Ok(self.grounds()),
-                &[
-                    (
-                        "solid",
-                        231,
-                        &[
-                            (
-                                "freshness == current",
-                                self.freshness == Freshness::Current,
-                            ),
-                            ("trust != advisory", self.trust != SourceTrust::Advisory),
-                        ],
-                    ),
-                ],
-            ),
-        ])
-    }
-}
-
-impl ContextFacts {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        Vec::from([
-            ("provided", self.provided.to_string()),
-            ("all_grounded", self.all_grounded.to_string()),
-            ("some_grounded", self.some_grounded.to_string()),
-        ])
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([
-            support::Explanation::new(
-                Ok(self.context_status()),
-                &[
-                    ("absent", 241, &[("not provided", !self.provided)]),
-                    ("all", 242, &[("all_grounded", self.all_grounded)]),
-                    ("some", 243, &[("some_grounded", self.some_grounded)]),
-                ],
-            ),
-        ])
-    }
-}
-
-impl ReviewFacts {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        Vec::from([
-            ("blocker", self.blocker.to_string()),
-            ("receipt", self.receipt.to_string()),
-            ("has_checkout", self.has_checkout.to_string()),
-            ("has_validation", self.has_validation.to_string()),
-        ])
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([
-            support::Explanation::new(
-                Ok(self.blocks_review()),
-                &[
-                    (
-                        "admitted",
-                        259,
-                        &[
-                            (
-                                "blocker == candidate_not_admitted",
-                                self.blocker == ReviewBlocker::CandidateNotAdmitted,
-                            ),
-                            (
-                                "receipt.state == admitted",
-                                self.receipt.state() == AdmissionState::Admitted,
-                            ),
-                        ],
-                    ),
-                    (
-                        "checkout",
-                        260,
-                        &[
-                            (
-                                "blocker == approved_repo_context_missing",
-                                self.blocker == ReviewBlocker::ApprovedRepoContextMissing,
-                            ),
-                            ("has_checkout", self.has_checkout),
-                        ],
-                    ),
-                    (
-                        "label",
-                        261,
-                        &[
-                            (
-                                "blocker == validation_label_missing",
-                                self.blocker == ReviewBlocker::ValidationLabelMissing,
-                            ),
-                            ("has_validation", self.has_validation),
-                        ],
-                    ),
-                ],
-            ),
-        ])
-    }
-}
-
-impl Idleness {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        Vec::from([
-            ("idle_turns", self.idle_turns.to_string()),
-            ("stalled", self.stalled().to_string()),
-        ])
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([])
-    }
-}
-
-impl Round {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        [
-            self.launch.facts(),
-            self.idleness.facts(),
-            Vec::from([
-                ("interrupted", self.interrupted.to_string()),
-                ("unusable", self.unusable.to_string()),
-                ("ended_before", self.ended_before.to_string()),
-                ("checks_tried", self.checks_tried.to_string()),
-                ("had_plan", self.had_plan.to_string()),
-                ("audit_failed", self.audit_failed.to_string()),
-                ("turns_left", self.turns_left.to_string()),
-                ("provider", self.provider.to_string()),
-                ("resting", self.resting.to_string()),
-                ("patient", self.patient.to_string()),
-                ("has_turn", self.has_turn().to_string()),
-            ]),
-        ]
-            .concat()
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        let quota_state = self.launch.goal.quota_state().value;
-        let route = self.launch.route().value;
-        let mode = self.launch.goal.mode().value;
-        let admission = self.launch.admission().ok().map(|decided| decided.value);
-        let stop_cause = self.stop_cause().value;
-        let stop_reason = self.stop_reason().ok().map(|decided| decided.value);
-        let audit_due = self.launch.goal.ending.audit_due().value;
-        [
-            self.launch.explain(),
-            self.idleness.explain(),
-            Vec::from([
-                support::Explanation::new(
-                    Ok(self.stop_cause()),
-                    &[
-                        ("signal", 98, &[("interrupted", self.interrupted)]),
-                        ("owner", 99, &[("stopped", self.launch.goal.quota.stopped)]),
-                        (
-                            "no_compute",
-                            100,
-                            &[
-                                ("quota_state == paused", quota_state == QuotaState::Paused),
-                            ],
-                        ),
-                        (
-                            "unhealthy",
-                            101,
-                            &[("not healthy", !self.launch.goal.healthy)],
-                        ),
-                        ("unusable", 102, &[("unusable", self.unusable)]),
-                        (
-                            "capability",
-                            103,
-                            &[
-                                (
-                                    "route == capability_action_required",
-                                    route == Route::CapabilityActionRequired,
-                                ),
-                            ],
-                        ),
-                        (
-                            "the_end",
-                            104,
-                            &[
-                                (
-                                    "mode == terminal_no_followup",
-                                    mode == Mode::TerminalNoFollowup,
-                                ),
-                            ],
-                        ),
-                        (
-                            "question",
-                            105,
-                            &[
-                                (
-                                    "route == user_action_required",
-                                    route == Route::UserActionRequired,
-                                ),
-                            ],
-                        ),
-                        (
-                            "focus",
-                            106,
-                            &[("mode == blocked_wait", mode == Mode::BlockedWait)],
-                        ),
-                        ("not_yet", 107, &[("route == wait", route == Route::Wait)]),
-                        (
-                            "misrouted",
-                            108,
-                            &[("not route.starts_host", !route.starts_host())],
-                        ),
-                        ("stall", 109, &[("stalled", self.idleness.stalled())]),
-                        (
-                            "caps",
-                            110,
-                            &[("not within_caps", !self.launch.within_caps())],
-                        ),
-                        ("turns", 111, &[("not has_turn", !self.has_turn())]),
-                        ("refused", 112, &[("admission.refused", admission.is_none())]),
-                        (
-                            "provider_down",
-                            113,
-                            &[
-                                (
-                                    "provider == outlasts_patience",
-                                    self.provider == Provider::OutlastsPatience,
-                                ),
-                            ],
-                        ),
-                        ("resting", 114, &[("resting", self.resting)]),
-                    ],
-                ),
-                support::Explanation::new(
-                    self.stop_reason(),
-                    &[
-                        (
-                            "going",
-                            119,
-                            &[("stop_cause == clear", stop_cause == StopCause::Clear)],
-                        ),
-                    ],
-                ),
-                support::Explanation::new(
-                    Ok(self.loop_step()),
-                    &[
-                        (
-                            "old_end",
-                            125,
-                            &[
-                                (
-                                    "stop_reason == terminal",
-                                    stop_reason == Some(StopReason::Terminal),
-                                ),
-                                ("audited", self.launch.goal.ending.audited()),
-                                ("ended_before", self.ended_before),
-                            ],
-                        ),
-                        (
-                            "halt",
-                            126,
-                            &[
-                                (
-                                    "stop_reason in [interrupted, paused, blocked, terminal]",
-                                    matches!(
-                                        stop_reason, Some(StopReason::Interrupted |
-                                        StopReason::Paused | StopReason::Blocked |
-                                        StopReason::Terminal)
-                                    ),
-                                ),
-                            ],
-                        ),
-                        (
-                            "may_end",
-                            127,
-                            &[
-                                (
-                                    "audit_due or nothing_left and had_plan and has_audit and not closed_out and declared != active_goal",
-                                    audit_due
-                                        || self.launch.goal.ending.nothing_left() && self.had_plan
-                                            && self.launch.goal.ending.has_audit
-                                            && !self.launch.goal.ending.closed_out
-                                            && self.launch.goal.ending.declared != Declared::ActiveGoal,
-                                ),
-                                ("not audit_failed", !self.audit_failed),
-                            ],
-                        ),
-                        (
-                            "wait_it_out",
-                            129,
-                            &[
-                                ("patient", self.patient),
-                                (
-                                    "stop_reason in [user_action_required, wait]",
-                                    matches!(
-                                        stop_reason, Some(StopReason::UserActionRequired |
-                                        StopReason::Wait)
-                                    ),
-                                ),
-                                ("not route.starts_host", !route.starts_host()),
-                            ],
-                        ),
-                        (
-                            "long_limit",
-                            130,
-                            &[
-                                ("patient", self.patient),
-                                (
-                                    "stop_cause.wakes == by_backoff",
-                                    stop_cause.wakes() == Wakes::ByBackoff,
-                                ),
-                            ],
-                        ),
-                        (
-                            "stopped",
-                            131,
-                            &[("not stop_reason.refused", stop_reason.is_some())],
-                        ),
-                        (
-                            "limited",
-                            132,
-                            &[
-                                (
-                                    "provider == limiting",
-                                    self.provider == Provider::Limiting,
-                                ),
-                            ],
-                        ),
-                        ("untried", 133, &[("not checks_tried", !self.checks_tried)]),
-                    ],
-                ),
-            ]),
-        ]
-            .concat()
-    }
-}
-
-impl Trial {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        Vec::from([
-            ("passed", self.passed.to_string()),
-            ("hung", self.hung.to_string()),
-            ("lacks_program", self.lacks_program.to_string()),
-        ])
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([
-            support::Explanation::new(
-                self.first_verdict(),
-                &[
-                    ("missing", 147, &[("lacks_program", self.lacks_program)]),
-                    ("endless", 149, &[("hung", self.hung)]),
-                ],
-            ),
-        ])
-    }
-}
-
-impl Leftover {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        [
-            self.quota.facts(),
-            Vec::from([
-                ("has_result", self.has_result.to_string()),
-                ("failed", self.failed.to_string()),
-                ("spent", self.spent.to_string()),
-                ("retried", self.retried.to_string()),
-                ("can_pay", self.can_pay().to_string()),
-                ("first_retry", self.first_retry().to_string()),
-            ]),
-        ]
-            .concat()
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        [
-            self.quota.explain(),
-            Vec::from([
-                support::Explanation::new(
-                    Ok(self.resumes()),
-                    &[
-                        ("unstarted", 183, &[("not has_result", !self.has_result)]),
-                        ("interrupted", 184, &[("not failed", !self.failed)]),
-                        ("unpaid", 185, &[("not spent", !self.spent)]),
-                    ],
-                ),
-            ]),
-        ]
-            .concat()
-    }
-}
-
-impl Aftermath {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        Vec::from([
-            ("kind", self.kind.to_string()),
-            ("task", self.task.to_string()),
-            ("setback", self.setback.to_string()),
-            ("interrupted", self.interrupted.to_string()),
-            ("changed", self.changed.to_string()),
-        ])
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([
-            support::Explanation::new(
-                Ok(self.idle_streak()),
-                &[
-                    ("signal", 201, &[("interrupted", self.interrupted)]),
-                    (
-                        "not_its_fault",
-                        202,
-                        &[
-                            (
-                                "kind == host_failure",
-                                self.kind == ResultKind::HostFailure,
-                            ),
-                            ("setback != idle", self.setback != Setback::Idle),
-                        ],
-                    ),
-                    (
-                        "failed",
-                        203,
-                        &[
-                            (
-                                "kind.class == failure or kind == iteration_failed",
-                                self.kind.class() == ResultClass::Failure
-                                    || self.kind == ResultKind::IterationFailed,
-                            ),
-                        ],
-                    ),
-                    (
-                        "patience",
-                        205,
-                        &[
-                            (
-                                "task in [poll, observe] or kind == wait",
-                                matches!(self.task, Task::Poll | Task::Observe)
-                                    || self.kind == ResultKind::Wait,
-                            ),
-                        ],
-                    ),
-                    ("moved", 206, &[("changed", self.changed)]),
-                ],
-            ),
-        ])
-    }
-}
-
-impl Outlook {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        Vec::from([
-            ("said", self.said.to_string()),
-            ("proposes", self.proposes.to_string()),
-        ])
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([
-            support::Explanation::new(
-                Ok(self.stated_continuation()),
-                &[
-                    ("more", 69, &[("proposes", self.proposes)]),
-                    (
-                        "last",
-                        70,
-                        &[("said == no_followup", self.said == Declared::NoFollowup)],
-                    ),
-                ],
-            ),
-        ])
-    }
-}
-
-impl Rows {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        Vec::from([
-            ("outcome", self.outcome.to_string()),
-            ("profile", self.profile.to_string()),
-            ("granularity", self.granularity.to_string()),
-            ("reach", self.reach.to_string()),
-            ("answer", self.answer.to_string()),
-        ])
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([])
-    }
-}
-
-impl Quota {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        Vec::from([
-            ("stopped", self.stopped.to_string()),
-            ("compute_percent", self.compute_percent.to_string()),
-            ("allowed_slots", self.allowed_slots.to_string()),
-            ("spent_slots", self.spent_slots.to_string()),
-            ("held_slots", self.held_slots.to_string()),
-            ("has_compute", self.has_compute().to_string()),
-            ("has_slot", self.has_slot().to_string()),
-            ("on_pause", self.on_pause().to_string()),
-        ])
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([
-            support::Explanation::new(
-                self.pause_cause(),
-                &[
-                    ("by_owner", 29, &[("stopped", self.stopped)]),
-                    ("by_budget", 30, &[("not has_compute", !self.has_compute())]),
-                ],
-            ),
-        ])
-    }
-}
-
-impl Reopening {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        Vec::from([
-            ("status", self.status.to_string()),
-            ("same_agent", self.same_agent.to_string()),
-            ("running", self.running.to_string()),
-            ("fits_machine", self.fits_machine.to_string()),
-            ("retry_requested", self.retry_requested.to_string()),
-            ("host_failed", self.host_failed.to_string()),
-            ("failure", self.failure.to_string()),
-            ("attempt", self.attempt.to_string()),
-            ("max_attempts", self.max_attempts.to_string()),
-            ("attempts_remain", self.attempts_remain().to_string()),
-        ])
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([
-            support::Explanation::new(
-                Ok(self.reopening()),
-                &[
-                    ("not_yours", 50, &[("not same_agent", !self.same_agent)]),
-                    ("over", 51, &[("status.closed", self.status.closed())]),
-                    ("live", 52, &[("running", self.running)]),
-                    (
-                        "no_retry",
-                        53,
-                        &[
-                            ("status == failed", self.status == JournalStatus::Failed),
-                            ("not retry_requested", !self.retry_requested),
-                        ],
-                    ),
-                    ("old_spec", 54, &[("not fits_machine", !self.fits_machine)]),
-                    (
-                        "crashed",
-                        55,
-                        &[
-                            (
-                                "status == in_progress",
-                                self.status == JournalStatus::InProgress,
-                            ),
-                        ],
-                    ),
-                    (
-                        "never",
-                        56,
-                        &[
-                            ("host_failed", self.host_failed),
-                            ("not failure.on_request", !self.failure.on_request()),
-                        ],
-                    ),
-                    (
-                        "used_up",
-                        57,
-                        &[
-                            ("host_failed", self.host_failed),
-                            ("failure.retryable", self.failure.retryable()),
-                            ("not attempts_remain", !self.attempts_remain()),
-                        ],
-                    ),
-                ],
-            ),
-        ])
-    }
-}
-
-impl Owing {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        Vec::from([
-            ("status", self.status.to_string()),
-            ("failed", self.failed.to_string()),
-            ("written", self.written.to_string()),
-        ])
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([
-            support::Explanation::new(
-                Ok(self.unsettled()),
-                &[
-                    ("over", 71, &[("status.closed", self.status.closed())]),
-                    ("failed", 72, &[("failed", self.failed)]),
-                ],
-            ),
-        ])
-    }
-}
-
-impl Stopped {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        Vec::from([
-            ("reopened", self.reopened.to_string()),
-            ("has_result", self.has_result.to_string()),
-            ("can_name_validator", self.can_name_validator.to_string()),
-        ])
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([
-            support::Explanation::new(
-                Ok(self.settling()),
-                &[
-                    (
-                        "lost",
-                        95,
-                        &[
-                            (
-                                "reopened.action != continue or not has_result or not can_name_validator",
-                                self.reopened.action() != RecoveryAction::Continue
-                                    || !self.has_result || !self.can_name_validator,
-                            ),
-                        ],
-                    ),
-                    (
-                        "failed",
-                        96,
-                        &[("reopened == retried", self.reopened == Reopened::Retried)],
-                    ),
-                ],
-            ),
-        ])
-    }
-}
-
-impl Arrears {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        [
-            self.quota.facts(),
-            Vec::from([
-                ("written", self.written.to_string()),
-                ("spent", self.spent.to_string()),
-                ("failed", self.failed.to_string()),
-                ("can_pay", self.can_pay().to_string()),
-            ]),
-        ]
-            .concat()
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        [
-            self.quota.explain(),
-            Vec::from([
-                support::Explanation::new(
-                    Ok(self.settles_first()),
-                    &[
-                        (
-                            "interrupted",
-                            105,
-                            &[("written", self.written), ("not failed", !self.failed)],
-                        ),
-                        (
-                            "unpaid",
-                            106,
-                            &[
-                                ("written", self.written),
-                                ("not spent", !self.spent),
-                                ("can_pay", self.can_pay()),
-                            ],
-                        ),
-                    ],
-                ),
-            ]),
-        ]
-            .concat()
-    }
-}
-
-impl Abandoning {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        Vec::from([
-            ("has_journal", self.has_journal.to_string()),
-            ("same_agent", self.same_agent.to_string()),
-            ("running", self.running.to_string()),
-            ("status", self.status.to_string()),
-            ("written", self.written.to_string()),
-            ("unspent", self.unspent.to_string()),
-            ("is_open_tick", self.is_open_tick.to_string()),
-            ("abandoned", self.abandoned.to_string()),
-        ])
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([
-            support::Explanation::new(
-                self.abandonment(),
-                &[
-                    (
-                        "not_yours",
-                        138,
-                        &[
-                            ("has_journal", self.has_journal),
-                            ("not same_agent", !self.same_agent),
-                        ],
-                    ),
-                    (
-                        "live",
-                        139,
-                        &[("has_journal", self.has_journal), ("running", self.running)],
-                    ),
-                    (
-                        "over",
-                        140,
-                        &[
-                            ("has_journal", self.has_journal),
-                            ("status.closed", self.status.closed()),
-                        ],
-                    ),
-                    (
-                        "delivered",
-                        141,
-                        &[("has_journal", self.has_journal), ("written", self.written)],
-                    ),
-                    ("governed", 142, &[("has_journal", self.has_journal)]),
-                    (
-                        "owed",
-                        143,
-                        &[("written", self.written), ("unspent", self.unspent)],
-                    ),
-                    ("settled", 144, &[("written", self.written)]),
-                    ("tick", 145, &[("is_open_tick", self.is_open_tick)]),
-                    ("again", 146, &[("abandoned", self.abandoned)]),
-                ],
-            ),
-        ])
-    }
-}
-
-impl Handover {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        [
-            self.launch.facts(),
-            Vec::from([
-                ("has_receipt", self.has_receipt.to_string()),
-                ("last", self.last.to_string()),
-                ("continuation", self.continuation.to_string()),
-                ("selects_successor", self.selects_successor.to_string()),
-                ("selects_same", self.selects_same.to_string()),
-                ("todo_budget_used", self.todo_budget_used.to_string()),
-                ("host_attempts_remain", self.host_attempts_remain.to_string()),
-                ("recovery", self.recovery.to_string()),
-                ("completed", self.completed().to_string()),
-            ]),
-        ]
-            .concat()
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        let route = self.launch.route().value;
-        let mode = self.launch.goal.mode().value;
-        let task = self.launch.goal.task().value;
-        [
-            self.launch.explain(),
-            Vec::from([
-                support::Explanation::new(
-                    self.disposition(),
-                    &[
-                        (
-                            "broken",
-                            183,
-                            &[("route == contract_error", route == Route::ContractError)],
-                        ),
-                        (
-                            "capability",
-                            184,
-                            &[
-                                (
-                                    "route == capability_action_required",
-                                    route == Route::CapabilityActionRequired,
-                                ),
-                                (
-                                    "not has_receipt or completed or last == validated_progress",
-                                    !self.has_receipt || self.completed()
-                                        || self.last == ResultKind::ValidatedProgress,
-                                ),
-                            ],
-                        ),
-                        (
-                            "the_end",
-                            186,
-                            &[
-                                (
-                                    "mode == terminal_no_followup",
-                                    mode == Mode::TerminalNoFollowup,
-                                ),
-                                (
-                                    "not has_receipt or completed and continuation == no_followup",
-                                    !self.has_receipt
-                                        || self.completed()
-                                            && self.continuation == Continuation::NoFollowup,
-                                ),
-                            ],
-                        ),
-                        (
-                            "not_ended",
-                            187,
-                            &[
-                                ("completed", self.completed()),
-                                (
-                                    "continuation == no_followup",
-                                    self.continuation == Continuation::NoFollowup,
-                                ),
-                            ],
-                        ),
-                        (
-                            "strayed",
-                            189,
-                            &[
-                                ("completed", self.completed()),
-                                (
-                                    "task.subject != nothing",
-                                    task.subject() != Subject::Nothing,
-                                ),
-                                (
-                                    "selects_same or continuation == successor and not selects_successor",
-                                    self.selects_same
-                                        || self.continuation == Continuation::Successor
-                                            && !self.selects_successor,
-                                ),
-                            ],
-                        ),
-                        (
-                            "fresh",
-                            193,
-                            &[
-                                (
-                                    "not has_receipt or completed",
-                                    !self.has_receipt || self.completed(),
-                                ),
-                            ],
-                        ),
-                        (
-                            "asked",
-                            194,
-                            &[
-                                (
-                                    "route == user_action_required",
-                                    route == Route::UserActionRequired,
-                                ),
-                            ],
-                        ),
-                        (
-                            "long_todo",
-                            195,
-                            &[
-                                (
-                                    "last == validated_progress",
-                                    self.last == ResultKind::ValidatedProgress,
-                                ),
-                                ("todo_budget_used", self.todo_budget_used),
-                            ],
-                        ),
-                        (
-                            "progress",
-                            196,
-                            &[
-                                (
-                                    "last == validated_progress",
-                                    self.last == ResultKind::ValidatedProgress,
-                                ),
-                            ],
-                        ),
-                        (
-                            "replan",
-                            197,
-                            &[
-                                (
-                                    "last == replan_required",
-                                    self.last == ResultKind::ReplanRequired,
-                                ),
-                            ],
-                        ),
-                        (
-                            "question",
-                            198,
-                            &[
-                                (
-                                    "last == user_action_required",
-                                    self.last == ResultKind::UserActionRequired,
-                                ),
-                            ],
-                        ),
-                        (
-                            "gave_up",
-                            199,
-                            &[
-                                (
-                                    "last == iteration_failed",
-                                    self.last == ResultKind::IterationFailed,
-                                ),
-                            ],
-                        ),
-                        (
-                            "waiting",
-                            200,
-                            &[
-                                (
-                                    "last.class == stop",
-                                    self.last.class() == ResultClass::Stop,
-                                ),
-                            ],
-                        ),
-                        (
-                            "host_rerouted",
-                            201,
-                            &[
-                                (
-                                    "last == host_failure",
-                                    self.last == ResultKind::HostFailure,
-                                ),
-                                (
-                                    "route in [replan_required, repair_required]",
-                                    matches!(
-                                        route, Route::ReplanRequired | Route::RepairRequired
-                                    ),
-                                ),
-                            ],
-                        ),
-                        (
-                            "host_again",
-                            202,
-                            &[
-                                (
-                                    "last == host_failure",
-                                    self.last == ResultKind::HostFailure,
-                                ),
-                                ("host_attempts_remain", self.host_attempts_remain),
-                            ],
-                        ),
-                        (
-                            "invalid",
-                            203,
-                            &[
-                                (
-                                    "last == validation_failed",
-                                    self.last == ResultKind::ValidationFailed,
-                                ),
-                                (
-                                    "recovery == replan_required",
-                                    self.recovery == RecoveryKind::ReplanRequired,
-                                ),
-                            ],
-                        ),
-                    ],
-                ),
-            ]),
-        ]
-            .concat()
-    }
-}
-
 impl NewTodo {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
@@ -2704,149 +247,396 @@ impl PollRequest {
     }
 }
 
-impl Answer {
+impl Glance {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        [
+            self.quota.facts(),
+            Vec::from([
+                ("state", self.state.to_string()),
+                ("mode", self.mode.to_string()),
+                ("party", self.party.to_string()),
+                ("route", self.route.to_string()),
+                ("within_caps", self.within_caps.to_string()),
+                ("turn_running", self.turn_running.to_string()),
+                ("has_live_agent", self.has_live_agent.to_string()),
+                ("has_idle_agent", self.has_idle_agent.to_string()),
+                ("backs_off", self.backs_off.to_string()),
+                ("has_host", self.has_host.to_string()),
+                ("has_agents", self.has_agents.to_string()),
+                ("stalled", self.stalled().to_string()),
+                ("capped", self.capped().to_string()),
+            ]),
+        ]
+            .concat()
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        [
+            self.quota.explain(),
+            Vec::from([
+                support::Explanation::new(
+                    Ok(self.headline()),
+                    &[
+                        ("by_owner", 45, &[("stopped", self.quota.stopped)]),
+                        (
+                            "by_budget",
+                            46,
+                            &[("state == paused", self.state == QuotaState::Paused)],
+                        ),
+                        (
+                            "unhealthy",
+                            47,
+                            &[
+                                (
+                                    "state == blocked_health",
+                                    self.state == QuotaState::BlockedHealth,
+                                ),
+                            ],
+                        ),
+                        (
+                            "question",
+                            48,
+                            &[
+                                (
+                                    "party == user_or_controller",
+                                    self.party == Party::UserOrController,
+                                ),
+                            ],
+                        ),
+                        ("in_turn", 49, &[("turn_running", self.turn_running)]),
+                        (
+                            "over",
+                            50,
+                            &[("party == nobody", self.party == Party::Nobody)],
+                        ),
+                        ("stall", 51, &[("stalled", self.stalled())]),
+                        ("caps", 52, &[("capped", self.capped())]),
+                        (
+                            "no_slot",
+                            53,
+                            &[
+                                ("state == throttled", self.state == QuotaState::Throttled),
+                            ],
+                        ),
+                        (
+                            "work",
+                            54,
+                            &[
+                                ("mode.must_attempt", self.mode.must_attempt()),
+                                ("not backs_off", !self.backs_off),
+                            ],
+                        ),
+                    ],
+                ),
+                support::Explanation::new(
+                    Ok(self.nudge()),
+                    &[
+                        ("by_owner", 68, &[("stopped", self.quota.stopped)]),
+                        ("by_budget", 69, &[("on_pause", self.quota.on_pause())]),
+                        (
+                            "no_need",
+                            71,
+                            &[
+                                (
+                                    "has_live_agent or stalled or not mode.must_attempt",
+                                    self.has_live_agent || self.stalled()
+                                        || !self.mode.must_attempt(),
+                                ),
+                            ],
+                        ),
+                        ("known_host", 72, &[("has_host", self.has_host)]),
+                        ("cooperative", 74, &[("has_agents", self.has_agents)]),
+                    ],
+                ),
+            ]),
+        ]
+            .concat()
+    }
+}
+
+impl Need {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
         Vec::from([
-            ("kind", self.kind.to_string()),
-            ("task", self.task.to_string()),
-            ("observed", self.observed.to_string()),
-            ("material_change", self.material_change.to_string()),
-            ("declares", self.declares.to_string()),
-            ("declared", self.declared.to_string()),
-            ("proposes", self.proposes.to_string()),
-            ("todo_no_followup", self.todo_no_followup.to_string()),
-            ("todo_has_successors", self.todo_has_successors.to_string()),
-            ("edited", self.edited.to_string()),
-            ("completes", self.completes().to_string()),
-            ("plans", self.plans().to_string()),
-            ("polls", self.polls().to_string()),
+            ("is_gate", self.is_gate.to_string()),
+            ("status", self.status.to_string()),
+            ("out_of_scope", self.out_of_scope.to_string()),
+            ("lacks_scope", self.lacks_scope.to_string()),
         ])
     }
 
     /// Every decision over these facts, each after those that it uses.
     pub fn explain(&self) -> Vec<support::Explanation> {
-        let nothing_changed = self.nothing_changed().value;
-        let continuation = self.continuation().ok().map(|decided| decided.value);
         Vec::from([
             support::Explanation::new(
-                self.hands_off(),
-                &[("trespass", 183, &[("polls", self.polls()), ("edited", self.edited)])],
+                Ok(self.owners_step()),
+                &[
+                    ("question", 77, &[("is_gate", self.is_gate)]),
+                    (
+                        "stuck",
+                        78,
+                        &[("status != open", self.status != TodoStatus::Open)],
+                    ),
+                    ("path", 79, &[("out_of_scope", self.out_of_scope)]),
+                    ("grant", 80, &[("lacks_scope", self.lacks_scope)]),
+                ],
             ),
+        ])
+    }
+}
+
+impl Stopped {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("reopened", self.reopened.to_string()),
+            ("has_result", self.has_result.to_string()),
+            ("can_name_validator", self.can_name_validator.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
             support::Explanation::new(
-                Ok(self.nothing_changed()),
+                Ok(self.settling()),
                 &[
                     (
-                        "same",
+                        "lost",
+                        106,
+                        &[
+                            (
+                                "reopened.action != continue or not has_result or not can_name_validator",
+                                self.reopened.action() != RecoveryAction::Continue
+                                    || !self.has_result || !self.can_name_validator,
+                            ),
+                        ],
+                    ),
+                    (
+                        "failed",
+                        107,
+                        &[("reopened == retried", self.reopened == Reopened::Retried)],
+                    ),
+                ],
+            ),
+        ])
+    }
+}
+
+impl PriorWork {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("is_pull", self.is_pull.to_string()),
+            ("has_evidence", self.has_evidence.to_string()),
+            ("issue_closed", self.issue_closed.to_string()),
+            ("resolved_skip", self.resolved_skip.to_string()),
+            ("resolved_comment_only", self.resolved_comment_only.to_string()),
+            ("implementation_merged", self.implementation_merged.to_string()),
+            ("implementation_open", self.implementation_open.to_string()),
+            ("closed_unresolved", self.closed_unresolved.to_string()),
+            ("mention_unresolved", self.mention_unresolved.to_string()),
+            ("comment_unresolved", self.comment_unresolved.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.candidacy()),
+                &[
+                    (
+                        "own_fix",
+                        93,
+                        &[
+                            ("is_pull", self.is_pull),
+                            ("not has_evidence", !self.has_evidence),
+                        ],
+                    ),
+                    ("unknown", 94, &[("not has_evidence", !self.has_evidence)]),
+                    (
+                        "declined",
+                        95,
+                        &[
+                            (
+                                "issue_closed or resolved_skip",
+                                self.issue_closed || self.resolved_skip,
+                            ),
+                        ],
+                    ),
+                    (
+                        "comment",
+                        96,
+                        &[("resolved_comment_only", self.resolved_comment_only)],
+                    ),
+                    (
+                        "merged",
+                        97,
+                        &[("implementation_merged", self.implementation_merged)],
+                    ),
+                    ("unread", 98, &[("comment_unresolved", self.comment_unresolved)]),
+                    ("reuse", 99, &[("implementation_open", self.implementation_open)]),
+                    (
+                        "unverified",
+                        100,
+                        &[
+                            (
+                                "mention_unresolved or closed_unresolved",
+                                self.mention_unresolved || self.closed_unresolved,
+                            ),
+                        ],
+                    ),
+                ],
+            ),
+        ])
+    }
+}
+
+impl FixFindings {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("for_goal", self.for_goal.to_string()),
+            ("receipt", self.receipt.to_string()),
+            ("reproduction", self.reproduction.to_string()),
+            ("scope", self.scope.to_string()),
+            ("has_validation", self.has_validation.to_string()),
+            ("comment_value", self.comment_value.to_string()),
+            ("fixable", self.fixable().to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                self.fix_plan(),
+                &[
+                    (
+                        "not_admitted",
+                        156,
+                        &[
+                            ("for_goal", self.for_goal),
+                            (
+                                "receipt.route != proceed",
+                                self.receipt.route() != CandidateRoute::Proceed,
+                            ),
+                        ],
+                    ),
+                    (
+                        "reproduced",
+                        159,
+                        &[
+                            ("fixable", self.fixable()),
+                            (
+                                "reproduction == confirmed",
+                                self.reproduction == Reproduction::Confirmed,
+                            ),
+                        ],
+                    ),
+                    (
+                        "to_reproduce",
+                        160,
+                        &[
+                            ("fixable", self.fixable()),
+                            (
+                                "reproduction == planned",
+                                self.reproduction == Reproduction::Planned,
+                            ),
+                        ],
+                    ),
+                    (
+                        "worth_a_comment",
+                        161,
+                        &[
+                            (
+                                "comment_value != none",
+                                self.comment_value != CommentValue::None,
+                            ),
+                        ],
+                    ),
+                ],
+            ),
+        ])
+    }
+}
+
+impl TodoBinding {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("has_ref", self.has_ref.to_string()),
+            ("ref_issued", self.ref_issued.to_string()),
+            ("ref_fits", self.ref_fits.to_string()),
+            ("projected_now", self.projected_now.to_string()),
+            ("receipt", self.receipt.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                self.binding_match(),
+                &[
+                    (
+                        "invented",
+                        187,
+                        &[
+                            ("has_ref", self.has_ref),
+                            ("not ref_issued", !self.ref_issued),
+                        ],
+                    ),
+                    (
+                        "borrowed",
                         189,
-                        &[
-                            ("polls", self.polls()),
-                            ("observed", self.observed),
-                            ("not material_change", !self.material_change),
-                            (
-                                "kind != repair_required",
-                                self.kind != ResultKind::RepairRequired,
-                            ),
-                        ],
+                        &[("has_ref", self.has_ref), ("not ref_fits", !self.ref_fits)],
                     ),
+                    ("outdated", 191, &[("not projected_now", !self.projected_now)]),
                     (
-                        "silent_poll",
-                        190,
+                        "withdrawn",
+                        193,
                         &[
-                            ("polls", self.polls()),
-                            ("not observed", !self.observed),
                             (
-                                "kind == validated_progress",
-                                self.kind == ResultKind::ValidatedProgress,
+                                "receipt.route != proceed",
+                                self.receipt.route() != CandidateRoute::Proceed,
                             ),
                         ],
                     ),
+                    ("bound", 195, &[("has_ref", self.has_ref)]),
                 ],
             ),
+        ])
+    }
+}
+
+impl SourceFacts {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("trust", self.trust.to_string()),
+            ("freshness", self.freshness.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
             support::Explanation::new(
-                self.continuation(),
+                Ok(self.grounds()),
                 &[
                     (
-                        "no_successor",
-                        195,
-                        &[
-                            ("declares", self.declares),
-                            (
-                                "declared == successor",
-                                self.declared == Continuation::Successor,
-                            ),
-                            ("not proposes", !self.proposes),
-                            ("not todo_has_successors", !self.todo_has_successors),
-                        ],
-                    ),
-                    (
-                        "not_ending",
-                        197,
-                        &[
-                            ("declares", self.declares),
-                            (
-                                "declared == no_followup",
-                                self.declared == Continuation::NoFollowup,
-                            ),
-                            ("proposes", self.proposes),
-                        ],
-                    ),
-                    (
-                        "idle_proposal",
-                        199,
-                        &[
-                            ("proposes", self.proposes),
-                            ("nothing_changed", nothing_changed),
-                        ],
-                    ),
-                    ("stated", 200, &[("declares", self.declares)]),
-                    ("proposed", 201, &[("proposes", self.proposes)]),
-                    (
-                        "last",
-                        202,
-                        &[
-                            ("completes", self.completes()),
-                            ("todo_no_followup", self.todo_no_followup),
-                        ],
-                    ),
-                    (
-                        "linked",
-                        203,
-                        &[
-                            ("completes", self.completes()),
-                            ("todo_has_successors", self.todo_has_successors),
-                        ],
-                    ),
-                ],
-            ),
-            support::Explanation::new(
-                Ok(self.closes()),
-                &[
-                    (
-                        "ending",
-                        209,
-                        &[
-                            ("completes or plans", self.completes() || self.plans()),
-                            (
-                                "continuation == no_followup",
-                                continuation == Some(Continuation::NoFollowup),
-                            ),
-                        ],
-                    ),
-                ],
-            ),
-            support::Explanation::new(
-                Ok(self.replans()),
-                &[
-                    (
-                        "new_plan",
-                        215,
+                        "yes",
+                        204,
                         &[
                             (
-                                "kind == replan_required or task in [plan, replan]",
-                                self.kind == ResultKind::ReplanRequired
-                                    || matches!(self.task, Task::Plan | Task::Replan),
+                                "freshness == current",
+                                self.freshness == Freshness::Current,
                             ),
+                            ("trust != advisory", self.trust != SourceTrust::Advisory),
                         ],
                     ),
                 ],
@@ -2855,113 +645,39 @@ impl Answer {
     }
 }
 
-impl Stop {
+impl ContextFacts {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
         Vec::from([
-            ("kind", self.kind.to_string()),
-            ("has_question", self.has_question.to_string()),
-            ("in_loop", self.in_loop.to_string()),
-            ("task", self.task.to_string()),
-            ("names_time", self.names_time.to_string()),
-            ("outdated", self.outdated.to_string()),
+            ("provided", self.provided.to_string()),
+            ("all_grounded", self.all_grounded.to_string()),
+            ("some_grounded", self.some_grounded.to_string()),
         ])
     }
 
     /// Every decision over these facts, each after those that it uses.
     pub fn explain(&self) -> Vec<support::Explanation> {
-        let waiter = self.waiter().value;
         Vec::from([
             support::Explanation::new(
-                Ok(self.waiter()),
+                Ok(self.context_status()),
                 &[
-                    (
-                        "until",
-                        238,
-                        &[
-                            ("names_time", self.names_time),
-                            (
-                                "task.subject != nothing",
-                                self.task.subject() != Subject::Nothing,
-                            ),
-                        ],
-                    ),
-                    (
-                        "callers_choice",
-                        239,
-                        &[
-                            (
-                                "not in_loop or task == poll",
-                                !self.in_loop || self.task == Task::Poll,
-                            ),
-                        ],
-                    ),
-                    (
-                        "backoff",
-                        240,
-                        &[
-                            ("kind == wait", self.kind == ResultKind::Wait),
-                            (
-                                "task.subject != nothing",
-                                self.task.subject() != Subject::Nothing,
-                            ),
-                        ],
-                    ),
-                    (
-                        "no_todo",
-                        241,
-                        &[
-                            (
-                                "kind == wait or task == observe and kind.class == material",
-                                self.kind == ResultKind::Wait
-                                    || self.task == Task::Observe
-                                        && self.kind.class() == ResultClass::Material,
-                            ),
-                        ],
-                    ),
-                ],
-            ),
-            support::Explanation::new(
-                self.asked(),
-                &[
-                    (
-                        "stale",
-                        247,
-                        &[
-                            ("outdated", self.outdated),
-                            (
-                                "task == poll or waiter == todo or has_question or kind == user_action_required and in_loop",
-                                self.task == Task::Poll || waiter == Waiter::Todo
-                                    || self.has_question
-                                    || self.kind == ResultKind::UserActionRequired
-                                        && self.in_loop,
-                            ),
-                        ],
-                    ),
-                    ("in_words", 249, &[("has_question", self.has_question)]),
-                    (
-                        "unattended",
-                        250,
-                        &[
-                            (
-                                "kind == user_action_required",
-                                self.kind == ResultKind::UserActionRequired,
-                            ),
-                            ("in_loop", self.in_loop),
-                        ],
-                    ),
+                    ("absent", 212, &[("not provided", !self.provided)]),
+                    ("all", 213, &[("all_grounded", self.all_grounded)]),
+                    ("some", 214, &[("some_grounded", self.some_grounded)]),
                 ],
             ),
         ])
     }
 }
 
-impl Metering {
+impl ReviewFacts {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
         Vec::from([
-            ("host", self.host.to_string()),
-            ("has_cost_cap", self.has_cost_cap.to_string()),
+            ("blocker", self.blocker.to_string()),
+            ("receipt", self.receipt.to_string()),
+            ("has_checkout", self.has_checkout.to_string()),
+            ("has_validation", self.has_validation.to_string()),
         ])
     }
 
@@ -2969,283 +685,42 @@ impl Metering {
     pub fn explain(&self) -> Vec<support::Explanation> {
         Vec::from([
             support::Explanation::new(
-                self.caps_hold(),
+                Ok(self.blocks_review()),
                 &[
                     (
-                        "unmetered",
-                        20,
-                        &[
-                            ("has_cost_cap", self.has_cost_cap),
-                            ("not host.reports_cost", !self.host.reports_cost()),
-                        ],
-                    ),
-                ],
-            ),
-        ])
-    }
-}
-
-impl Measure {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        Vec::from([
-            ("capped", self.capped.to_string()),
-            ("reported", self.reported.to_string()),
-            ("estimated", self.estimated.to_string()),
-            ("worked", self.worked.to_string()),
-            ("binds", self.binds().to_string()),
-        ])
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([
-            support::Explanation::new(
-                Ok(self.loses_count()),
-                &[
-                    (
-                        "counted",
-                        39,
-                        &[("reported or estimated", self.reported || self.estimated)],
-                    ),
-                ],
-            ),
-        ])
-    }
-}
-
-impl Launch {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        [
-            self.goal.facts(),
-            self.metering.facts(),
-            Vec::from([
-                ("execution_mode", self.execution_mode.to_string()),
-                ("session_scope", self.session_scope.to_string()),
-                ("attempts_left", self.attempts_left.to_string()),
-                ("tokens_left", self.tokens_left.to_string()),
-                ("microdollars_left", self.microdollars_left.to_string()),
-                ("tokens_unmeasured", self.tokens_unmeasured.to_string()),
-                ("cost_unmeasured", self.cost_unmeasured.to_string()),
-                ("has_attempt", self.has_attempt().to_string()),
-                ("has_tokens", self.has_tokens().to_string()),
-                ("has_money", self.has_money().to_string()),
-                ("within_caps", self.within_caps().to_string()),
-            ]),
-        ]
-            .concat()
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        let mode = self.goal.mode().value;
-        let action_required = self.goal.action_required().value;
-        let route = self.route().value;
-        let caps_hold = self.metering.caps_hold().ok().map(|decided| decided.value);
-        [
-            self.goal.explain(),
-            self.metering.explain(),
-            Vec::from([
-                support::Explanation::new(
-                    Ok(self.route()),
-                    &[
-                        (
-                            "never_headless_instead",
-                            63,
-                            &[
-                                (
-                                    "execution_mode == interactive_visible",
-                                    self.execution_mode == ExecutionMode::InteractiveVisible,
-                                ),
-                                (
-                                    "not host.can_be_visible",
-                                    !self.metering.host.can_be_visible(),
-                                ),
-                            ],
-                        ),
-                        (
-                            "no_agent_session",
-                            64,
-                            &[
-                                (
-                                    "session_scope == agent",
-                                    self.session_scope == SessionScope::Agent,
-                                ),
-                                (
-                                    "not host.has_agent_sessions",
-                                    !self.metering.host.has_agent_sessions(),
-                                ),
-                            ],
-                        ),
-                        (
-                            "capability",
-                            65,
-                            &[
-                                (
-                                    "mode == capability_bridge_repair",
-                                    mode == Mode::CapabilityBridgeRepair,
-                                ),
-                            ],
-                        ),
-                        (
-                            "replan",
-                            66,
-                            &[
-                                (
-                                    "mode == autonomous_replan",
-                                    mode == Mode::AutonomousReplan,
-                                ),
-                            ],
-                        ),
-                        (
-                            "repair",
-                            67,
-                            &[
-                                (
-                                    "mode == control_plane_self_repair",
-                                    mode == Mode::ControlPlaneSelfRepair,
-                                ),
-                            ],
-                        ),
-                        ("work", 68, &[("mode.may_spend", mode.may_spend())]),
-                        (
-                            "ask",
-                            69,
-                            &[
-                                ("action_required", action_required),
-                                ("not mode.must_attempt", !mode.must_attempt()),
-                            ],
-                        ),
-                        (
-                            "quiet",
-                            70,
-                            &[("mode.quiet_noop_allowed", mode.quiet_noop_allowed())],
-                        ),
-                    ],
-                ),
-                support::Explanation::new(
-                    Ok(self.disposition_by_route()),
-                    &[
-                        (
-                            "go",
-                            174,
-                            &[("route == ready_for_host", route == Route::ReadyForHost)],
-                        ),
-                        (
-                            "repair",
-                            175,
-                            &[
-                                ("route == repair_required", route == Route::RepairRequired),
-                            ],
-                        ),
-                        (
-                            "replan",
-                            176,
-                            &[
-                                ("route == replan_required", route == Route::ReplanRequired),
-                            ],
-                        ),
-                        (
-                            "ask",
-                            177,
-                            &[
-                                (
-                                    "route == user_action_required",
-                                    route == Route::UserActionRequired,
-                                ),
-                            ],
-                        ),
-                        (
-                            "capability",
-                            178,
-                            &[
-                                (
-                                    "route == capability_action_required",
-                                    route == Route::CapabilityActionRequired,
-                                ),
-                            ],
-                        ),
-                    ],
-                ),
-                support::Explanation::new(
-                    self.planned(),
-                    &[
-                        (
-                            "misfit",
-                            76,
-                            &[("route == contract_error", route == Route::ContractError)],
-                        ),
-                    ],
-                ),
-                support::Explanation::new(
-                    self.admission(),
-                    &[
-                        (
-                            "visible",
-                            83,
-                            &[
-                                (
-                                    "execution_mode == interactive_visible",
-                                    self.execution_mode == ExecutionMode::InteractiveVisible,
-                                ),
-                            ],
-                        ),
-                        (
-                            "misfit",
-                            85,
-                            &[("route == contract_error", route == Route::ContractError)],
-                        ),
-                        (
-                            "no_route",
-                            87,
-                            &[("not route.starts_host", !route.starts_host())],
-                        ),
-                        ("attempts", 89, &[("not has_attempt", !self.has_attempt())]),
-                        ("tokens", 90, &[("not has_tokens", !self.has_tokens())]),
-                        ("cost", 91, &[("not has_money", !self.has_money())]),
-                        ("no_cost", 92, &[("cost_unmeasured", self.cost_unmeasured)]),
-                        (
-                            "no_count",
-                            95,
-                            &[("tokens_unmeasured", self.tokens_unmeasured)],
-                        ),
-                        ("unmetered", 98, &[("caps_hold.refused", caps_hold.is_none())]),
-                    ],
-                ),
-            ]),
-        ]
-            .concat()
-    }
-}
-
-impl Turn {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        Vec::from([
-            ("task", self.task.to_string()),
-            ("has_audit", self.has_audit.to_string()),
-            ("kind", self.kind.to_string()),
-            ("closes_goal", self.closes_goal.to_string()),
-            ("unchanged", self.unchanged.to_string()),
-            ("delivers", self.delivers().to_string()),
-        ])
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([
-            support::Explanation::new(
-                Ok(self.step_names_itself()),
-                &[
-                    (
-                        "closeout",
-                        17,
+                        "admitted",
+                        230,
                         &[
                             (
-                                "kind == terminal_closeout_failed",
-                                self.kind == ResultKind::TerminalCloseoutFailed,
+                                "blocker == candidate_not_admitted",
+                                self.blocker == ReviewBlocker::CandidateNotAdmitted,
                             ),
+                            (
+                                "receipt.state == admitted",
+                                self.receipt.state() == AdmissionState::Admitted,
+                            ),
+                        ],
+                    ),
+                    (
+                        "checkout",
+                        231,
+                        &[
+                            (
+                                "blocker == approved_repo_context_missing",
+                                self.blocker == ReviewBlocker::ApprovedRepoContextMissing,
+                            ),
+                            ("has_checkout", self.has_checkout),
+                        ],
+                    ),
+                    (
+                        "label",
+                        232,
+                        &[
+                            (
+                                "blocker == validation_label_missing",
+                                self.blocker == ReviewBlocker::ValidationLabelMissing,
+                            ),
+                            ("has_validation", self.has_validation),
                         ],
                     ),
                 ],
@@ -3273,12 +748,12 @@ impl Installing {
                 &[
                     (
                         "theirs",
-                        87,
+                        89,
                         &[("found == the_users", self.found == FoundFile::TheUsers)],
                     ),
                     (
                         "unwanted",
-                        88,
+                        90,
                         &[
                             ("found == nothing", self.found == FoundFile::Nothing),
                             (
@@ -3288,15 +763,15 @@ impl Installing {
                             ),
                         ],
                     ),
-                    ("remove", 89, &[("uninstalling", self.uninstalling)]),
+                    ("remove", 91, &[("uninstalling", self.uninstalling)]),
                     (
                         "create",
-                        90,
+                        92,
                         &[("found == nothing", self.found == FoundFile::Nothing)],
                     ),
                     (
                         "renew",
-                        91,
+                        93,
                         &[("found == outdated", self.found == FoundFile::Outdated)],
                     ),
                 ],
@@ -3489,33 +964,272 @@ impl Inspection {
             support::Explanation::new(
                 Ok(self.pack_advice()),
                 &[
-                    ("intent", 168, &[("has_goal_text", self.has_goal_text)]),
-                    ("unconnected", 169, &[("not connected", !self.connected)]),
+                    ("intent", 167, &[("has_goal_text", self.has_goal_text)]),
+                    ("unconnected", 168, &[("not connected", !self.connected)]),
                 ],
             ),
         ])
     }
 }
 
-impl Glance {
+impl Waking {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("mode", self.mode.to_string()),
+            ("profile", self.profile.to_string()),
+            ("has_cadence", self.has_cadence.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        let names_wake = self.names_wake().value;
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.names_wake()),
+                &[
+                    (
+                        "yes",
+                        28,
+                        &[
+                            ("not mode.must_attempt", !self.mode.must_attempt()),
+                            ("not mode.wake.stops", !self.mode.wake().stops()),
+                        ],
+                    ),
+                ],
+            ),
+            support::Explanation::new(
+                Ok(self.proposes_rule()),
+                &[
+                    (
+                        "yes",
+                        31,
+                        &[
+                            ("profile.heartbeat", self.profile.heartbeat()),
+                            (
+                                "mode.wake.stops or has_cadence",
+                                self.mode.wake().stops() || self.has_cadence,
+                            ),
+                        ],
+                    ),
+                ],
+            ),
+            support::Explanation::new(
+                Ok(self.limits_polls()),
+                &[
+                    (
+                        "yes",
+                        34,
+                        &[
+                            ("profile.goal_host", self.profile.goal_host()),
+                            ("names_wake", names_wake),
+                        ],
+                    ),
+                ],
+            ),
+        ])
+    }
+}
+
+impl Outlook {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("said", self.said.to_string()),
+            ("proposes", self.proposes.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.stated_continuation()),
+                &[
+                    ("more", 48, &[("proposes", self.proposes)]),
+                    (
+                        "last",
+                        49,
+                        &[("said == no_followup", self.said == Declared::NoFollowup)],
+                    ),
+                ],
+            ),
+        ])
+    }
+}
+
+impl Trouble {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("sign", self.sign.to_string()),
+            ("answered", self.answered.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.cost_nothing()),
+                &[
+                    (
+                        "yes",
+                        72,
+                        &[
+                            ("not answered", !self.answered),
+                            (
+                                "sign.failure.setback != idle",
+                                self.sign.failure().setback() != Setback::Idle,
+                            ),
+                        ],
+                    ),
+                ],
+            ),
+        ])
+    }
+}
+
+impl Resumption {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("exited_with_error", self.exited_with_error.to_string()),
+            ("answered", self.answered.to_string()),
+            ("named_conversation", self.named_conversation.to_string()),
+            ("failure", self.failure.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.conversation_lost()),
+                &[
+                    (
+                        "yes",
+                        88,
+                        &[
+                            ("exited_with_error", self.exited_with_error),
+                            ("not answered", !self.answered),
+                            (
+                                "not named_conversation or failure == session_missing",
+                                !self.named_conversation
+                                    || self.failure == HostFailure::SessionMissing,
+                            ),
+                        ],
+                    ),
+                ],
+            ),
+        ])
+    }
+}
+
+impl Writeback {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("written", self.written.to_string()),
+            ("abandoned", self.abandoned.to_string()),
+            ("names_turn", self.names_turn.to_string()),
+            ("progress", self.progress.to_string()),
+            ("names_todo", self.names_todo.to_string()),
+            ("todo_standing", self.todo_standing.to_string()),
+            ("outdated", self.outdated.to_string()),
+            ("taken", self.taken.to_string()),
+            ("other_todo", self.other_todo.to_string()),
+            ("agent_stopped", self.agent_stopped.to_string()),
+            ("quiet_monitor", self.quiet_monitor.to_string()),
+            ("reports_blocker", self.reports_blocker().to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                self.writeback(),
+                &[
+                    (
+                        "again",
+                        45,
+                        &[
+                            ("written", self.written),
+                            ("not other_todo", !self.other_todo),
+                        ],
+                    ),
+                    ("given_up", 46, &[("abandoned", self.abandoned)]),
+                    ("wrong_todo", 47, &[("other_todo", self.other_todo)]),
+                    (
+                        "not_yours",
+                        48,
+                        &[("names_todo", self.names_todo), ("taken", self.taken)],
+                    ),
+                    (
+                        "blocker",
+                        49,
+                        &[
+                            ("reports_blocker", self.reports_blocker()),
+                            ("not progress", !self.progress),
+                        ],
+                    ),
+                    (
+                        "stale",
+                        50,
+                        &[("names_todo", self.names_todo), ("outdated", self.outdated)],
+                    ),
+                    (
+                        "no_outcome",
+                        51,
+                        &[
+                            ("names_turn", self.names_turn),
+                            ("not progress", !self.progress),
+                        ],
+                    ),
+                    (
+                        "gated",
+                        53,
+                        &[
+                            ("progress", self.progress),
+                            (
+                                "agent_stopped or names_todo and not todo_standing.cleared",
+                                self.agent_stopped
+                                    || self.names_todo && !self.todo_standing.cleared(),
+                            ),
+                        ],
+                    ),
+                ],
+            ),
+            support::Explanation::new(
+                Ok(self.earns()),
+                &[
+                    (
+                        "yes",
+                        59,
+                        &[
+                            ("progress", self.progress),
+                            ("not quiet_monitor", !self.quiet_monitor),
+                        ],
+                    ),
+                ],
+            ),
+        ])
+    }
+}
+
+impl Spend {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
         [
             self.quota.facts(),
             Vec::from([
-                ("state", self.state.to_string()),
-                ("mode", self.mode.to_string()),
-                ("party", self.party.to_string()),
-                ("route", self.route.to_string()),
-                ("within_caps", self.within_caps.to_string()),
-                ("turn_running", self.turn_running.to_string()),
-                ("has_live_agent", self.has_live_agent.to_string()),
-                ("has_idle_agent", self.has_idle_agent.to_string()),
-                ("backs_off", self.backs_off.to_string()),
-                ("has_host", self.has_host.to_string()),
-                ("has_agents", self.has_agents.to_string()),
-                ("stalled", self.stalled().to_string()),
-                ("capped", self.capped().to_string()),
+                ("spent", self.spent.to_string()),
+                ("earned", self.earned.to_string()),
+                ("other_todo", self.other_todo.to_string()),
+                ("slots", self.slots.to_string()),
+                ("fits", self.fits().to_string()),
             ]),
         ]
             .concat()
@@ -3527,82 +1241,2343 @@ impl Glance {
             self.quota.explain(),
             Vec::from([
                 support::Explanation::new(
-                    Ok(self.headline()),
+                    self.spend(),
                     &[
-                        ("by_owner", 45, &[("stopped", self.quota.stopped)]),
-                        (
-                            "by_budget",
-                            46,
-                            &[("state == paused", self.state == QuotaState::Paused)],
-                        ),
-                        (
-                            "unhealthy",
-                            47,
-                            &[
-                                (
-                                    "state == blocked_health",
-                                    self.state == QuotaState::BlockedHealth,
-                                ),
-                            ],
-                        ),
-                        (
-                            "question",
-                            48,
-                            &[
-                                (
-                                    "party == user_or_controller",
-                                    self.party == Party::UserOrController,
-                                ),
-                            ],
-                        ),
-                        ("in_turn", 49, &[("turn_running", self.turn_running)]),
-                        (
-                            "over",
-                            50,
-                            &[("party == nobody", self.party == Party::Nobody)],
-                        ),
-                        ("stall", 51, &[("stalled", self.stalled())]),
-                        ("caps", 52, &[("capped", self.capped())]),
-                        (
-                            "no_slot",
-                            53,
-                            &[
-                                ("state == throttled", self.state == QuotaState::Throttled),
-                            ],
-                        ),
-                        (
-                            "work",
-                            54,
-                            &[
-                                ("mode.must_attempt", self.mode.must_attempt()),
-                                ("not backs_off", !self.backs_off),
-                            ],
-                        ),
-                    ],
-                ),
-                support::Explanation::new(
-                    Ok(self.nudge()),
-                    &[
-                        ("by_owner", 68, &[("stopped", self.quota.stopped)]),
-                        ("by_budget", 69, &[("on_pause", self.quota.on_pause())]),
-                        (
-                            "no_need",
-                            71,
-                            &[
-                                (
-                                    "has_live_agent or stalled or not mode.must_attempt",
-                                    self.has_live_agent || self.stalled()
-                                        || !self.mode.must_attempt(),
-                                ),
-                            ],
-                        ),
-                        ("known_host", 72, &[("has_host", self.has_host)]),
-                        ("cooperative", 74, &[("has_agents", self.has_agents)]),
+                        ("wrong_todo", 78, &[("other_todo", self.other_todo)]),
+                        ("again", 79, &[("spent", self.spent)]),
+                        ("unearned", 80, &[("not earned", !self.earned)]),
+                        ("paused", 82, &[("on_pause", self.quota.on_pause())]),
+                        ("no_slot", 83, &[("not fits", !self.fits())]),
                     ],
                 ),
             ]),
         ]
             .concat()
+    }
+}
+
+impl Replan {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("gives_vision", self.gives_vision.to_string()),
+            ("says_replanned", self.says_replanned.to_string()),
+            ("todos_added", self.todos_added.to_string()),
+            ("turns_on_todo", self.turns_on_todo.to_string()),
+            ("was_asked", self.was_asked().to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.replanned()),
+                &[
+                    (
+                        "yes",
+                        100,
+                        &[
+                            (
+                                "gives_vision or says_replanned or was_asked and todos_added",
+                                self.gives_vision || self.says_replanned
+                                    || self.was_asked() && self.todos_added,
+                            ),
+                        ],
+                    ),
+                ],
+            ),
+        ])
+    }
+}
+
+impl Floor {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("states_outcome", self.states_outcome.to_string()),
+            ("progress", self.progress.to_string()),
+            ("streak", self.streak.to_string()),
+            ("threshold", self.threshold.to_string()),
+            ("reached", self.reached().to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.surface_streak()),
+                &[
+                    ("real_outcome", 110, &[("progress", self.progress)]),
+                    ("surface", 111, &[("states_outcome", self.states_outcome)]),
+                    ("held", 112, &[("reached", self.reached())]),
+                ],
+            ),
+        ])
+    }
+}
+
+impl Cadence {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("recorded", self.recorded.to_string()),
+            ("event", self.event.to_string()),
+            ("action", self.action.to_string()),
+            ("current", self.current.to_string()),
+            ("report_current", self.report_current.to_string()),
+            ("readback", self.readback.to_string()),
+            ("same_as_failed", self.same_as_failed.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                self.convergence(),
+                &[
+                    (
+                        "new_evidence",
+                        57,
+                        &[
+                            (
+                                "event == turn_settled",
+                                self.event == CadenceEvent::TurnSettled,
+                            ),
+                        ],
+                    ),
+                    (
+                        "stale_report",
+                        58,
+                        &[
+                            (
+                                "event in [ack, fail]",
+                                matches!(self.event, CadenceEvent::Ack | CadenceEvent::Fail),
+                            ),
+                            (
+                                "not report_current or action.stops",
+                                !self.report_current || self.action.stops(),
+                            ),
+                        ],
+                    ),
+                    (
+                        "confirm",
+                        60,
+                        &[("event == ack", self.event == CadenceEvent::Ack)],
+                    ),
+                    (
+                        "give_up",
+                        61,
+                        &[("event == fail", self.event == CadenceEvent::Fail)],
+                    ),
+                    (
+                        "stop_seen",
+                        62,
+                        &[
+                            ("action.stops", self.action.stops()),
+                            (
+                                "readback == matches",
+                                self.readback == HostReadback::Matches,
+                            ),
+                        ],
+                    ),
+                    ("stop", 63, &[("action.stops", self.action.stops())]),
+                    (
+                        "still_failed",
+                        64,
+                        &[
+                            ("recorded == failed", self.recorded == Convergence::Failed),
+                            ("current", self.current),
+                            ("same_as_failed", self.same_as_failed),
+                        ],
+                    ),
+                    (
+                        "drift",
+                        65,
+                        &[
+                            (
+                                "readback == differs",
+                                self.readback == HostReadback::Differs,
+                            ),
+                        ],
+                    ),
+                    (
+                        "settled",
+                        66,
+                        &[
+                            (
+                                "recorded == acknowledged",
+                                self.recorded == Convergence::Acknowledged,
+                            ),
+                            ("current", self.current),
+                        ],
+                    ),
+                    (
+                        "already_applied",
+                        67,
+                        &[
+                            (
+                                "readback == matches",
+                                self.readback == HostReadback::Matches,
+                            ),
+                        ],
+                    ),
+                ],
+            ),
+            support::Explanation::new(
+                Ok(self.host_action()),
+                &[("stop", 75, &[("action.stops", self.action.stops())])],
+            ),
+        ])
+    }
+}
+
+impl Closing {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("outcome", self.outcome.to_string()),
+            ("reach", self.reach.to_string()),
+            ("has_scope", self.has_scope.to_string()),
+            ("names_todo", self.names_todo.to_string()),
+            ("has_words", self.has_words.to_string()),
+            ("guards_work", self.guards_work().to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                self.may_close(),
+                &[
+                    (
+                        "verdict",
+                        56,
+                        &[("outcome != answer", self.outcome != GateOutcome::Answer)],
+                    ),
+                    ("leave", 57, &[("guards_work", self.guards_work())]),
+                    ("silent", 60, &[("not has_words", !self.has_words)]),
+                ],
+            ),
+        ])
+    }
+}
+
+impl Ruling {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("approved", self.approved.to_string()),
+            ("status", self.status.to_string()),
+            ("refused", self.refused.to_string()),
+            ("lacks_scope", self.lacks_scope.to_string()),
+            ("named", self.named.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.ruling()),
+                &[
+                    ("denied", 99, &[("not approved", !self.approved)]),
+                    (
+                        "overturned",
+                        100,
+                        &[
+                            ("status == blocked", self.status == TodoStatus::Blocked),
+                            ("refused", self.refused),
+                            ("not lacks_scope", !self.lacks_scope),
+                        ],
+                    ),
+                    (
+                        "unblocked",
+                        101,
+                        &[
+                            ("status == blocked", self.status == TodoStatus::Blocked),
+                            ("not refused", !self.refused),
+                            ("named", self.named),
+                        ],
+                    ),
+                ],
+            ),
+        ])
+    }
+}
+
+impl Answered {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("approved", self.approved.to_string()),
+            ("covers_todos", self.covers_todos.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.tells_all()),
+                &[
+                    (
+                        "yes",
+                        109,
+                        &[
+                            (
+                                "not approved or not covers_todos",
+                                !self.approved || !self.covers_todos,
+                            ),
+                        ],
+                    ),
+                ],
+            ),
+        ])
+    }
+}
+
+impl GateRequest {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("asked_about_todo", self.asked_about_todo.to_string()),
+            ("global", self.global.to_string()),
+            ("names_agent", self.names_agent.to_string()),
+            ("has_scope", self.has_scope.to_string()),
+            ("agents", self.agents.to_string()),
+            ("several_agents", self.several_agents().to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                self.reach(),
+                &[
+                    (
+                        "both",
+                        123,
+                        &[("global", self.global), ("names_agent", self.names_agent)],
+                    ),
+                    ("question", 124, &[("asked_about_todo", self.asked_about_todo)]),
+                    ("scoped", 125, &[("has_scope", self.has_scope)]),
+                    ("one_agent", 126, &[("names_agent", self.names_agent)]),
+                    (
+                        "unclear",
+                        127,
+                        &[
+                            ("several_agents", self.several_agents()),
+                            ("not global", !self.global),
+                        ],
+                    ),
+                ],
+            ),
+        ])
+    }
+}
+
+impl TickRecord {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("open_journal", self.open_journal.to_string()),
+            ("used", self.used.to_string()),
+            ("owed", self.owed.to_string()),
+            ("other_open", self.other_open.to_string()),
+            ("other_written", self.other_written.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                self.position(),
+                &[
+                    ("governed", 59, &[("open_journal", self.open_journal)]),
+                    ("unpaid", 61, &[("owed", self.owed)]),
+                    ("settled", 62, &[("used", self.used)]),
+                    (
+                        "other_unpaid",
+                        63,
+                        &[
+                            ("other_open", self.other_open),
+                            ("other_written", self.other_written),
+                        ],
+                    ),
+                    ("other_left", 64, &[("other_open", self.other_open)]),
+                ],
+            ),
+        ])
+    }
+}
+
+impl Ending {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("live_todos", self.live_todos.to_string()),
+            ("declared", self.declared.to_string()),
+            ("has_audit", self.has_audit.to_string()),
+            ("has_check", self.has_check.to_string()),
+            ("closed_out", self.closed_out.to_string()),
+            ("nothing_left", self.nothing_left().to_string()),
+            ("audited", self.audited().to_string()),
+            ("ended", self.ended().to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.audit_due()),
+                &[
+                    (
+                        "yes",
+                        86,
+                        &[
+                            ("nothing_left", self.nothing_left()),
+                            (
+                                "declared == no_followup",
+                                self.declared == Declared::NoFollowup,
+                            ),
+                            ("not ended", !self.ended()),
+                        ],
+                    ),
+                ],
+            ),
+        ])
+    }
+}
+
+impl Addition {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("role", self.role.to_string()),
+            ("declared", self.declared.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.keeps_declaration()),
+                &[
+                    (
+                        "yes",
+                        92,
+                        &[
+                            ("role == user", self.role == Role::User),
+                            (
+                                "declared == active_goal",
+                                self.declared == Declared::ActiveGoal,
+                            ),
+                        ],
+                    ),
+                ],
+            ),
+        ])
+    }
+}
+
+impl Goal {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        [
+            self.quota.facts(),
+            self.ending.facts(),
+            Vec::from([
+                ("healthy", self.healthy.to_string()),
+                ("gate", self.gate.to_string()),
+                ("held_back", self.held_back.to_string()),
+                ("waiting_on", self.waiting_on.to_string()),
+                ("focus_requested", self.focus_requested.to_string()),
+                ("surface_streak", self.surface_streak.to_string()),
+                ("surface_streak_threshold", self.surface_streak_threshold.to_string()),
+                ("selected", self.selected.to_string()),
+                ("turns_on_todo", self.turns_on_todo.to_string()),
+                ("lacks_capability", self.lacks_capability.to_string()),
+                ("lacks_gate", self.lacks_gate.to_string()),
+                ("lacks_grant", self.lacks_grant.to_string()),
+                ("grant_outranks", self.grant_outranks.to_string()),
+                ("has_notice", self.has_notice.to_string()),
+                ("others_have_work", self.others_have_work.to_string()),
+                ("has_timed_todo", self.has_timed_todo.to_string()),
+                ("has_gated_todo", self.has_gated_todo.to_string()),
+                ("has_follower", self.has_follower.to_string()),
+                ("has_early_monitor", self.has_early_monitor.to_string()),
+                ("has_expired_monitor", self.has_expired_monitor.to_string()),
+                ("has_blocked_todo", self.has_blocked_todo.to_string()),
+                ("tick", self.tick.to_string()),
+                ("in_loop", self.in_loop.to_string()),
+                ("below_floor", self.below_floor().to_string()),
+                ("overworked", self.overworked().to_string()),
+                ("has_fallback", self.has_fallback().to_string()),
+            ]),
+        ]
+            .concat()
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        let quota_state = self.quota_state().value;
+        let mode = self.mode().value;
+        let action_required = self.action_required().value;
+        let effective_action = self.effective_action().value;
+        [
+            self.quota.explain(),
+            self.ending.explain(),
+            Vec::from([
+                support::Explanation::new(
+                    Ok(self.quota_state()),
+                    &[
+                        (
+                            "unhealthy",
+                            53,
+                            &[
+                                ("not on_pause", !self.quota.on_pause()),
+                                ("not healthy", !self.healthy),
+                            ],
+                        ),
+                        (
+                            "gated",
+                            54,
+                            &[
+                                ("not on_pause", !self.quota.on_pause()),
+                                (
+                                    "gate != none or waiting_on == user_or_controller",
+                                    self.gate != Gate::None
+                                        || self.waiting_on == WaitingOn::UserOrController,
+                                ),
+                            ],
+                        ),
+                        (
+                            "unfocused",
+                            55,
+                            &[
+                                ("not on_pause", !self.quota.on_pause()),
+                                ("not ended", !self.ending.ended()),
+                                (
+                                    "focus_requested or below_floor",
+                                    self.focus_requested || self.below_floor(),
+                                ),
+                            ],
+                        ),
+                        (
+                            "ready",
+                            56,
+                            &[
+                                ("not on_pause", !self.quota.on_pause()),
+                                ("not ended", !self.ending.ended()),
+                                ("has_slot", self.quota.has_slot()),
+                                (
+                                    "waiting_on == nothing",
+                                    self.waiting_on == WaitingOn::Nothing,
+                                ),
+                            ],
+                        ),
+                        (
+                            "idle",
+                            57,
+                            &[
+                                ("not on_pause", !self.quota.on_pause()),
+                                (
+                                    "ended or waiting_on == external_evidence",
+                                    self.ending.ended()
+                                        || self.waiting_on == WaitingOn::ExternalEvidence,
+                                ),
+                            ],
+                        ),
+                        ("used_up", 58, &[("not on_pause", !self.quota.on_pause())]),
+                    ],
+                ),
+                support::Explanation::new(
+                    Ok(self.mode()),
+                    &[
+                        (
+                            "paused",
+                            99,
+                            &[
+                                ("quota_state == paused", quota_state == QuotaState::Paused),
+                            ],
+                        ),
+                        (
+                            "unhealthy",
+                            100,
+                            &[
+                                (
+                                    "quota_state == blocked_health",
+                                    quota_state == QuotaState::BlockedHealth,
+                                ),
+                            ],
+                        ),
+                        (
+                            "accounted",
+                            101,
+                            &[("tick == accounted", self.tick == Tick::Accounted)],
+                        ),
+                        (
+                            "left_open",
+                            102,
+                            &[
+                                (
+                                    "tick == unwritten or tick == unspent and has_slot",
+                                    self.tick == Tick::Unwritten
+                                        || self.tick == Tick::Unspent && self.quota.has_slot(),
+                                ),
+                            ],
+                        ),
+                        (
+                            "ask",
+                            103,
+                            &[
+                                (
+                                    "quota_state == operator_gate",
+                                    quota_state == QuotaState::OperatorGate,
+                                ),
+                                ("not has_fallback", !self.has_fallback()),
+                            ],
+                        ),
+                        ("the_end", 104, &[("ended", self.ending.ended())]),
+                        (
+                            "focus",
+                            105,
+                            &[
+                                (
+                                    "quota_state == focus_wait",
+                                    quota_state == QuotaState::FocusWait,
+                                ),
+                                ("focus_requested", self.focus_requested),
+                            ],
+                        ),
+                        (
+                            "no_slot",
+                            106,
+                            &[
+                                (
+                                    "quota_state == throttled or not has_slot",
+                                    quota_state == QuotaState::Throttled
+                                        || !self.quota.has_slot(),
+                                ),
+                            ],
+                        ),
+                        ("postponed", 107, &[("held_back", self.held_back)]),
+                        (
+                            "observe",
+                            108,
+                            &[
+                                (
+                                    "waiting_on == external_evidence or selected == monitor",
+                                    self.waiting_on == WaitingOn::ExternalEvidence
+                                        || self.selected == Selected::Monitor,
+                                ),
+                            ],
+                        ),
+                        (
+                            "overworked",
+                            109,
+                            &[
+                                ("selected == task", self.selected == Selected::Task),
+                                ("overworked", self.overworked()),
+                            ],
+                        ),
+                        (
+                            "floor",
+                            110,
+                            &[
+                                ("selected == task", self.selected == Selected::Task),
+                                (
+                                    "quota_state == focus_wait",
+                                    quota_state == QuotaState::FocusWait,
+                                ),
+                            ],
+                        ),
+                        (
+                            "fallback",
+                            111,
+                            &[
+                                ("selected == task", self.selected == Selected::Task),
+                                (
+                                    "quota_state == operator_gate",
+                                    quota_state == QuotaState::OperatorGate,
+                                ),
+                            ],
+                        ),
+                        (
+                            "notify",
+                            112,
+                            &[
+                                ("selected == task", self.selected == Selected::Task),
+                                ("grant_outranks", self.grant_outranks),
+                            ],
+                        ),
+                        (
+                            "deliver",
+                            113,
+                            &[("selected == task", self.selected == Selected::Task)],
+                        ),
+                        (
+                            "capability",
+                            114,
+                            &[("lacks_capability", self.lacks_capability)],
+                        ),
+                        ("repair", 115, &[("lacks_gate", self.lacks_gate)]),
+                        (
+                            "owner_only",
+                            116,
+                            &[
+                                (
+                                    "lacks_grant or has_follower and has_notice",
+                                    self.lacks_grant || self.has_follower && self.has_notice,
+                                ),
+                            ],
+                        ),
+                        ("watch", 117, &[("has_early_monitor", self.has_early_monitor)]),
+                        (
+                            "elsewhere",
+                            118,
+                            &[
+                                (
+                                    "others_have_work or has_timed_todo or has_gated_todo and not has_blocked_todo",
+                                    self.others_have_work || self.has_timed_todo
+                                        || self.has_gated_todo && !self.has_blocked_todo,
+                                ),
+                            ],
+                        ),
+                        (
+                            "only_blocked",
+                            119,
+                            &[
+                                (
+                                    "has_blocked_todo or has_follower",
+                                    self.has_blocked_todo || self.has_follower,
+                                ),
+                                (
+                                    "in_loop or declared == no_followup",
+                                    self.in_loop || self.ending.declared == Declared::NoFollowup,
+                                ),
+                            ],
+                        ),
+                        (
+                            "watched_out",
+                            120,
+                            &[
+                                ("has_expired_monitor", self.has_expired_monitor),
+                                ("not has_blocked_todo", !self.has_blocked_todo),
+                                ("not has_follower", !self.has_follower),
+                                ("not in_loop", !self.in_loop),
+                            ],
+                        ),
+                    ],
+                ),
+                support::Explanation::new(
+                    Ok(self.effective_action()),
+                    &[
+                        (
+                            "poll",
+                            125,
+                            &[
+                                (
+                                    "mode == external_evidence_observation",
+                                    mode == Mode::ExternalEvidenceObservation,
+                                ),
+                                ("selected == monitor", self.selected == Selected::Monitor),
+                            ],
+                        ),
+                    ],
+                ),
+                support::Explanation::new(
+                    Ok(self.action_required()),
+                    &[
+                        (
+                            "yes",
+                            130,
+                            &[
+                                (
+                                    "mode.asks_user or quota_state == operator_gate",
+                                    mode.asks_user() || quota_state == QuotaState::OperatorGate,
+                                ),
+                            ],
+                        ),
+                    ],
+                ),
+                support::Explanation::new(
+                    Ok(self.notifies()),
+                    &[
+                        (
+                            "yes",
+                            133,
+                            &[
+                                (
+                                    "action_required or quota_state == blocked_health or has_notice and not on_pause",
+                                    action_required || quota_state == QuotaState::BlockedHealth
+                                        || self.has_notice && !self.quota.on_pause(),
+                                ),
+                            ],
+                        ),
+                    ],
+                ),
+                support::Explanation::new(
+                    Ok(self.spend_after_validation()),
+                    &[
+                        (
+                            "yes",
+                            136,
+                            &[
+                                ("mode.may_spend", mode.may_spend()),
+                                (
+                                    "effective_action != monitor_due",
+                                    effective_action != EffectiveAction::MonitorDue,
+                                ),
+                            ],
+                        ),
+                    ],
+                ),
+                support::Explanation::new(
+                    Ok(self.awaited()),
+                    &[
+                        (
+                            "owner",
+                            142,
+                            &[
+                                (
+                                    "action_required or quota_state in [blocked_health, paused]",
+                                    action_required
+                                        || matches!(
+                                            quota_state, QuotaState::BlockedHealth | QuotaState::Paused
+                                        ),
+                                ),
+                            ],
+                        ),
+                        (
+                            "outside",
+                            143,
+                            &[
+                                (
+                                    "waiting_on == external_evidence or mode == monitor_quiet_skip",
+                                    self.waiting_on == WaitingOn::ExternalEvidence
+                                        || mode == Mode::MonitorQuietSkip,
+                                ),
+                            ],
+                        ),
+                        (
+                            "over",
+                            144,
+                            &[
+                                (
+                                    "mode == terminal_no_followup",
+                                    mode == Mode::TerminalNoFollowup,
+                                ),
+                            ],
+                        ),
+                    ],
+                ),
+                support::Explanation::new(
+                    Ok(self.task()),
+                    &[
+                        (
+                            "idle_asking",
+                            152,
+                            &[
+                                ("not mode.must_attempt", !mode.must_attempt()),
+                                ("action_required", action_required),
+                            ],
+                        ),
+                        (
+                            "unhealthy",
+                            153,
+                            &[("mode == blocked_health", mode == Mode::BlockedHealth)],
+                        ),
+                        (
+                            "watched_out",
+                            154,
+                            &[
+                                (
+                                    "mode == monitor_quiet_skip",
+                                    mode == Mode::MonitorQuietSkip,
+                                ),
+                                ("not has_early_monitor", !self.has_early_monitor),
+                            ],
+                        ),
+                        (
+                            "idle",
+                            155,
+                            &[("not mode.must_attempt", !mode.must_attempt())],
+                        ),
+                        (
+                            "unspent",
+                            156,
+                            &[
+                                (
+                                    "mode == unsettled_host_turn_recovery",
+                                    mode == Mode::UnsettledHostTurnRecovery,
+                                ),
+                                ("tick == unspent", self.tick == Tick::Unspent),
+                            ],
+                        ),
+                        (
+                            "unwritten",
+                            157,
+                            &[
+                                (
+                                    "mode == unsettled_host_turn_recovery",
+                                    mode == Mode::UnsettledHostTurnRecovery,
+                                ),
+                            ],
+                        ),
+                        (
+                            "capability",
+                            158,
+                            &[
+                                (
+                                    "mode == capability_bridge_repair",
+                                    mode == Mode::CapabilityBridgeRepair,
+                                ),
+                            ],
+                        ),
+                        (
+                            "repair",
+                            159,
+                            &[
+                                (
+                                    "mode == control_plane_self_repair",
+                                    mode == Mode::ControlPlaneSelfRepair,
+                                ),
+                            ],
+                        ),
+                        (
+                            "replan",
+                            160,
+                            &[
+                                (
+                                    "mode == autonomous_replan",
+                                    mode == Mode::AutonomousReplan,
+                                ),
+                                ("selected == task", self.selected == Selected::Task),
+                            ],
+                        ),
+                        (
+                            "plan",
+                            161,
+                            &[
+                                (
+                                    "mode == autonomous_replan",
+                                    mode == Mode::AutonomousReplan,
+                                ),
+                            ],
+                        ),
+                        (
+                            "poll",
+                            162,
+                            &[
+                                (
+                                    "effective_action == monitor_due",
+                                    effective_action == EffectiveAction::MonitorDue,
+                                ),
+                            ],
+                        ),
+                        (
+                            "observe",
+                            163,
+                            &[
+                                (
+                                    "mode == external_evidence_observation",
+                                    mode == Mode::ExternalEvidenceObservation,
+                                ),
+                            ],
+                        ),
+                    ],
+                ),
+                support::Explanation::new(
+                    Ok(self.is_fault()),
+                    &[
+                        (
+                            "yes",
+                            63,
+                            &[
+                                (
+                                    "quota_state == blocked_health",
+                                    quota_state == QuotaState::BlockedHealth,
+                                ),
+                            ],
+                        ),
+                    ],
+                ),
+            ]),
+        ]
+            .concat()
+    }
+}
+
+impl Idleness {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("idle_turns", self.idle_turns.to_string()),
+            ("stalled", self.stalled().to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([])
+    }
+}
+
+impl Round {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        [
+            self.launch.facts(),
+            self.idleness.facts(),
+            Vec::from([
+                ("interrupted", self.interrupted.to_string()),
+                ("unusable", self.unusable.to_string()),
+                ("ended_before", self.ended_before.to_string()),
+                ("checks_tried", self.checks_tried.to_string()),
+                ("had_plan", self.had_plan.to_string()),
+                ("audit_failed", self.audit_failed.to_string()),
+                ("turns_left", self.turns_left.to_string()),
+                ("provider", self.provider.to_string()),
+                ("resting", self.resting.to_string()),
+                ("patient", self.patient.to_string()),
+                ("has_turn", self.has_turn().to_string()),
+            ]),
+        ]
+            .concat()
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        let quota_state = self.launch.goal.quota_state().value;
+        let route = self.launch.route().value;
+        let mode = self.launch.goal.mode().value;
+        let admission = self.launch.admission().ok().map(|decided| decided.value);
+        let stop_cause = self.stop_cause().value;
+        let stop_reason = self.stop_reason().ok().map(|decided| decided.value);
+        let audit_due = self.launch.goal.ending.audit_due().value;
+        [
+            self.launch.explain(),
+            self.idleness.explain(),
+            Vec::from([
+                support::Explanation::new(
+                    Ok(self.stop_cause()),
+                    &[
+                        ("signal", 83, &[("interrupted", self.interrupted)]),
+                        ("owner", 84, &[("stopped", self.launch.goal.quota.stopped)]),
+                        (
+                            "no_compute",
+                            85,
+                            &[
+                                ("quota_state == paused", quota_state == QuotaState::Paused),
+                            ],
+                        ),
+                        ("unhealthy", 86, &[("not healthy", !self.launch.goal.healthy)]),
+                        ("unusable", 87, &[("unusable", self.unusable)]),
+                        (
+                            "capability",
+                            88,
+                            &[
+                                (
+                                    "route == capability_action_required",
+                                    route == Route::CapabilityActionRequired,
+                                ),
+                            ],
+                        ),
+                        (
+                            "the_end",
+                            89,
+                            &[
+                                (
+                                    "mode == terminal_no_followup",
+                                    mode == Mode::TerminalNoFollowup,
+                                ),
+                            ],
+                        ),
+                        (
+                            "question",
+                            90,
+                            &[
+                                (
+                                    "route == user_action_required",
+                                    route == Route::UserActionRequired,
+                                ),
+                            ],
+                        ),
+                        (
+                            "focus",
+                            91,
+                            &[("mode == blocked_wait", mode == Mode::BlockedWait)],
+                        ),
+                        ("not_yet", 92, &[("route == wait", route == Route::Wait)]),
+                        (
+                            "misrouted",
+                            93,
+                            &[("not route.starts_host", !route.starts_host())],
+                        ),
+                        ("stall", 94, &[("stalled", self.idleness.stalled())]),
+                        ("caps", 95, &[("not within_caps", !self.launch.within_caps())]),
+                        ("turns", 96, &[("not has_turn", !self.has_turn())]),
+                        ("refused", 97, &[("admission.refused", admission.is_none())]),
+                        (
+                            "provider_down",
+                            98,
+                            &[
+                                (
+                                    "provider == outlasts_patience",
+                                    self.provider == Provider::OutlastsPatience,
+                                ),
+                            ],
+                        ),
+                        ("resting", 99, &[("resting", self.resting)]),
+                    ],
+                ),
+                support::Explanation::new(
+                    self.stop_reason(),
+                    &[
+                        (
+                            "going",
+                            104,
+                            &[("stop_cause == clear", stop_cause == StopCause::Clear)],
+                        ),
+                    ],
+                ),
+                support::Explanation::new(
+                    Ok(self.loop_step()),
+                    &[
+                        (
+                            "old_end",
+                            110,
+                            &[
+                                (
+                                    "stop_reason == terminal",
+                                    stop_reason == Some(StopReason::Terminal),
+                                ),
+                                ("audited", self.launch.goal.ending.audited()),
+                                ("ended_before", self.ended_before),
+                            ],
+                        ),
+                        (
+                            "halt",
+                            111,
+                            &[
+                                (
+                                    "stop_reason in [interrupted, paused, blocked, terminal]",
+                                    matches!(
+                                        stop_reason, Some(StopReason::Interrupted |
+                                        StopReason::Paused | StopReason::Blocked |
+                                        StopReason::Terminal)
+                                    ),
+                                ),
+                            ],
+                        ),
+                        (
+                            "may_end",
+                            112,
+                            &[
+                                (
+                                    "audit_due or nothing_left and had_plan and has_audit and not closed_out and declared != active_goal",
+                                    audit_due
+                                        || self.launch.goal.ending.nothing_left() && self.had_plan
+                                            && self.launch.goal.ending.has_audit
+                                            && !self.launch.goal.ending.closed_out
+                                            && self.launch.goal.ending.declared != Declared::ActiveGoal,
+                                ),
+                                ("not audit_failed", !self.audit_failed),
+                            ],
+                        ),
+                        (
+                            "wait_it_out",
+                            114,
+                            &[
+                                ("patient", self.patient),
+                                (
+                                    "stop_reason in [user_action_required, wait]",
+                                    matches!(
+                                        stop_reason, Some(StopReason::UserActionRequired |
+                                        StopReason::Wait)
+                                    ),
+                                ),
+                                ("not route.starts_host", !route.starts_host()),
+                            ],
+                        ),
+                        (
+                            "long_limit",
+                            115,
+                            &[
+                                ("patient", self.patient),
+                                (
+                                    "stop_cause.wakes == by_backoff",
+                                    stop_cause.wakes() == Wakes::ByBackoff,
+                                ),
+                            ],
+                        ),
+                        (
+                            "stopped",
+                            116,
+                            &[("not stop_reason.refused", stop_reason.is_some())],
+                        ),
+                        (
+                            "limited",
+                            117,
+                            &[
+                                (
+                                    "provider == limiting",
+                                    self.provider == Provider::Limiting,
+                                ),
+                            ],
+                        ),
+                        ("untried", 118, &[("not checks_tried", !self.checks_tried)]),
+                    ],
+                ),
+            ]),
+        ]
+            .concat()
+    }
+}
+
+impl Trial {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("passed", self.passed.to_string()),
+            ("hung", self.hung.to_string()),
+            ("lacks_program", self.lacks_program.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                self.first_verdict(),
+                &[
+                    ("missing", 132, &[("lacks_program", self.lacks_program)]),
+                    ("endless", 134, &[("hung", self.hung)]),
+                ],
+            ),
+        ])
+    }
+}
+
+impl Leftover {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        [
+            self.quota.facts(),
+            Vec::from([
+                ("has_result", self.has_result.to_string()),
+                ("failed", self.failed.to_string()),
+                ("spent", self.spent.to_string()),
+                ("retried", self.retried.to_string()),
+                ("can_pay", self.can_pay().to_string()),
+            ]),
+        ]
+            .concat()
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        [
+            self.quota.explain(),
+            Vec::from([
+                support::Explanation::new(
+                    Ok(self.resumes()),
+                    &[
+                        (
+                            "yes",
+                            161,
+                            &[
+                                ("has_result", self.has_result),
+                                (
+                                    "not failed or not spent and can_pay or spent and not retried",
+                                    !self.failed || !self.spent && self.can_pay()
+                                        || self.spent && !self.retried,
+                                ),
+                            ],
+                        ),
+                    ],
+                ),
+            ]),
+        ]
+            .concat()
+    }
+}
+
+impl Aftermath {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("kind", self.kind.to_string()),
+            ("task", self.task.to_string()),
+            ("setback", self.setback.to_string()),
+            ("interrupted", self.interrupted.to_string()),
+            ("changed", self.changed.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.idle_streak()),
+                &[
+                    ("signal", 175, &[("interrupted", self.interrupted)]),
+                    (
+                        "not_its_fault",
+                        176,
+                        &[
+                            (
+                                "kind == host_failure",
+                                self.kind == ResultKind::HostFailure,
+                            ),
+                            ("setback != idle", self.setback != Setback::Idle),
+                        ],
+                    ),
+                    (
+                        "failed",
+                        177,
+                        &[
+                            (
+                                "kind.class == failure or kind == iteration_failed",
+                                self.kind.class() == ResultClass::Failure
+                                    || self.kind == ResultKind::IterationFailed,
+                            ),
+                        ],
+                    ),
+                    (
+                        "patience",
+                        179,
+                        &[
+                            (
+                                "task in [poll, observe] or kind == wait",
+                                matches!(self.task, Task::Poll | Task::Observe)
+                                    || self.kind == ResultKind::Wait,
+                            ),
+                        ],
+                    ),
+                    ("moved", 180, &[("changed", self.changed)]),
+                ],
+            ),
+        ])
+    }
+}
+
+impl Quota {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("stopped", self.stopped.to_string()),
+            ("compute_percent", self.compute_percent.to_string()),
+            ("allowed_slots", self.allowed_slots.to_string()),
+            ("spent_slots", self.spent_slots.to_string()),
+            ("held_slots", self.held_slots.to_string()),
+            ("has_compute", self.has_compute().to_string()),
+            ("has_slot", self.has_slot().to_string()),
+            ("on_pause", self.on_pause().to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                self.pause_cause(),
+                &[
+                    ("by_owner", 29, &[("stopped", self.stopped)]),
+                    ("by_budget", 30, &[("not has_compute", !self.has_compute())]),
+                ],
+            ),
+        ])
+    }
+}
+
+impl Reopening {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("status", self.status.to_string()),
+            ("same_agent", self.same_agent.to_string()),
+            ("running", self.running.to_string()),
+            ("fits_machine", self.fits_machine.to_string()),
+            ("retry_requested", self.retry_requested.to_string()),
+            ("host_failed", self.host_failed.to_string()),
+            ("failure", self.failure.to_string()),
+            ("attempt", self.attempt.to_string()),
+            ("max_attempts", self.max_attempts.to_string()),
+            ("attempts_remain", self.attempts_remain().to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.reopening()),
+                &[
+                    ("not_yours", 50, &[("not same_agent", !self.same_agent)]),
+                    ("over", 51, &[("status.closed", self.status.closed())]),
+                    ("live", 52, &[("running", self.running)]),
+                    (
+                        "no_retry",
+                        53,
+                        &[
+                            ("status == failed", self.status == JournalStatus::Failed),
+                            ("not retry_requested", !self.retry_requested),
+                        ],
+                    ),
+                    ("old_spec", 54, &[("not fits_machine", !self.fits_machine)]),
+                    (
+                        "crashed",
+                        55,
+                        &[
+                            (
+                                "status == in_progress",
+                                self.status == JournalStatus::InProgress,
+                            ),
+                        ],
+                    ),
+                    (
+                        "never",
+                        56,
+                        &[
+                            ("host_failed", self.host_failed),
+                            ("not failure.on_request", !self.failure.on_request()),
+                        ],
+                    ),
+                    (
+                        "used_up",
+                        57,
+                        &[
+                            ("host_failed", self.host_failed),
+                            ("failure.retryable", self.failure.retryable()),
+                            ("not attempts_remain", !self.attempts_remain()),
+                        ],
+                    ),
+                ],
+            ),
+        ])
+    }
+}
+
+impl Owing {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("status", self.status.to_string()),
+            ("failed", self.failed.to_string()),
+            ("written", self.written.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.unsettled()),
+                &[
+                    (
+                        "yes",
+                        68,
+                        &[
+                            ("not status.closed", !self.status.closed()),
+                            ("written or not failed", self.written || !self.failed),
+                        ],
+                    ),
+                ],
+            ),
+        ])
+    }
+}
+
+impl Arrears {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        [
+            self.quota.facts(),
+            Vec::from([
+                ("written", self.written.to_string()),
+                ("spent", self.spent.to_string()),
+                ("failed", self.failed.to_string()),
+                ("can_pay", self.can_pay().to_string()),
+            ]),
+        ]
+            .concat()
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        [
+            self.quota.explain(),
+            Vec::from([
+                support::Explanation::new(
+                    Ok(self.settles_first()),
+                    &[
+                        (
+                            "yes",
+                            74,
+                            &[
+                                ("written", self.written),
+                                (
+                                    "not failed or not spent and can_pay",
+                                    !self.failed || !self.spent && self.can_pay(),
+                                ),
+                            ],
+                        ),
+                    ],
+                ),
+            ]),
+        ]
+            .concat()
+    }
+}
+
+impl Abandoning {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("has_journal", self.has_journal.to_string()),
+            ("same_agent", self.same_agent.to_string()),
+            ("running", self.running.to_string()),
+            ("status", self.status.to_string()),
+            ("written", self.written.to_string()),
+            ("unspent", self.unspent.to_string()),
+            ("is_open_tick", self.is_open_tick.to_string()),
+            ("abandoned", self.abandoned.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                self.abandonment(),
+                &[
+                    (
+                        "not_yours",
+                        99,
+                        &[
+                            ("has_journal", self.has_journal),
+                            ("not same_agent", !self.same_agent),
+                        ],
+                    ),
+                    (
+                        "live",
+                        100,
+                        &[("has_journal", self.has_journal), ("running", self.running)],
+                    ),
+                    (
+                        "over",
+                        101,
+                        &[
+                            ("has_journal", self.has_journal),
+                            ("status.closed", self.status.closed()),
+                        ],
+                    ),
+                    (
+                        "delivered",
+                        102,
+                        &[("has_journal", self.has_journal), ("written", self.written)],
+                    ),
+                    ("governed", 103, &[("has_journal", self.has_journal)]),
+                    (
+                        "owed",
+                        104,
+                        &[("written", self.written), ("unspent", self.unspent)],
+                    ),
+                    ("settled", 105, &[("written", self.written)]),
+                    ("tick", 106, &[("is_open_tick", self.is_open_tick)]),
+                    ("again", 107, &[("abandoned", self.abandoned)]),
+                ],
+            ),
+        ])
+    }
+}
+
+impl Handover {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        [
+            self.launch.facts(),
+            Vec::from([
+                ("has_receipt", self.has_receipt.to_string()),
+                ("last", self.last.to_string()),
+                ("continuation", self.continuation.to_string()),
+                ("selects_successor", self.selects_successor.to_string()),
+                ("selects_same", self.selects_same.to_string()),
+                ("todo_budget_used", self.todo_budget_used.to_string()),
+                ("host_attempts_remain", self.host_attempts_remain.to_string()),
+                ("recovery", self.recovery.to_string()),
+                ("completed", self.completed().to_string()),
+            ]),
+        ]
+            .concat()
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        let route = self.launch.route().value;
+        let mode = self.launch.goal.mode().value;
+        let task = self.launch.goal.task().value;
+        [
+            self.launch.explain(),
+            Vec::from([
+                support::Explanation::new(
+                    self.disposition(),
+                    &[
+                        (
+                            "broken",
+                            144,
+                            &[("route == contract_error", route == Route::ContractError)],
+                        ),
+                        (
+                            "capability",
+                            145,
+                            &[
+                                (
+                                    "route == capability_action_required",
+                                    route == Route::CapabilityActionRequired,
+                                ),
+                                (
+                                    "not has_receipt or completed or last == validated_progress",
+                                    !self.has_receipt || self.completed()
+                                        || self.last == ResultKind::ValidatedProgress,
+                                ),
+                            ],
+                        ),
+                        (
+                            "the_end",
+                            147,
+                            &[
+                                (
+                                    "mode == terminal_no_followup",
+                                    mode == Mode::TerminalNoFollowup,
+                                ),
+                                (
+                                    "not has_receipt or completed and continuation == no_followup",
+                                    !self.has_receipt
+                                        || self.completed()
+                                            && self.continuation == Continuation::NoFollowup,
+                                ),
+                            ],
+                        ),
+                        (
+                            "not_ended",
+                            148,
+                            &[
+                                ("completed", self.completed()),
+                                (
+                                    "continuation == no_followup",
+                                    self.continuation == Continuation::NoFollowup,
+                                ),
+                            ],
+                        ),
+                        (
+                            "strayed",
+                            150,
+                            &[
+                                ("completed", self.completed()),
+                                (
+                                    "task.subject != nothing",
+                                    task.subject() != Subject::Nothing,
+                                ),
+                                (
+                                    "selects_same or continuation == successor and not selects_successor",
+                                    self.selects_same
+                                        || self.continuation == Continuation::Successor
+                                            && !self.selects_successor,
+                                ),
+                            ],
+                        ),
+                        (
+                            "fresh",
+                            154,
+                            &[
+                                (
+                                    "not has_receipt or completed",
+                                    !self.has_receipt || self.completed(),
+                                ),
+                            ],
+                        ),
+                        (
+                            "asked",
+                            155,
+                            &[
+                                (
+                                    "route == user_action_required",
+                                    route == Route::UserActionRequired,
+                                ),
+                            ],
+                        ),
+                        (
+                            "long_todo",
+                            156,
+                            &[
+                                (
+                                    "last == validated_progress",
+                                    self.last == ResultKind::ValidatedProgress,
+                                ),
+                                ("todo_budget_used", self.todo_budget_used),
+                            ],
+                        ),
+                        (
+                            "progress",
+                            157,
+                            &[
+                                (
+                                    "last == validated_progress",
+                                    self.last == ResultKind::ValidatedProgress,
+                                ),
+                            ],
+                        ),
+                        (
+                            "replan",
+                            158,
+                            &[
+                                (
+                                    "last == replan_required",
+                                    self.last == ResultKind::ReplanRequired,
+                                ),
+                            ],
+                        ),
+                        (
+                            "question",
+                            159,
+                            &[
+                                (
+                                    "last == user_action_required",
+                                    self.last == ResultKind::UserActionRequired,
+                                ),
+                            ],
+                        ),
+                        (
+                            "gave_up",
+                            160,
+                            &[
+                                (
+                                    "last == iteration_failed",
+                                    self.last == ResultKind::IterationFailed,
+                                ),
+                            ],
+                        ),
+                        (
+                            "waiting",
+                            161,
+                            &[
+                                (
+                                    "last.class == stop",
+                                    self.last.class() == ResultClass::Stop,
+                                ),
+                            ],
+                        ),
+                        (
+                            "host_rerouted",
+                            162,
+                            &[
+                                (
+                                    "last == host_failure",
+                                    self.last == ResultKind::HostFailure,
+                                ),
+                                (
+                                    "route in [replan_required, repair_required]",
+                                    matches!(
+                                        route, Route::ReplanRequired | Route::RepairRequired
+                                    ),
+                                ),
+                            ],
+                        ),
+                        (
+                            "host_again",
+                            163,
+                            &[
+                                (
+                                    "last == host_failure",
+                                    self.last == ResultKind::HostFailure,
+                                ),
+                                ("host_attempts_remain", self.host_attempts_remain),
+                            ],
+                        ),
+                        (
+                            "invalid",
+                            164,
+                            &[
+                                (
+                                    "last == validation_failed",
+                                    self.last == ResultKind::ValidationFailed,
+                                ),
+                                (
+                                    "recovery == replan_required",
+                                    self.recovery == RecoveryKind::ReplanRequired,
+                                ),
+                            ],
+                        ),
+                    ],
+                ),
+            ]),
+        ]
+            .concat()
+    }
+}
+
+impl Answer {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("kind", self.kind.to_string()),
+            ("task", self.task.to_string()),
+            ("observed", self.observed.to_string()),
+            ("material_change", self.material_change.to_string()),
+            ("declares", self.declares.to_string()),
+            ("declared", self.declared.to_string()),
+            ("proposes", self.proposes.to_string()),
+            ("todo_no_followup", self.todo_no_followup.to_string()),
+            ("todo_has_successors", self.todo_has_successors.to_string()),
+            ("edited", self.edited.to_string()),
+            ("completes", self.completes().to_string()),
+            ("plans", self.plans().to_string()),
+            ("polls", self.polls().to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        let nothing_changed = self.nothing_changed().value;
+        let continuation = self.continuation().ok().map(|decided| decided.value);
+        Vec::from([
+            support::Explanation::new(
+                self.hands_off(),
+                &[("trespass", 70, &[("polls", self.polls()), ("edited", self.edited)])],
+            ),
+            support::Explanation::new(
+                Ok(self.nothing_changed()),
+                &[
+                    (
+                        "same",
+                        76,
+                        &[
+                            ("polls", self.polls()),
+                            ("observed", self.observed),
+                            ("not material_change", !self.material_change),
+                            (
+                                "kind != repair_required",
+                                self.kind != ResultKind::RepairRequired,
+                            ),
+                        ],
+                    ),
+                    (
+                        "silent_poll",
+                        77,
+                        &[
+                            ("polls", self.polls()),
+                            ("not observed", !self.observed),
+                            (
+                                "kind == validated_progress",
+                                self.kind == ResultKind::ValidatedProgress,
+                            ),
+                        ],
+                    ),
+                ],
+            ),
+            support::Explanation::new(
+                self.continuation(),
+                &[
+                    (
+                        "no_successor",
+                        82,
+                        &[
+                            ("declares", self.declares),
+                            (
+                                "declared == successor",
+                                self.declared == Continuation::Successor,
+                            ),
+                            ("not proposes", !self.proposes),
+                            ("not todo_has_successors", !self.todo_has_successors),
+                        ],
+                    ),
+                    (
+                        "not_ending",
+                        84,
+                        &[
+                            ("declares", self.declares),
+                            (
+                                "declared == no_followup",
+                                self.declared == Continuation::NoFollowup,
+                            ),
+                            ("proposes", self.proposes),
+                        ],
+                    ),
+                    (
+                        "idle_proposal",
+                        86,
+                        &[
+                            ("proposes", self.proposes),
+                            ("nothing_changed", nothing_changed),
+                        ],
+                    ),
+                    ("stated", 87, &[("declares", self.declares)]),
+                    ("proposed", 88, &[("proposes", self.proposes)]),
+                    (
+                        "last",
+                        89,
+                        &[
+                            ("completes", self.completes()),
+                            ("todo_no_followup", self.todo_no_followup),
+                        ],
+                    ),
+                    (
+                        "linked",
+                        90,
+                        &[
+                            ("completes", self.completes()),
+                            ("todo_has_successors", self.todo_has_successors),
+                        ],
+                    ),
+                ],
+            ),
+            support::Explanation::new(
+                Ok(self.closes()),
+                &[
+                    (
+                        "yes",
+                        95,
+                        &[
+                            ("completes or plans", self.completes() || self.plans()),
+                            (
+                                "continuation == no_followup",
+                                continuation == Some(Continuation::NoFollowup),
+                            ),
+                        ],
+                    ),
+                ],
+            ),
+            support::Explanation::new(
+                Ok(self.replans()),
+                &[
+                    (
+                        "yes",
+                        98,
+                        &[
+                            (
+                                "kind == replan_required or task in [plan, replan]",
+                                self.kind == ResultKind::ReplanRequired
+                                    || matches!(self.task, Task::Plan | Task::Replan),
+                            ),
+                        ],
+                    ),
+                ],
+            ),
+        ])
+    }
+}
+
+impl Stop {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("kind", self.kind.to_string()),
+            ("has_question", self.has_question.to_string()),
+            ("in_loop", self.in_loop.to_string()),
+            ("task", self.task.to_string()),
+            ("names_time", self.names_time.to_string()),
+            ("outdated", self.outdated.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        let waiter = self.waiter().value;
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.waiter()),
+                &[
+                    (
+                        "until",
+                        119,
+                        &[
+                            ("names_time", self.names_time),
+                            (
+                                "task.subject != nothing",
+                                self.task.subject() != Subject::Nothing,
+                            ),
+                        ],
+                    ),
+                    (
+                        "callers_choice",
+                        120,
+                        &[
+                            (
+                                "not in_loop or task == poll",
+                                !self.in_loop || self.task == Task::Poll,
+                            ),
+                        ],
+                    ),
+                    (
+                        "backoff",
+                        121,
+                        &[
+                            ("kind == wait", self.kind == ResultKind::Wait),
+                            (
+                                "task.subject != nothing",
+                                self.task.subject() != Subject::Nothing,
+                            ),
+                        ],
+                    ),
+                    (
+                        "no_todo",
+                        122,
+                        &[
+                            (
+                                "kind == wait or task == observe and kind.class == material",
+                                self.kind == ResultKind::Wait
+                                    || self.task == Task::Observe
+                                        && self.kind.class() == ResultClass::Material,
+                            ),
+                        ],
+                    ),
+                ],
+            ),
+            support::Explanation::new(
+                self.asked(),
+                &[
+                    (
+                        "stale",
+                        128,
+                        &[
+                            ("outdated", self.outdated),
+                            (
+                                "task == poll or waiter == todo or has_question or kind == user_action_required and in_loop",
+                                self.task == Task::Poll || waiter == Waiter::Todo
+                                    || self.has_question
+                                    || self.kind == ResultKind::UserActionRequired
+                                        && self.in_loop,
+                            ),
+                        ],
+                    ),
+                    ("in_words", 130, &[("has_question", self.has_question)]),
+                    (
+                        "unattended",
+                        131,
+                        &[
+                            (
+                                "kind == user_action_required",
+                                self.kind == ResultKind::UserActionRequired,
+                            ),
+                            ("in_loop", self.in_loop),
+                        ],
+                    ),
+                ],
+            ),
+        ])
+    }
+}
+
+impl Metering {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("host", self.host.to_string()),
+            ("has_cost_cap", self.has_cost_cap.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                self.caps_hold(),
+                &[
+                    (
+                        "unmetered",
+                        20,
+                        &[
+                            ("has_cost_cap", self.has_cost_cap),
+                            ("not host.reports_cost", !self.host.reports_cost()),
+                        ],
+                    ),
+                ],
+            ),
+        ])
+    }
+}
+
+impl Measure {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("capped", self.capped.to_string()),
+            ("reported", self.reported.to_string()),
+            ("estimated", self.estimated.to_string()),
+            ("worked", self.worked.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.loses_count()),
+                &[
+                    (
+                        "yes",
+                        37,
+                        &[
+                            ("capped", self.capped),
+                            ("worked", self.worked),
+                            ("not reported", !self.reported),
+                            ("not estimated", !self.estimated),
+                        ],
+                    ),
+                ],
+            ),
+        ])
+    }
+}
+
+impl Launch {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        [
+            self.goal.facts(),
+            self.metering.facts(),
+            Vec::from([
+                ("execution_mode", self.execution_mode.to_string()),
+                ("session_scope", self.session_scope.to_string()),
+                ("attempts_left", self.attempts_left.to_string()),
+                ("tokens_left", self.tokens_left.to_string()),
+                ("microdollars_left", self.microdollars_left.to_string()),
+                ("tokens_unmeasured", self.tokens_unmeasured.to_string()),
+                ("cost_unmeasured", self.cost_unmeasured.to_string()),
+                ("has_attempt", self.has_attempt().to_string()),
+                ("has_tokens", self.has_tokens().to_string()),
+                ("has_money", self.has_money().to_string()),
+                ("within_caps", self.within_caps().to_string()),
+            ]),
+        ]
+            .concat()
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        let mode = self.goal.mode().value;
+        let action_required = self.goal.action_required().value;
+        let route = self.route().value;
+        let caps_hold = self.metering.caps_hold().ok().map(|decided| decided.value);
+        [
+            self.goal.explain(),
+            self.metering.explain(),
+            Vec::from([
+                support::Explanation::new(
+                    Ok(self.route()),
+                    &[
+                        (
+                            "never_headless_instead",
+                            59,
+                            &[
+                                (
+                                    "execution_mode == interactive_visible",
+                                    self.execution_mode == ExecutionMode::InteractiveVisible,
+                                ),
+                                (
+                                    "not host.can_be_visible",
+                                    !self.metering.host.can_be_visible(),
+                                ),
+                            ],
+                        ),
+                        (
+                            "no_agent_session",
+                            60,
+                            &[
+                                (
+                                    "session_scope == agent",
+                                    self.session_scope == SessionScope::Agent,
+                                ),
+                                (
+                                    "not host.has_agent_sessions",
+                                    !self.metering.host.has_agent_sessions(),
+                                ),
+                            ],
+                        ),
+                        (
+                            "capability",
+                            61,
+                            &[
+                                (
+                                    "mode == capability_bridge_repair",
+                                    mode == Mode::CapabilityBridgeRepair,
+                                ),
+                            ],
+                        ),
+                        (
+                            "replan",
+                            62,
+                            &[
+                                (
+                                    "mode == autonomous_replan",
+                                    mode == Mode::AutonomousReplan,
+                                ),
+                            ],
+                        ),
+                        (
+                            "repair",
+                            63,
+                            &[
+                                (
+                                    "mode == control_plane_self_repair",
+                                    mode == Mode::ControlPlaneSelfRepair,
+                                ),
+                            ],
+                        ),
+                        ("work", 64, &[("mode.may_spend", mode.may_spend())]),
+                        (
+                            "ask",
+                            65,
+                            &[
+                                ("action_required", action_required),
+                                ("not mode.must_attempt", !mode.must_attempt()),
+                            ],
+                        ),
+                        (
+                            "quiet",
+                            66,
+                            &[("mode.quiet_noop_allowed", mode.quiet_noop_allowed())],
+                        ),
+                    ],
+                ),
+                support::Explanation::new(
+                    Ok(self.disposition_by_route()),
+                    &[
+                        (
+                            "go",
+                            135,
+                            &[("route == ready_for_host", route == Route::ReadyForHost)],
+                        ),
+                        (
+                            "repair",
+                            136,
+                            &[
+                                ("route == repair_required", route == Route::RepairRequired),
+                            ],
+                        ),
+                        (
+                            "replan",
+                            137,
+                            &[
+                                ("route == replan_required", route == Route::ReplanRequired),
+                            ],
+                        ),
+                        (
+                            "ask",
+                            138,
+                            &[
+                                (
+                                    "route == user_action_required",
+                                    route == Route::UserActionRequired,
+                                ),
+                            ],
+                        ),
+                        (
+                            "capability",
+                            139,
+                            &[
+                                (
+                                    "route == capability_action_required",
+                                    route == Route::CapabilityActionRequired,
+                                ),
+                            ],
+                        ),
+                    ],
+                ),
+                support::Explanation::new(
+                    self.planned(),
+                    &[
+                        (
+                            "misfit",
+                            72,
+                            &[("route == contract_error", route == Route::ContractError)],
+                        ),
+                    ],
+                ),
+                support::Explanation::new(
+                    self.admission(),
+                    &[
+                        (
+                            "visible",
+                            79,
+                            &[
+                                (
+                                    "execution_mode == interactive_visible",
+                                    self.execution_mode == ExecutionMode::InteractiveVisible,
+                                ),
+                            ],
+                        ),
+                        (
+                            "misfit",
+                            81,
+                            &[("route == contract_error", route == Route::ContractError)],
+                        ),
+                        (
+                            "no_route",
+                            83,
+                            &[("not route.starts_host", !route.starts_host())],
+                        ),
+                        ("attempts", 85, &[("not has_attempt", !self.has_attempt())]),
+                        ("tokens", 86, &[("not has_tokens", !self.has_tokens())]),
+                        ("cost", 87, &[("not has_money", !self.has_money())]),
+                        ("no_cost", 88, &[("cost_unmeasured", self.cost_unmeasured)]),
+                        (
+                            "no_count",
+                            91,
+                            &[("tokens_unmeasured", self.tokens_unmeasured)],
+                        ),
+                        ("unmetered", 94, &[("caps_hold.refused", caps_hold.is_none())]),
+                    ],
+                ),
+            ]),
+        ]
+            .concat()
+    }
+}
+
+impl Turn {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("task", self.task.to_string()),
+            ("has_audit", self.has_audit.to_string()),
+            ("kind", self.kind.to_string()),
+            ("closes_goal", self.closes_goal.to_string()),
+            ("unchanged", self.unchanged.to_string()),
+            ("delivers", self.delivers().to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                Ok(self.step_names_itself()),
+                &[
+                    (
+                        "yes",
+                        16,
+                        &[
+                            (
+                                "kind == terminal_closeout_failed",
+                                self.kind == ResultKind::TerminalCloseoutFailed,
+                            ),
+                        ],
+                    ),
+                ],
+            ),
+        ])
     }
 }
 
@@ -3633,12 +3608,12 @@ impl TodoFacts {
                 &[
                     (
                         "finished",
-                        101,
+                        95,
                         &[("status == done", self.status == TodoStatus::Done)],
                     ),
                     (
                         "total_gate",
-                        102,
+                        96,
                         &[
                             ("class == user_gate", self.class == TaskClass::UserGate),
                             ("stops_agents", self.stops_agents),
@@ -3647,7 +3622,7 @@ impl TodoFacts {
                     ),
                     (
                         "deferred_total_gate",
-                        103,
+                        97,
                         &[
                             ("class == user_gate", self.class == TaskClass::UserGate),
                             ("stops_agents", self.stops_agents),
@@ -3655,7 +3630,7 @@ impl TodoFacts {
                     ),
                     (
                         "scoped_gate",
-                        104,
+                        98,
                         &[
                             ("class == user_gate", self.class == TaskClass::UserGate),
                             ("active", self.active()),
@@ -3663,7 +3638,7 @@ impl TodoFacts {
                     ),
                     (
                         "until_time",
-                        105,
+                        99,
                         &[
                             ("not active", !self.active()),
                             ("resumes_on == time", self.resumes_on == ResumesOn::Time),
@@ -3671,7 +3646,7 @@ impl TodoFacts {
                     ),
                     (
                         "until_todo",
-                        106,
+                        100,
                         &[
                             ("not active", !self.active()),
                             ("resumes_on == todo", self.resumes_on == ResumesOn::Todo),
@@ -3679,7 +3654,7 @@ impl TodoFacts {
                     ),
                     (
                         "obstacle",
-                        107,
+                        101,
                         &[
                             (
                                 "not active or class == blocker",
@@ -3689,12 +3664,12 @@ impl TodoFacts {
                     ),
                     (
                         "for_owner",
-                        108,
+                        102,
                         &[("class == user_action", self.class == TaskClass::UserAction)],
                     ),
                     (
                         "watched_out",
-                        109,
+                        103,
                         &[
                             (
                                 "class == continuous_monitor",
@@ -3703,12 +3678,12 @@ impl TodoFacts {
                             ("expired", self.expired),
                         ],
                     ),
-                    ("behind_gate", 110, &[("covered", self.covered)]),
-                    ("needs_decision", 111, &[("unapproved", self.unapproved)]),
-                    ("needs_grant", 112, &[("ungranted", self.ungranted)]),
+                    ("behind_gate", 104, &[("covered", self.covered)]),
+                    ("needs_decision", 105, &[("unapproved", self.unapproved)]),
+                    ("needs_grant", 106, &[("ungranted", self.ungranted)]),
                     (
                         "not_due",
-                        113,
+                        107,
                         &[
                             (
                                 "class == continuous_monitor",
@@ -3719,7 +3694,7 @@ impl TodoFacts {
                     ),
                     (
                         "watch",
-                        114,
+                        108,
                         &[
                             (
                                 "class == continuous_monitor",
@@ -3730,7 +3705,7 @@ impl TodoFacts {
                     ),
                     (
                         "poll",
-                        115,
+                        109,
                         &[
                             (
                                 "class == continuous_monitor",
@@ -3762,7 +3737,7 @@ impl Candidate {
                 &[
                     (
                         "taken",
-                        130,
+                        124,
                         &[
                             (
                                 "claimed_by_other or in_other_turn",
@@ -3770,7 +3745,7 @@ impl Candidate {
                             ),
                         ],
                     ),
-                    ("unable", 131, &[("lacks_capability", self.lacks_capability)]),
+                    ("unable", 125, &[("lacks_capability", self.lacks_capability)]),
                 ],
             ),
         ])
@@ -3801,7 +3776,7 @@ impl Pair {
                 &[
                     (
                         "own_claim",
-                        149,
+                        143,
                         &[
                             ("claimed", self.claimed),
                             ("not rival_claimed", !self.rival_claimed),
@@ -3809,14 +3784,14 @@ impl Pair {
                     ),
                     (
                         "rival_claim",
-                        150,
+                        144,
                         &[
                             ("rival_claimed", self.rival_claimed),
                             ("not claimed", !self.claimed),
                         ],
                     ),
-                    ("priority", 151, &[("more_urgent", self.more_urgent())]),
-                    ("rival_priority", 152, &[("less_urgent", self.less_urgent())]),
+                    ("priority", 145, &[("more_urgent", self.more_urgent())]),
+                    ("rival_priority", 146, &[("less_urgent", self.less_urgent())]),
                 ],
             ),
         ])
@@ -3844,7 +3819,7 @@ impl Heads {
                 &[
                     (
                         "urgent_poll",
-                        169,
+                        163,
                         &[
                             ("has_due", self.has_due),
                             (
@@ -3853,8 +3828,8 @@ impl Heads {
                             ),
                         ],
                     ),
-                    ("work", 170, &[("has_task", self.has_task)]),
-                    ("watch", 171, &[("has_due_watch", self.has_due_watch)]),
+                    ("work", 164, &[("has_task", self.has_task)]),
+                    ("watch", 165, &[("has_due_watch", self.has_due_watch)]),
                 ],
             ),
         ])
@@ -3895,7 +3870,7 @@ impl Change {
                     &[
                         (
                             "again",
-                            75,
+                            69,
                             &[
                                 (
                                     "status == done",
@@ -3912,7 +3887,7 @@ impl Change {
                         ),
                         (
                             "decided",
-                            76,
+                            70,
                             &[
                                 (
                                     "status == done",
@@ -3922,7 +3897,7 @@ impl Change {
                         ),
                         (
                             "no_outcome",
-                            77,
+                            71,
                             &[
                                 ("event == complete", self.event == TodoEvent::Complete),
                                 ("not gives_outcome", !self.gives_outcome),
@@ -3930,17 +3905,17 @@ impl Change {
                         ),
                         (
                             "decide",
-                            79,
+                            73,
                             &[("event == complete", self.event == TodoEvent::Complete)],
                         ),
                         (
                             "redirect",
-                            80,
+                            74,
                             &[("event == supersede", self.event == TodoEvent::Supersede)],
                         ),
                         (
                             "no_condition",
-                            81,
+                            75,
                             &[
                                 ("event == defer", self.event == TodoEvent::Defer),
                                 ("not gives_condition", !self.gives_condition),
@@ -3948,12 +3923,12 @@ impl Change {
                         ),
                         (
                             "postpone",
-                            83,
+                            77,
                             &[("event == defer", self.event == TodoEvent::Defer)],
                         ),
                         (
                             "wait",
-                            85,
+                            79,
                             &[
                                 ("event == block", self.event == TodoEvent::Block),
                                 ("gives_condition", self.gives_condition),
@@ -3961,12 +3936,12 @@ impl Change {
                         ),
                         (
                             "ask_again",
-                            86,
+                            80,
                             &[("event == reopen", self.event == TodoEvent::Reopen)],
                         ),
                         (
                             "reword",
-                            87,
+                            81,
                             &[
                                 (
                                     "event in [annotate, rewrite]",
@@ -3983,7 +3958,7 @@ impl Change {
                     &[
                         (
                             "again",
-                            222,
+                            216,
                             &[
                                 (
                                     "status == done",
@@ -4000,7 +3975,7 @@ impl Change {
                         ),
                         (
                             "afterword",
-                            223,
+                            217,
                             &[
                                 (
                                     "status == done",
@@ -4011,7 +3986,7 @@ impl Change {
                         ),
                         (
                             "closed",
-                            224,
+                            218,
                             &[
                                 (
                                     "status == done",
@@ -4021,7 +3996,7 @@ impl Change {
                         ),
                         (
                             "taken",
-                            225,
+                            219,
                             &[
                                 (
                                     "not by_owner or event == claim",
@@ -4033,10 +4008,10 @@ impl Change {
                                 ),
                             ],
                         ),
-                        ("stale", 227, &[("outdated", self.outdated)]),
+                        ("stale", 221, &[("outdated", self.outdated)]),
                         (
                             "own_judge",
-                            228,
+                            222,
                             &[
                                 (
                                     "event == set_validator",
@@ -4048,7 +4023,7 @@ impl Change {
                         ),
                         (
                             "overruled",
-                            230,
+                            224,
                             &[
                                 (
                                     "event in [complete, supersede, reopen, defer, block]",
@@ -4064,7 +4039,7 @@ impl Change {
                         ),
                         (
                             "no_gate",
-                            232,
+                            226,
                             &[
                                 ("event == complete", self.event == TodoEvent::Complete),
                                 ("gives_outcome", self.gives_outcome),
@@ -4076,7 +4051,7 @@ impl Change {
                         ),
                         (
                             "gated",
-                            234,
+                            228,
                             &[
                                 (
                                     "event in [complete, poll]",
@@ -4095,7 +4070,7 @@ impl Change {
                         ),
                         (
                             "asked_about",
-                            236,
+                            230,
                             &[
                                 ("event == supersede", self.event == TodoEvent::Supersede),
                                 ("not by_owner", !self.by_owner),
@@ -4106,7 +4081,7 @@ impl Change {
                         ),
                         (
                             "shed",
-                            238,
+                            232,
                             &[
                                 ("event == supersede", self.event == TodoEvent::Supersede),
                                 ("not by_owner", !self.by_owner),
@@ -4120,7 +4095,7 @@ impl Change {
                         ),
                         (
                             "finish",
-                            240,
+                            234,
                             &[
                                 (
                                     "event in [complete, supersede]",
@@ -4132,7 +4107,7 @@ impl Change {
                         ),
                         (
                             "no_condition",
-                            241,
+                            235,
                             &[
                                 ("event == defer", self.event == TodoEvent::Defer),
                                 ("not gives_condition", !self.gives_condition),
@@ -4140,22 +4115,22 @@ impl Change {
                         ),
                         (
                             "postpone",
-                            243,
+                            237,
                             &[("event == defer", self.event == TodoEvent::Defer)],
                         ),
                         (
                             "obstruct",
-                            244,
+                            238,
                             &[("event == block", self.event == TodoEvent::Block)],
                         ),
                         (
                             "resume",
-                            245,
+                            239,
                             &[("event == reopen", self.event == TodoEvent::Reopen)],
                         ),
                         (
                             "no_monitor",
-                            246,
+                            240,
                             &[
                                 ("event == poll", self.event == TodoEvent::Poll),
                                 (
@@ -4173,11 +4148,13 @@ impl Change {
                     Ok(self.keeps_approvals()),
                     &[
                         (
-                            "reworded",
-                            265,
+                            "yes",
+                            256,
                             &[
-                                ("event == rewrite", self.event == TodoEvent::Rewrite),
-                                ("not by_owner", !self.by_owner),
+                                (
+                                    "event != rewrite or by_owner",
+                                    self.event != TodoEvent::Rewrite || self.by_owner,
+                                ),
                             ],
                         ),
                     ],
@@ -4206,13 +4183,33 @@ impl Finished {
             support::Explanation::new(
                 Ok(self.satisfies()),
                 &[
-                    ("replaced", 281, &[("superseded", self.superseded)]),
-                    ("answered", 282, &[("has_outcome", self.has_outcome)]),
+                    (
+                        "yes",
+                        269,
+                        &[
+                            ("not superseded", !self.superseded),
+                            (
+                                "has_outcome implies outcome.releases",
+                                !self.has_outcome || self.outcome.releases(),
+                            ),
+                        ],
+                    ),
                 ],
             ),
             support::Explanation::new(
                 Ok(self.has_last_word()),
-                &[("work", 288, &[("role == agent", self.role == Role::Agent)])],
+                &[
+                    (
+                        "yes",
+                        272,
+                        &[
+                            (
+                                "role == agent or no_followup",
+                                self.role == Role::Agent || self.no_followup,
+                            ),
+                        ],
+                    ),
+                ],
             ),
         ])
     }
@@ -4235,14 +4232,15 @@ impl Heir {
             support::Explanation::new(
                 Ok(self.inherits()),
                 &[
-                    ("new_direction", 297, &[("of_gate", self.of_gate)]),
-                    ("same_work", 298, &[("same_text", self.same_text)]),
                     (
-                        "reworded",
-                        300,
+                        "yes",
+                        279,
                         &[
-                            ("supersedes", self.supersedes),
-                            ("not by_owner", !self.by_owner),
+                            ("not of_gate", !self.of_gate),
+                            (
+                                "same_text or supersedes and not by_owner",
+                                self.same_text || self.supersedes && !self.by_owner,
+                            ),
                         ],
                     ),
                 ],
@@ -4266,8 +4264,8 @@ impl Stranded {
             support::Explanation::new(
                 Ok(self.fate()),
                 &[
-                    ("heir", 314, &[("has_heir", self.has_heir)]),
-                    ("gate", 315, &[("is_gate", self.is_gate)]),
+                    ("heir", 291, &[("has_heir", self.has_heir)]),
+                    ("gate", 292, &[("is_gate", self.is_gate)]),
                 ],
             ),
         ])
@@ -4317,23 +4315,15 @@ impl TickDelivery {
                     Ok(self.checks_tick()),
                     &[
                         (
-                            "unpaid",
-                            48,
+                            "yes",
+                            47,
                             &[
+                                ("writeback == append", writeback == Some(Entry::Append)),
+                                ("earns", earns),
                                 (
-                                    "writeback != append or not earns",
-                                    writeback != Some(Entry::Append) || !earns,
-                                ),
-                            ],
-                        ),
-                        ("files", 49, &[("edited", self.edited)]),
-                        (
-                            "no_work",
-                            50,
-                            &[
-                                (
-                                    "just_finished or says_plan or observes",
-                                    self.just_finished || self.says_plan || self.observes,
+                                    "edited or not (just_finished or says_plan or observes)",
+                                    self.edited
+                                        || !(self.just_finished || self.says_plan || self.observes),
                                 ),
                             ],
                         ),
@@ -4381,12 +4371,12 @@ impl Delivery {
                     &[
                         (
                             "replaced",
-                            76,
+                            72,
                             &[("runs_own_validator", self.runs_own_validator())],
                         ),
                         (
                             "work_or_end",
-                            77,
+                            73,
                             &[("is_work or closes", self.is_work() || closes)],
                         ),
                     ],
@@ -4394,10 +4384,10 @@ impl Delivery {
                 support::Explanation::new(
                     self.proof(),
                     &[
-                        ("out_of_scope", 96, &[("strayed", self.strayed)]),
+                        ("out_of_scope", 92, &[("strayed", self.strayed)]),
                         (
                             "undecided_work",
-                            99,
+                            95,
                             &[
                                 ("task == open_gate", self.answer.task == Task::OpenGate),
                                 (
@@ -4408,7 +4398,7 @@ impl Delivery {
                         ),
                         (
                             "empty_plan",
-                            101,
+                            97,
                             &[
                                 ("plans", self.answer.plans()),
                                 ("not has_delta", !self.has_delta),
@@ -4417,7 +4407,7 @@ impl Delivery {
                         ),
                         (
                             "empty_replan",
-                            103,
+                            99,
                             &[
                                 ("task == replan", self.answer.task == Task::Replan),
                                 ("not has_delta", !self.has_delta),
@@ -4431,26 +4421,26 @@ impl Delivery {
                         ),
                         (
                             "own",
-                            108,
+                            104,
                             &[("runs_own_validator", self.runs_own_validator())],
                         ),
-                        ("check", 109, &[("runs_check", runs_check)]),
-                        ("given", 110, &[("validator_given", self.validator_given)]),
-                        ("plan", 111, &[("only_plans", self.only_plans())]),
-                        ("observed_change", 112, &[("saw_change", self.saw_change())]),
-                        ("no_verdict", 113, &[("not in_loop", !self.in_loop)]),
+                        ("check", 105, &[("runs_check", runs_check)]),
+                        ("given", 106, &[("validator_given", self.validator_given)]),
+                        ("plan", 107, &[("only_plans", self.only_plans())]),
+                        ("observed_change", 108, &[("saw_change", self.saw_change())]),
+                        ("no_verdict", 109, &[("not in_loop", !self.in_loop)]),
                         (
                             "findings",
-                            114,
+                            110,
                             &[
                                 ("wants_evidence", self.wants_evidence),
                                 ("gives_evidence", self.gives_evidence),
                             ],
                         ),
-                        ("no_findings", 115, &[("wants_evidence", self.wants_evidence)]),
+                        ("no_findings", 111, &[("wants_evidence", self.wants_evidence)]),
                         (
                             "changed",
-                            116,
+                            112,
                             &[("changed_workspace", self.changed_workspace)],
                         ),
                     ],
@@ -4463,60 +4453,58 @@ impl Delivery {
 
 /// Shows the visitor every set of facts.
 pub fn visit_fact_sets(visitor: &mut impl support::FactSetVisitor) {
+    visitor.visit("NewTodo", NewTodo::facts, NewTodo::explain);
+    visitor.visit("StatusRequest", StatusRequest::facts, StatusRequest::explain);
+    visitor.visit("ClaimRequest", ClaimRequest::facts, ClaimRequest::explain);
+    visitor.visit("PollRequest", PollRequest::facts, PollRequest::explain);
+    visitor.visit("Glance", Glance::facts, Glance::explain);
+    visitor.visit("Need", Need::facts, Need::explain);
+    visitor.visit("Stopped", Stopped::facts, Stopped::explain);
+    visitor.visit("PriorWork", PriorWork::facts, PriorWork::explain);
+    visitor.visit("FixFindings", FixFindings::facts, FixFindings::explain);
+    visitor.visit("TodoBinding", TodoBinding::facts, TodoBinding::explain);
+    visitor.visit("SourceFacts", SourceFacts::facts, SourceFacts::explain);
+    visitor.visit("ContextFacts", ContextFacts::facts, ContextFacts::explain);
+    visitor.visit("ReviewFacts", ReviewFacts::facts, ReviewFacts::explain);
+    visitor.visit("Installing", Installing::facts, Installing::explain);
+    visitor.visit("Hosting", Hosting::facts, Hosting::explain);
+    visitor.visit("Arrival", Arrival::facts, Arrival::explain);
+    visitor.visit("Starting", Starting::facts, Starting::explain);
+    visitor.visit("Inspection", Inspection::facts, Inspection::explain);
+    visitor.visit("Waking", Waking::facts, Waking::explain);
+    visitor.visit("Outlook", Outlook::facts, Outlook::explain);
+    visitor.visit("Trouble", Trouble::facts, Trouble::explain);
+    visitor.visit("Resumption", Resumption::facts, Resumption::explain);
     visitor.visit("Writeback", Writeback::facts, Writeback::explain);
     visitor.visit("Spend", Spend::facts, Spend::explain);
     visitor.visit("Replan", Replan::facts, Replan::explain);
     visitor.visit("Floor", Floor::facts, Floor::explain);
-    visitor.visit("Trouble", Trouble::facts, Trouble::explain);
-    visitor.visit("Resumption", Resumption::facts, Resumption::explain);
     visitor.visit("Cadence", Cadence::facts, Cadence::explain);
-    visitor.visit("Waking", Waking::facts, Waking::explain);
     visitor.visit("Closing", Closing::facts, Closing::explain);
     visitor.visit("Ruling", Ruling::facts, Ruling::explain);
     visitor.visit("Answered", Answered::facts, Answered::explain);
-    visitor.visit("Need", Need::facts, Need::explain);
     visitor.visit("GateRequest", GateRequest::facts, GateRequest::explain);
     visitor.visit("TickRecord", TickRecord::facts, TickRecord::explain);
     visitor.visit("Ending", Ending::facts, Ending::explain);
     visitor.visit("Addition", Addition::facts, Addition::explain);
     visitor.visit("Goal", Goal::facts, Goal::explain);
-    visitor.visit("PriorWork", PriorWork::facts, PriorWork::explain);
-    visitor.visit("FixFindings", FixFindings::facts, FixFindings::explain);
-    visitor.visit("FixRoutes", FixRoutes::facts, FixRoutes::explain);
-    visitor.visit("TodoBinding", TodoBinding::facts, TodoBinding::explain);
-    visitor.visit("SourceFacts", SourceFacts::facts, SourceFacts::explain);
-    visitor.visit("ContextFacts", ContextFacts::facts, ContextFacts::explain);
-    visitor.visit("ReviewFacts", ReviewFacts::facts, ReviewFacts::explain);
     visitor.visit("Idleness", Idleness::facts, Idleness::explain);
     visitor.visit("Round", Round::facts, Round::explain);
     visitor.visit("Trial", Trial::facts, Trial::explain);
     visitor.visit("Leftover", Leftover::facts, Leftover::explain);
     visitor.visit("Aftermath", Aftermath::facts, Aftermath::explain);
-    visitor.visit("Outlook", Outlook::facts, Outlook::explain);
-    visitor.visit("Rows", Rows::facts, Rows::explain);
     visitor.visit("Quota", Quota::facts, Quota::explain);
     visitor.visit("Reopening", Reopening::facts, Reopening::explain);
     visitor.visit("Owing", Owing::facts, Owing::explain);
-    visitor.visit("Stopped", Stopped::facts, Stopped::explain);
     visitor.visit("Arrears", Arrears::facts, Arrears::explain);
     visitor.visit("Abandoning", Abandoning::facts, Abandoning::explain);
     visitor.visit("Handover", Handover::facts, Handover::explain);
-    visitor.visit("NewTodo", NewTodo::facts, NewTodo::explain);
-    visitor.visit("StatusRequest", StatusRequest::facts, StatusRequest::explain);
-    visitor.visit("ClaimRequest", ClaimRequest::facts, ClaimRequest::explain);
-    visitor.visit("PollRequest", PollRequest::facts, PollRequest::explain);
     visitor.visit("Answer", Answer::facts, Answer::explain);
     visitor.visit("Stop", Stop::facts, Stop::explain);
     visitor.visit("Metering", Metering::facts, Metering::explain);
     visitor.visit("Measure", Measure::facts, Measure::explain);
     visitor.visit("Launch", Launch::facts, Launch::explain);
     visitor.visit("Turn", Turn::facts, Turn::explain);
-    visitor.visit("Installing", Installing::facts, Installing::explain);
-    visitor.visit("Hosting", Hosting::facts, Hosting::explain);
-    visitor.visit("Arrival", Arrival::facts, Arrival::explain);
-    visitor.visit("Starting", Starting::facts, Starting::explain);
-    visitor.visit("Inspection", Inspection::facts, Inspection::explain);
-    visitor.visit("Glance", Glance::facts, Glance::explain);
     visitor.visit("TodoFacts", TodoFacts::facts, TodoFacts::explain);
     visitor.visit("Candidate", Candidate::facts, Candidate::explain);
     visitor.visit("Pair", Pair::facts, Pair::explain);

@@ -4,6 +4,402 @@
 
 use crate::*;
 
+/// What `todo add` says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct NewTodo {
+    pub class: TaskClass,
+    pub names_class: bool,
+    pub says_agent: bool,
+    pub says_user: bool,
+    /// `open` unless the request names another.
+    pub asked: TodoStatus,
+    pub names_status: bool,
+    pub gives_condition: bool,
+    /// It has a claim, or requires a decision, an owner capability or a write scope.
+    pub guarded: bool,
+    /// It says whom a gate stops, or what it covers.
+    pub gives_gate_terms: bool,
+    /// The gate would act on a todo that is the owner's own.
+    pub unblocks_owners_todo: bool,
+    /// It gives a cadence, a due time or an end.
+    pub gives_monitor_terms: bool,
+    pub gives_target_and_cadence: bool,
+    /// It gives an expiry, or only watches.
+    pub gives_end: bool,
+}
+
+impl NewTodo {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+/// What `todo update` says of a todo's status, unless it completes the todo.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct StatusRequest {
+    pub status: TodoStatus,
+    pub asked: TodoStatus,
+    pub names_status: bool,
+    pub gives_condition: bool,
+    /// It gives a gate's outcome, or the owner's words.
+    pub gives_answer: bool,
+}
+
+impl StatusRequest {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+/// What `todo claim` says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct ClaimRequest {
+    pub by_owner: bool,
+    pub for_itself: bool,
+}
+
+impl ClaimRequest {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+/// What `quota monitor-poll` says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct PollRequest {
+    pub material_change: bool,
+    pub adds_todos: bool,
+}
+
+impl PollRequest {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+/// A goal as its owner sees it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Glance {
+    #[serde(flatten)]
+    pub quota: Quota,
+    pub state: QuotaState,
+    pub mode: Mode,
+    pub party: Party,
+    pub route: Route,
+    pub within_caps: bool,
+    pub turn_running: bool,
+    /// A process runs as one of its agents, in a turn or between two.
+    pub has_live_agent: bool,
+    /// An agent's loop has stopped for lack of progress.
+    pub has_idle_agent: bool,
+    /// An agent's loop waits for its provider, or after a host that had to wait.
+    pub backs_off: bool,
+    pub has_host: bool,
+    pub has_agents: bool,
+}
+
+impl Glance {
+    pub fn stalled(&self) -> bool {
+        self.has_idle_agent && self.mode.must_attempt()
+    }
+
+    /// No host may start, because a cap is used up.
+    pub fn capped(&self) -> bool {
+        self.route.starts_host() && !self.within_caps
+    }
+
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        self.quota.check()?;
+        Ok(())
+    }
+}
+
+/// A todo in that list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Need {
+    pub is_gate: bool,
+    pub status: TodoStatus,
+    pub out_of_scope: bool,
+    pub lacks_scope: bool,
+}
+
+impl Need {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+/// An unsettled turn that no process is working on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Stopped {
+    /// What a retry of it would come to.
+    pub reopened: Reopened,
+    pub has_result: bool,
+    /// It needs no validator, or one that may be printed.
+    pub can_name_validator: bool,
+}
+
+impl Stopped {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+/// An implementing pull request closes the issue, or mentions it and was resolved as `implementation`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct PriorWork {
+    /// The address names a pull request, which has no prior work to collect.
+    pub is_pull: bool,
+    pub has_evidence: bool,
+    pub issue_closed: bool,
+    pub resolved_skip: bool,
+    pub resolved_comment_only: bool,
+    pub implementation_merged: bool,
+    pub implementation_open: bool,
+    /// An implementing pull request was closed unmerged, and has no resolution.
+    pub closed_unresolved: bool,
+    pub mention_unresolved: bool,
+    pub comment_unresolved: bool,
+}
+
+impl PriorWork {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct FixFindings {
+    /// The result is kept with a goal, and not only previewed.
+    pub for_goal: bool,
+    /// The issue's latest admission receipt, or `no_evidence`.
+    pub receipt: Candidacy,
+    pub reproduction: Reproduction,
+    pub scope: ScopeClass,
+    pub has_validation: bool,
+    pub comment_value: CommentValue,
+}
+
+impl FixFindings {
+    pub fn fixable(&self) -> bool {
+        self.scope == ScopeClass::Bounded && self.has_validation
+    }
+
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct TodoBinding {
+    pub has_ref: bool,
+    /// Feasibility gave that ref, in this goal.
+    pub ref_issued: bool,
+    /// It gave it for the very action and target of the todo.
+    pub ref_fits: bool,
+    /// The current feasibility row projects that very action and target. A shared prefix is no match.
+    pub projected_now: bool,
+    pub receipt: Candidacy,
+}
+
+impl TodoBinding {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct SourceFacts {
+    pub trust: SourceTrust,
+    pub freshness: Freshness,
+}
+
+impl SourceFacts {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+/// They are reported, and never change a route.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct ContextFacts {
+    pub provided: bool,
+    pub all_grounded: bool,
+    pub some_grounded: bool,
+}
+
+impl ContextFacts {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct ReviewFacts {
+    pub blocker: ReviewBlocker,
+    pub receipt: Candidacy,
+    pub has_checkout: bool,
+    pub has_validation: bool,
+}
+
+impl ReviewFacts {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Installing {
+    pub found: FoundFile,
+    pub uninstalling: bool,
+    /// It is a bridge, and --with-goal-bridge was not given.
+    pub unasked_bridge: bool,
+    /// It would join a skill that is the user's, and change how that behaves.
+    pub beside_users_file: bool,
+}
+
+impl Installing {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Hosting {
+    pub agent_type: AgentType,
+}
+
+impl Hosting {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Arrival {
+    pub host_named: bool,
+    /// The project has several goals, and the call names none.
+    pub goal_unclear: bool,
+    /// The call names an agent that the goal has registered. Having just one is not naming it.
+    pub agent_named: bool,
+}
+
+impl Arrival {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Starting {
+    #[serde(flatten)]
+    pub arrival: Arrival,
+    pub step: StartStep,
+    /// `--capability-route` was given. The goal's text is no fact here, so nothing in it can select a route.
+    pub route_switch: bool,
+    pub agent_has_work: bool,
+}
+
+impl Starting {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        self.arrival.check()?;
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Inspection {
+    pub connected: bool,
+    pub has_goal_text: bool,
+}
+
+impl Inspection {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+/// A decision, and the host that it is told to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Waking {
+    pub mode: Mode,
+    pub profile: RuntimeProfile,
+    /// The mode's scheduler action has an interval.
+    pub has_cadence: bool,
+}
+
+impl Waking {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+/// What a model's result says of the goal's future.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Outlook {
+    pub said: Declared,
+    pub proposes: bool,
+}
+
+impl Outlook {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+/// A failed attempt of a built-in host.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Trouble {
+    pub sign: ErrorSign,
+    /// The model answered at least once.
+    pub answered: bool,
+}
+
+impl Trouble {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+/// How a start of a built-in host ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Resumption {
+    pub exited_with_error: bool,
+    /// The model answered at least once.
+    pub answered: bool,
+    /// The program said which conversation it is in.
+    pub named_conversation: bool,
+    pub failure: HostFailure,
+}
+
+impl Resumption {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Writeback {
     /// This turn already has its writeback.
@@ -109,39 +505,6 @@ impl Floor {
     }
 }
 
-/// A failed attempt of a built-in host.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct Trouble {
-    pub sign: ErrorSign,
-    /// The model answered at least once.
-    pub answered: bool,
-}
-
-impl Trouble {
-    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
-    pub fn check(&self) -> Result<(), support::Broken> {
-        Ok(())
-    }
-}
-
-/// How a start of a built-in host ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct Resumption {
-    pub exited_with_error: bool,
-    /// The model answered at least once.
-    pub answered: bool,
-    /// The program said which conversation it is in.
-    pub named_conversation: bool,
-    pub failure: HostFailure,
-}
-
-impl Resumption {
-    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
-    pub fn check(&self) -> Result<(), support::Broken> {
-        Ok(())
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Cadence {
     pub recorded: Convergence,
@@ -157,22 +520,6 @@ pub struct Cadence {
 }
 
 impl Cadence {
-    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
-    pub fn check(&self) -> Result<(), support::Broken> {
-        Ok(())
-    }
-}
-
-/// A decision, and the host that it is told to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct Waking {
-    pub mode: Mode,
-    pub profile: RuntimeProfile,
-    /// The mode's scheduler action has an interval.
-    pub has_cadence: bool,
-}
-
-impl Waking {
     /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
     pub fn check(&self) -> Result<(), support::Broken> {
         Ok(())
@@ -229,22 +576,6 @@ pub struct Answered {
 }
 
 impl Answered {
-    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
-    pub fn check(&self) -> Result<(), support::Broken> {
-        Ok(())
-    }
-}
-
-/// A todo in that list.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct Need {
-    pub is_gate: bool,
-    pub status: TodoStatus,
-    pub out_of_scope: bool,
-    pub lacks_scope: bool,
-}
-
-impl Need {
     /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
     pub fn check(&self) -> Result<(), support::Broken> {
         Ok(())
@@ -418,127 +749,6 @@ impl Goal {
     }
 }
 
-/// An implementing pull request closes the issue, or mentions it and was resolved as `implementation`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct PriorWork {
-    /// The address names a pull request, which has no prior work to collect.
-    pub is_pull: bool,
-    pub has_evidence: bool,
-    pub issue_closed: bool,
-    pub resolved_skip: bool,
-    pub resolved_comment_only: bool,
-    pub implementation_merged: bool,
-    pub implementation_open: bool,
-    /// An implementing pull request was closed unmerged, and has no resolution.
-    pub closed_unresolved: bool,
-    pub mention_unresolved: bool,
-    pub comment_unresolved: bool,
-}
-
-impl PriorWork {
-    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
-    pub fn check(&self) -> Result<(), support::Broken> {
-        Ok(())
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct FixFindings {
-    /// The result is kept with a goal, and not only previewed.
-    pub for_goal: bool,
-    /// The issue's latest admission receipt, or `no_evidence`.
-    pub receipt: Candidacy,
-    pub reproduction: Reproduction,
-    pub scope: ScopeClass,
-    pub has_validation: bool,
-    pub comment_value: CommentValue,
-}
-
-impl FixFindings {
-    pub fn fixable(&self) -> bool {
-        self.scope == ScopeClass::Bounded && self.has_validation
-    }
-
-    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
-    pub fn check(&self) -> Result<(), support::Broken> {
-        Ok(())
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct FixRoutes {
-    pub plan: FixPlan,
-}
-
-impl FixRoutes {
-    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
-    pub fn check(&self) -> Result<(), support::Broken> {
-        Ok(())
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct TodoBinding {
-    pub has_ref: bool,
-    /// Feasibility gave that ref, in this goal.
-    pub ref_issued: bool,
-    /// It gave it for the very action and target of the todo.
-    pub ref_fits: bool,
-    /// The current feasibility row projects that very action and target. A shared prefix is no match.
-    pub projected_now: bool,
-    pub receipt: Candidacy,
-}
-
-impl TodoBinding {
-    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
-    pub fn check(&self) -> Result<(), support::Broken> {
-        Ok(())
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct SourceFacts {
-    pub trust: SourceTrust,
-    pub freshness: Freshness,
-}
-
-impl SourceFacts {
-    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
-    pub fn check(&self) -> Result<(), support::Broken> {
-        Ok(())
-    }
-}
-
-/// They are reported, and never change a route.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct ContextFacts {
-    pub provided: bool,
-    pub all_grounded: bool,
-    pub some_grounded: bool,
-}
-
-impl ContextFacts {
-    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
-    pub fn check(&self) -> Result<(), support::Broken> {
-        Ok(())
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct ReviewFacts {
-    pub blocker: ReviewBlocker,
-    pub receipt: Candidacy,
-    pub has_checkout: bool,
-    pub has_validation: bool,
-}
-
-impl ReviewFacts {
-    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
-    pub fn check(&self) -> Result<(), support::Broken> {
-        Ok(())
-    }
-}
-
 /// One agent's idle turns in a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Idleness {
@@ -629,10 +839,6 @@ impl Leftover {
         self.quota.has_slot() && !self.quota.on_pause()
     }
 
-    pub fn first_retry(&self) -> bool {
-        !self.retried
-    }
-
     /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
     pub fn check(&self) -> Result<(), support::Broken> {
         self.quota.check()?;
@@ -652,37 +858,6 @@ pub struct Aftermath {
 }
 
 impl Aftermath {
-    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
-    pub fn check(&self) -> Result<(), support::Broken> {
-        Ok(())
-    }
-}
-
-/// What a model's result says of the goal's future.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct Outlook {
-    pub said: Declared,
-    pub proposes: bool,
-}
-
-impl Outlook {
-    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
-    pub fn check(&self) -> Result<(), support::Broken> {
-        Ok(())
-    }
-}
-
-/// One row of each table whose columns only the runtime reads.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct Rows {
-    pub outcome: DeliveryOutcome,
-    pub profile: RuntimeProfile,
-    pub granularity: Granularity,
-    pub reach: Reach,
-    pub answer: GateOutcome,
-}
-
-impl Rows {
     /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
     pub fn check(&self) -> Result<(), support::Broken> {
         Ok(())
@@ -765,23 +940,6 @@ impl Owing {
     }
 }
 
-/// An unsettled turn that no process is working on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct Stopped {
-    /// What a retry of it would come to.
-    pub reopened: Reopened,
-    pub has_result: bool,
-    /// It needs no validator, or one that may be printed.
-    pub can_name_validator: bool,
-}
-
-impl Stopped {
-    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
-    pub fn check(&self) -> Result<(), support::Broken> {
-        Ok(())
-    }
-}
-
 /// An unsettled turn of an agent that asks for another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Arrears {
@@ -852,83 +1010,6 @@ impl Handover {
     /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
     pub fn check(&self) -> Result<(), support::Broken> {
         self.launch.check()?;
-        Ok(())
-    }
-}
-
-/// What `todo add` says.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct NewTodo {
-    pub class: TaskClass,
-    pub names_class: bool,
-    pub says_agent: bool,
-    pub says_user: bool,
-    /// `open` unless the request names another.
-    pub asked: TodoStatus,
-    pub names_status: bool,
-    pub gives_condition: bool,
-    /// It has a claim, or requires a decision, an owner capability or a write scope.
-    pub guarded: bool,
-    /// It says whom a gate stops, or what it covers.
-    pub gives_gate_terms: bool,
-    /// The gate would act on a todo that is the owner's own.
-    pub unblocks_owners_todo: bool,
-    /// It gives a cadence, a due time or an end.
-    pub gives_monitor_terms: bool,
-    pub gives_target_and_cadence: bool,
-    /// It gives an expiry, or only watches.
-    pub gives_end: bool,
-}
-
-impl NewTodo {
-    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
-    pub fn check(&self) -> Result<(), support::Broken> {
-        Ok(())
-    }
-}
-
-/// What `todo update` says of a todo's status, unless it completes the todo.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct StatusRequest {
-    pub status: TodoStatus,
-    pub asked: TodoStatus,
-    pub names_status: bool,
-    pub gives_condition: bool,
-    /// It gives a gate's outcome, or the owner's words.
-    pub gives_answer: bool,
-}
-
-impl StatusRequest {
-    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
-    pub fn check(&self) -> Result<(), support::Broken> {
-        Ok(())
-    }
-}
-
-/// What `todo claim` says.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct ClaimRequest {
-    pub by_owner: bool,
-    pub for_itself: bool,
-}
-
-impl ClaimRequest {
-    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
-    pub fn check(&self) -> Result<(), support::Broken> {
-        Ok(())
-    }
-}
-
-/// What `quota monitor-poll` says.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct PollRequest {
-    pub material_change: bool,
-    pub adds_todos: bool,
-}
-
-impl PollRequest {
-    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
-    pub fn check(&self) -> Result<(), support::Broken> {
         Ok(())
     }
 }
@@ -1016,10 +1097,6 @@ pub struct Measure {
 }
 
 impl Measure {
-    pub fn binds(&self) -> bool {
-        self.capped && self.worked
-    }
-
     /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
     pub fn check(&self) -> Result<(), support::Broken> {
         Ok(())
@@ -1089,120 +1166,6 @@ impl Turn {
 
     /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
     pub fn check(&self) -> Result<(), support::Broken> {
-        Ok(())
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct Installing {
-    pub found: FoundFile,
-    pub uninstalling: bool,
-    /// It is a bridge, and --with-goal-bridge was not given.
-    pub unasked_bridge: bool,
-    /// It would join a skill that is the user's, and change how that behaves.
-    pub beside_users_file: bool,
-}
-
-impl Installing {
-    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
-    pub fn check(&self) -> Result<(), support::Broken> {
-        Ok(())
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct Hosting {
-    pub agent_type: AgentType,
-}
-
-impl Hosting {
-    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
-    pub fn check(&self) -> Result<(), support::Broken> {
-        Ok(())
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct Arrival {
-    pub host_named: bool,
-    /// The project has several goals, and the call names none.
-    pub goal_unclear: bool,
-    /// The call names an agent that the goal has registered. Having just one is not naming it.
-    pub agent_named: bool,
-}
-
-impl Arrival {
-    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
-    pub fn check(&self) -> Result<(), support::Broken> {
-        Ok(())
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct Starting {
-    #[serde(flatten)]
-    pub arrival: Arrival,
-    pub step: StartStep,
-    /// `--capability-route` was given. The goal's text is no fact here, so nothing in it can select a route.
-    pub route_switch: bool,
-    pub agent_has_work: bool,
-}
-
-impl Starting {
-    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
-    pub fn check(&self) -> Result<(), support::Broken> {
-        self.arrival.check()?;
-        Ok(())
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct Inspection {
-    pub connected: bool,
-    pub has_goal_text: bool,
-}
-
-impl Inspection {
-    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
-    pub fn check(&self) -> Result<(), support::Broken> {
-        Ok(())
-    }
-}
-
-/// A goal as its owner sees it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct Glance {
-    #[serde(flatten)]
-    pub quota: Quota,
-    pub state: QuotaState,
-    pub mode: Mode,
-    pub party: Party,
-    pub route: Route,
-    pub within_caps: bool,
-    pub turn_running: bool,
-    /// A process runs as one of its agents, in a turn or between two.
-    pub has_live_agent: bool,
-    /// An agent's loop has stopped for lack of progress.
-    pub has_idle_agent: bool,
-    /// An agent's loop waits for its provider, or after a host that had to wait.
-    pub backs_off: bool,
-    pub has_host: bool,
-    pub has_agents: bool,
-}
-
-impl Glance {
-    pub fn stalled(&self) -> bool {
-        self.has_idle_agent && self.mode.must_attempt()
-    }
-
-    /// No host may start, because a cap is used up.
-    pub fn capped(&self) -> bool {
-        self.route.starts_host() && !self.within_caps
-    }
-
-    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
-    pub fn check(&self) -> Result<(), support::Broken> {
-        self.quota.check()?;
         Ok(())
     }
 }

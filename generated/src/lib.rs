@@ -44,4 +44,4 @@ pub use records::*;
 pub use settings::*;
 
 /// A hash of the spec that this crate was generated from.
-pub const FINGERPRINT: &str = "8ffddc60c16c784e";
+pub const FINGERPRINT: &str = "cfdc7e349d9d8094";

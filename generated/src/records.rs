@@ -856,6 +856,52 @@ impl support::Record for ContextSource {
     }
 }
 
+/// What a model is asked for beside them. It becomes `agent_vision_json`.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct ModelVision {
+    /// Only when you were asked for a new approach: that approach.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub vision_summary: Option<String>,
+}
+
+support::record!(ModelVision);
+
+impl ModelVision {
+    /// Its JSON Schema.
+    pub const SCHEMA: &str = include_str!("../schemas/model_vision.json");
+
+    /// Trims its texts and enforces its limits.
+    pub fn check(
+        &mut self,
+        is_private: &dyn Fn(&str) -> bool,
+    ) -> Result<(), Vec<support::Breach>> {
+        support::check(self, is_private)
+    }
+
+    /// Reads and checks it. A breach names the field and never repeats a value.
+    pub fn from_json(
+        value: serde_json::Value,
+        is_private: &dyn Fn(&str) -> bool,
+    ) -> Result<Self, Vec<support::Breach>> {
+        support::from_json(value, is_private)
+    }
+}
+
+impl support::Record for ModelVision {
+    const FIELD_NAMES: &[&str] = &["vision_summary"];
+    const IS_OPEN: bool = true;
+
+    fn read_fields(fields: &mut support::Fields) -> Self {
+        Self {
+            vision_summary: fields.optional("vision_summary"),
+        }
+    }
+
+    fn enforce_fields(&mut self, at: &mut support::Inspector) {
+        at.field("vision_summary", &mut self.vision_summary, &[support::Max(1200)]);
+    }
+}
+
 /// One JSON object on the host's standard input.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct HostRequest {
@@ -1876,52 +1922,6 @@ impl support::Record for ActionSignature {
         at.field("source_hash", &mut self.source_hash, &[]);
         at.field("envelope_hash", &mut self.envelope_hash, &[]);
         at.field("matches", &mut self.matches, &[]);
-    }
-}
-
-/// What a model is asked for beside them. It becomes `agent_vision_json`.
-#[derive(Clone, Debug, PartialEq, serde::Serialize)]
-pub struct ModelVision {
-    /// Only when you were asked for a new approach: that approach.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub vision_summary: Option<String>,
-}
-
-support::record!(ModelVision);
-
-impl ModelVision {
-    /// Its JSON Schema.
-    pub const SCHEMA: &str = include_str!("../schemas/model_vision.json");
-
-    /// Trims its texts and enforces its limits.
-    pub fn check(
-        &mut self,
-        is_private: &dyn Fn(&str) -> bool,
-    ) -> Result<(), Vec<support::Breach>> {
-        support::check(self, is_private)
-    }
-
-    /// Reads and checks it. A breach names the field and never repeats a value.
-    pub fn from_json(
-        value: serde_json::Value,
-        is_private: &dyn Fn(&str) -> bool,
-    ) -> Result<Self, Vec<support::Breach>> {
-        support::from_json(value, is_private)
-    }
-}
-
-impl support::Record for ModelVision {
-    const FIELD_NAMES: &[&str] = &["vision_summary"];
-    const IS_OPEN: bool = true;
-
-    fn read_fields(fields: &mut support::Fields) -> Self {
-        Self {
-            vision_summary: fields.optional("vision_summary"),
-        }
-    }
-
-    fn enforce_fields(&mut self, at: &mut support::Inspector) {
-        at.field("vision_summary", &mut self.vision_summary, &[support::Max(1200)]);
     }
 }
 

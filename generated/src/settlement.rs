@@ -103,7 +103,7 @@ impl State {
         match self {
             Self::HostExecute => Some(Self::TypedResult),
             Self::TypedResult => {
-                // settlement.loopx:29
+                // protocol/settlement.loopx:26
                 if facts.task == crate::Task::Plan && facts.has_audit
                     && facts.closes_goal && facts.delivers()
                 {
@@ -113,7 +113,7 @@ impl State {
             }
             Self::PlanAudit => Some(Self::Validation),
             Self::Validation => {
-                // settlement.loopx:41
+                // protocol/settlement.loopx:38
                 if facts.delivers() {
                     return Some(Self::DurableWriteback);
                 }
@@ -122,7 +122,7 @@ impl State {
             Self::StopRecord => Some(Self::Stopped),
             Self::DurableWriteback => Some(Self::QuotaSpend),
             Self::QuotaSpend => {
-                // settlement.loopx:55
+                // protocol/settlement.loopx:52
                 if facts.closes_goal {
                     return Some(Self::TerminalCloseout);
                 }

@@ -32,7 +32,7 @@ impl Copy {
             .split("```diff\n--- ")
             .skip(1)
             .map(|block| block.split_once("```").unwrap().0.split_once('\n').unwrap());
-        for (files, lines) in blocks.filter(|(files, _)| files.starts_with(folder)) {
+        for (file, lines) in blocks.filter(|(file, _)| file.starts_with(folder)) {
             let side = |other: char| {
                 lines
                     .lines()
@@ -41,12 +41,11 @@ impl Copy {
                     .collect::<String>()
             };
             let (old, new) = (side('+') + "\n", side('-') + "\n");
-            for path in files.split(' ').map(|file| self.tree.join(file)) {
-                let before = fs::read_to_string(&path).unwrap();
-                let appends = old == "\n";
-                assert!(appends || before.matches(&old).count() == 1, "{} should hold this once:{old}", path.display());
-                fs::write(&path, if appends { before + &new } else { before.replace(&old, &new) }).unwrap();
-            }
+            let path = self.tree.join(file);
+            let before = fs::read_to_string(&path).unwrap();
+            let appends = old == "\n";
+            assert!(appends || before.matches(&old).count() == 1, "{file} should hold this once:{old}");
+            fs::write(&path, if appends { before + &new } else { before.replace(&old, &new) }).unwrap();
         }
     }
 

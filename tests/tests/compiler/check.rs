@@ -87,8 +87,8 @@ fn unsound_settlements_are_refused_with_a_counterexample() {
             "kind = wait",
         ),
         (
-            "terminal_closeout_failed(failure, false",
-            "terminal_closeout_failed(failure, true",
+            "terminal_closeout_failed(failure, no_spend: false",
+            "terminal_closeout_failed(failure, no_spend: true",
             "proof-failed",
             "fails with kind",
         ),

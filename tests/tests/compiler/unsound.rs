@@ -10,7 +10,7 @@ fn assert_refused(file: &str, old: &str, new: &str, code: &str, shown: &[&str]) 
     assert!(
         Command::new("cp").arg("-R").arg(repository().join("spec")).arg(scratch.path()).status().unwrap().success()
     );
-    let path = scratch.path().join("spec").join(file);
+    let path = scratch.path().join("spec/protocol").join(file);
     let text = std::fs::read_to_string(&path).unwrap();
     assert!(text.contains(old), "{file} should hold `{old}`");
     std::fs::write(&path, text.replace(old, new)).unwrap();
@@ -41,7 +41,8 @@ fn a_wait_that_reaches_the_spend() {
 
 #[test]
 fn a_failed_closeout_marked_as_unspent() {
-    let (old, new) = ("terminal_closeout_failed(failure, false)", "terminal_closeout_failed(failure, true)");
+    let (old, new) =
+        ("terminal_closeout_failed(failure, no_spend: false)", "terminal_closeout_failed(failure, no_spend: true)");
     assert_refused("results.loopx", old, new, "proof-failed", &["kind.no_spend", "terminal_closeout"]);
 }
 
