@@ -95,8 +95,6 @@ pub const COMMAND_ORDER: &'static [&'static str] = &[
     "forget",
 ];
 
-pub const DEFAULT_TASK_CLASS: TaskClass = TaskClass::AdvancementTask;
-
 /// The most JSON that a decision puts into an agent's context, beside the goal's boundary and required reads, which are never shortened. Other texts are shortened to fit.
 pub const DECISION_MAX_BYTES: i64 = 2560;
 
@@ -447,10 +445,16 @@ pub const ABANDON_CLASSIFICATION: &'static str = "turn_abandoned";
 
 pub const POLL_CLASSIFICATION: &'static str = "quota_monitor_poll";
 
-/// Each pause after a host failure is this many times the one before.
-pub const BACKOFF_FACTOR: i64 = 2;
+/// A refusal that comes this soon after a pause belongs to the same limit.
+pub const LIMIT_MEMORY: std::time::Duration = std::time::Duration::from_secs(300);
 
-pub const MAX_BACKOFF: std::time::Duration = std::time::Duration::from_secs(300);
+pub const BACKOFF_WHEN_BUSY: &'static [std::time::Duration] = &[
+    std::time::Duration::from_secs(30),
+    std::time::Duration::from_secs(60),
+    std::time::Duration::from_secs(120),
+    std::time::Duration::from_secs(240),
+    std::time::Duration::from_secs(300),
+];
 
 /// The scope of the gate that grants an owner capability has this kind and granularity, and the capability as its key.
 pub const CAPABILITY_SCOPE_KIND: ScopeKind = ScopeKind::Resource;
@@ -511,6 +515,8 @@ pub const MALFORMED_KIND: ResultKind = ResultKind::ValidationFailed;
 
 pub const DEFAULT_PRIORITY: Priority = Priority::P1;
 
+pub const DEFAULT_TASK_CLASS: TaskClass = TaskClass::AdvancementTask;
+
 pub const TODO_MAX_CHARS: i64 = 16_000;
 
 /// Every agent has these.
@@ -525,6 +531,8 @@ pub const OWNER_CAPABILITIES: &'static [&'static str] = &[
     "credentials",
     "production_access",
 ];
+
+pub const WOKEN_STATUS: TodoStatus = TodoStatus::Open;
 
 /// The standings that a monitor leaves again if the clock is set back.
 pub const PAST_DUE: &'static [Standing] = &[

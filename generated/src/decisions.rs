@@ -4,181 +4,6 @@
 
 use crate::*;
 
-impl NewTodo {
-    pub fn first_status(
-        &self,
-    ) -> Result<support::Decided<TodoStatus>, support::Refusal> {
-        let rule = |name, line| support::Rule {
-            decision: "first_status",
-            name,
-            file: "cli/requests.loopx",
-            line,
-        };
-        if self.says_user && !self.names_class {
-            return Err(
-                rule("unclear", 29)
-                    .refuses(
-                        "a user's todo needs --task-class user_gate, which blocks, or user_action, which notifies",
-                    ),
-            );
-        }
-        if self.says_agent && self.class.role() == Role::User {
-            return Err(
-                rule("not_for_agents", 31)
-                    .refuses("a {class} has the role user, not agent"),
-            );
-        }
-        if self.says_user && self.class.role() == Role::Agent {
-            return Err(
-                rule("not_for_users", 32)
-                    .refuses("a {class} has the role agent, not user"),
-            );
-        }
-        if self.class.role() == Role::User && self.guarded {
-            return Err(
-                rule("owners_own", 33)
-                    .refuses(
-                        "a {class} is the owner's: it has no claim and requires nothing; a gate names --decision-scope or --blocks-agent",
-                    ),
-            );
-        }
-        if self.gives_gate_terms && self.class != TaskClass::UserGate {
-            return Err(
-                rule("no_gate", 35)
-                    .refuses(
-                        "--global-gate, --blocks-agent, --decision-scope and --unblocks-todo-id need --task-class user_gate",
-                    ),
-            );
-        }
-        if self.unblocks_owners_todo {
-            return Err(
-                rule("not_work", 37)
-                    .refuses(
-                        "{todo_id} is the owner's own; --unblocks-todo-id names an agent's todo",
-                    ),
-            );
-        }
-        if self.gives_monitor_terms && self.class != TaskClass::ContinuousMonitor {
-            return Err(
-                rule("no_monitor", 38)
-                    .refuses(
-                        "--cadence, --next-due-at, --expires-at and --watch-only need --task-class continuous_monitor",
-                    ),
-            );
-        }
-        if self.class == TaskClass::ContinuousMonitor && !self.gives_target_and_cadence {
-            return Err(
-                rule("aimless", 40)
-                    .refuses(
-                        "a monitor needs --target-key and --cadence, such as --target-key ci --cadence 30m",
-                    ),
-            );
-        }
-        if self.class == TaskClass::ContinuousMonitor && !self.gives_end {
-            return Err(
-                rule("endless", 42)
-                    .refuses(
-                        "a monitor needs an end: give --expires-at, or --watch-only to keep it without one",
-                    ),
-            );
-        }
-        if self.gives_condition && !self.names_status {
-            return Ok(rule("later", 44).gives(TodoStatus::Deferred));
-        }
-        if self.gives_condition && self.asked == TodoStatus::Open
-            || !self.gives_condition
-                && (self.asked == TodoStatus::Deferred
-                    || self.class == TaskClass::UserGate
-                        && self.asked != TodoStatus::Open)
-        {
-            return Err(
-                rule("mismatch", 45)
-                    .refuses(
-                        "--status deferred goes with --resume-when resume_at:TIME or --resume-when todo_done:ID",
-                    ),
-            );
-        }
-        Ok(rule("as_asked", 48).gives(self.asked))
-    }
-}
-
-impl StatusRequest {
-    pub fn requested(&self) -> Result<support::Decided<Move>, support::Refusal> {
-        let rule = |name, line| support::Rule {
-            decision: "requested",
-            name,
-            file: "cli/requests.loopx",
-            line,
-        };
-        if self.gives_answer {
-            return Err(
-                rule("unfinished", 65)
-                    .refuses(
-                        "--decision-outcome and --answer close a gate; use `todo complete`, or add --status done",
-                    ),
-            );
-        }
-        if self.names_status && self.asked == TodoStatus::Blocked {
-            return Ok(rule("obstruct", 67).gives(Move::Block));
-        }
-        if self.names_status && self.asked == TodoStatus::Deferred
-            || self.gives_condition && !self.names_status
-        {
-            return Ok(rule("postpone", 68).gives(Move::Defer));
-        }
-        if self.gives_condition {
-            return Err(
-                rule("pointless", 69)
-                    .refuses("--resume-when goes with --status deferred or blocked"),
-            );
-        }
-        if self.names_status && self.status != TodoStatus::Open {
-            return Ok(rule("resume", 70).gives(Move::Reopen));
-        }
-        Ok(rule("in_place", 71).gives(Move::Keep))
-    }
-}
-
-impl ClaimRequest {
-    pub fn may_claim(&self) -> Result<support::Decided<bool>, support::Refusal> {
-        let rule = |name, line| support::Rule {
-            decision: "may_claim",
-            name,
-            file: "cli/requests.loopx",
-            line,
-        };
-        if self.by_owner || self.for_itself {
-            return Ok(rule("allowed", 78).gives(true));
-        }
-        Err(
-            rule("for_another", 79)
-                .refuses(
-                    "an agent claims only for itself; the owner assigns a todo by leaving out --agent-id",
-                ),
-        )
-    }
-}
-
-impl PollRequest {
-    pub fn may_poll(&self) -> Result<support::Decided<bool>, support::Refusal> {
-        let rule = |name, line| support::Rule {
-            decision: "may_poll",
-            name,
-            file: "cli/requests.loopx",
-            line,
-        };
-        if self.adds_todos && !self.material_change {
-            return Err(
-                rule("no_news", 87)
-                    .refuses(
-                        "only a material change leads to new work; add --material-change, or leave out --next-agent-todo",
-                    ),
-            );
-        }
-        Ok(rule("allowed", 89).gives(true))
-    }
-}
-
 impl Glance {
     pub fn headline(&self) -> support::Decided<Headline> {
         let rule = |name, line| support::Rule {
@@ -923,24 +748,15 @@ impl Closing {
             file: "protocol/gates.loopx",
             line,
         };
-        if self.outcome != GateOutcome::Answer {
-            return Ok(rule("verdict", 56).gives(true));
-        }
-        if self.guards_work() {
+        if self.outcome == GateOutcome::Answer && self.guards_work() {
             return Err(
-                rule("leave", 57)
+                rule("leave", 56)
                     .refuses(
                         "{todo_id} asks for your leave; give it with `{loopx} approve {todo_id} {goal}`, or refuse it with `{loopx} reject {todo_id} {goal}`, and add your words with --answer",
                     ),
             );
         }
-        if !self.has_words {
-            return Err(
-                rule("silent", 60)
-                    .refuses("the outcome `answer` needs its words; give --answer"),
-            );
-        }
-        Ok(rule("question", 61).gives(true))
+        Ok(rule("fitting", 59).gives(true))
     }
 }
 
@@ -954,15 +770,15 @@ impl Ruling {
             line,
         };
         if !self.approved {
-            return rule("denied", 99).gives(Move::Block);
+            return rule("denied", 97).gives(Move::Block);
         }
         if self.status == TodoStatus::Blocked && self.refused && !self.lacks_scope {
-            return rule("overturned", 100).gives(Move::Reopen);
+            return rule("overturned", 98).gives(Move::Reopen);
         }
         if self.status == TodoStatus::Blocked && !self.refused && self.named {
-            return rule("unblocked", 101).gives(Move::Reopen);
+            return rule("unblocked", 99).gives(Move::Reopen);
         }
-        rule("in_place", 102).gives(Move::Keep)
+        rule("in_place", 100).gives(Move::Keep)
     }
 }
 
@@ -976,9 +792,9 @@ impl Answered {
             line,
         };
         if !self.approved || !self.covers_todos {
-            return rule("yes", 109).gives(true);
+            return rule("yes", 107).gives(true);
         }
-        rule("no", 109).gives(false)
+        rule("no", 107).gives(false)
     }
 }
 
@@ -990,32 +806,24 @@ impl GateRequest {
             file: "protocol/gates.loopx",
             line,
         };
-        if self.global && self.names_agent {
-            return Err(
-                rule("both", 123)
-                    .refuses(
-                        "--global-gate contradicts --blocks-agent; keep one of them",
-                    ),
-            );
-        }
         if self.asked_about_todo {
-            return Ok(rule("question", 124).gives(Reach::Todo));
+            return Ok(rule("question", 121).gives(Reach::Todo));
         }
         if self.has_scope {
-            return Ok(rule("scoped", 125).gives(Reach::Scope));
+            return Ok(rule("scoped", 122).gives(Reach::Scope));
         }
         if self.names_agent {
-            return Ok(rule("one_agent", 126).gives(Reach::Agent));
+            return Ok(rule("one_agent", 123).gives(Reach::Agent));
         }
         if self.several_agents() && !self.global {
             return Err(
-                rule("unclear", 127)
+                rule("unclear", 124)
                     .refuses(
                         "this goal has several agents; give --global-gate or --blocks-agent",
                     ),
             );
         }
-        Ok(rule("everyone", 128).gives(Reach::Goal))
+        Ok(rule("everyone", 125).gives(Reach::Goal))
     }
 }
 
@@ -1533,26 +1341,6 @@ impl Trial {
     }
 }
 
-impl Leftover {
-    /// The loop settles it before it decides, and never starts its host. One that died in its host ends as failed.
-    /// One that failed is taken up for a spend that can be made, and once after its spend.
-    pub fn resumes(&self) -> support::Decided<bool> {
-        let rule = |name, line| support::Rule {
-            decision: "resumes",
-            name,
-            file: "protocol/loop.loopx",
-            line,
-        };
-        if self.has_result
-            && (!self.failed || !self.spent && self.can_pay()
-                || self.spent && !self.retried)
-        {
-            return rule("yes", 161).gives(true);
-        }
-        rule("no", 161).gives(false)
-    }
-}
-
 impl Aftermath {
     /// What a turn does to the count of idle turns.
     pub fn idle_streak(&self) -> support::Decided<Streak> {
@@ -1563,26 +1351,26 @@ impl Aftermath {
             line,
         };
         if self.interrupted {
-            return rule("signal", 175).gives(Streak::Stays);
+            return rule("signal", 160).gives(Streak::Stays);
         }
         if self.kind == ResultKind::HostFailure && self.setback != Setback::Idle {
-            return rule("not_its_fault", 176).gives(Streak::Stays);
+            return rule("not_its_fault", 161).gives(Streak::Stays);
         }
         if self.kind.class() == ResultClass::Failure
             || self.kind == ResultKind::IterationFailed
         {
-            return rule("failed", 177).gives(Streak::Grows);
+            return rule("failed", 162).gives(Streak::Grows);
         }
         // Each of these is followed by a pause.
         if matches!(self.task, Task::Poll | Task::Observe)
             || self.kind == ResultKind::Wait
         {
-            return rule("patience", 179).gives(Streak::Stays);
+            return rule("patience", 164).gives(Streak::Stays);
         }
         if self.changed {
-            return rule("moved", 180).gives(Streak::Ends);
+            return rule("moved", 165).gives(Streak::Ends);
         }
-        rule("still", 181).gives(Streak::Grows)
+        rule("still", 166).gives(Streak::Grows)
     }
 }
 
@@ -1656,19 +1444,29 @@ impl Owing {
     }
 }
 
-impl Arrears {
-    /// What an earlier turn delivered is still owed, and its caller may never have learned its key.
-    pub fn settles_first(&self) -> support::Decided<bool> {
+impl Leftover {
+    /// It is settled first, and its host is never started. One that died in its host ends as failed.
+    pub fn resumes(&self) -> support::Decided<bool> {
         let rule = |name, line| support::Rule {
-            decision: "settles_first",
+            decision: "resumes",
             name,
             file: "protocol/recovery.loopx",
             line,
         };
-        if self.written && (!self.failed || !self.spent && self.can_pay()) {
-            return rule("yes", 74).gives(true);
+        // A single turn's caller may never have learned its key, so what it delivered is taken up. The rest is the caller's.
+        if self.in_loop && !self.has_result || !self.in_loop && !self.written {
+            return rule("unstarted", 85).gives(false);
         }
-        rule("no", 74).gives(false)
+        if !self.failed {
+            return rule("interrupted", 86).gives(true);
+        }
+        if !self.spent && self.quota.has_slot() && !self.quota.on_pause() {
+            return rule("unpaid", 87).gives(true);
+        }
+        if self.in_loop && self.spent && !self.retried {
+            return rule("once_more", 88).gives(true);
+        }
+        rule("on_request", 89).gives(false)
     }
 }
 
@@ -1684,39 +1482,39 @@ impl Abandoning {
         };
         if self.has_journal && !self.same_agent {
             return Err(
-                rule("not_yours", 99).refuses("the turn belongs to the agent {holder}"),
+                rule("not_yours", 115).refuses("the turn belongs to the agent {holder}"),
             );
         }
         if self.has_journal && self.running {
             return Err(
-                rule("live", 100).refuses("the turn is running; end its process first"),
+                rule("live", 116).refuses("the turn is running; end its process first"),
             );
         }
         if self.has_journal && self.status.closed() {
-            return Ok(rule("over", 101).gives(Abandonment::Nothing));
+            return Ok(rule("over", 117).gives(Abandonment::Nothing));
         }
         if self.has_journal && self.written {
-            return Ok(rule("delivered", 102).gives(Abandonment::PayAndClose));
+            return Ok(rule("delivered", 118).gives(Abandonment::PayAndClose));
         }
         if self.has_journal {
-            return Ok(rule("governed", 103).gives(Abandonment::Close));
+            return Ok(rule("governed", 119).gives(Abandonment::Close));
         }
         if self.written && self.unspent {
             return Err(
-                rule("owed", 104)
+                rule("owed", 120)
                     .refuses("this turn is written back; settle it with `{spending}`"),
             );
         }
         if self.written {
-            return Ok(rule("settled", 105).gives(Abandonment::Nothing));
+            return Ok(rule("settled", 121).gives(Abandonment::Nothing));
         }
         if self.is_open_tick {
-            return Ok(rule("tick", 106).gives(Abandonment::Close));
+            return Ok(rule("tick", 122).gives(Abandonment::Close));
         }
         if self.abandoned {
-            return Ok(rule("again", 107).gives(Abandonment::Nothing));
+            return Ok(rule("again", 123).gives(Abandonment::Nothing));
         }
-        Err(rule("unknown", 108).refuses("{agent_id} has no turn `{instance}`"))
+        Err(rule("unknown", 124).refuses("{agent_id} has no turn `{instance}`"))
     }
 }
 
@@ -1736,7 +1534,7 @@ impl Handover {
         let disposition_by_route = self.launch.disposition_by_route().value;
         if route == Route::ContractError {
             return Err(
-                rule("broken", 144).refuses("the fresh decision is a contract error"),
+                rule("broken", 160).refuses("the fresh decision is a contract error"),
             );
         }
         if route == Route::CapabilityActionRequired
@@ -1744,18 +1542,18 @@ impl Handover {
                 || self.last == ResultKind::ValidatedProgress)
         {
             return Ok(
-                rule("capability", 145).gives(Disposition::CapabilityActionRequired),
+                rule("capability", 161).gives(Disposition::CapabilityActionRequired),
             );
         }
         if mode == Mode::TerminalNoFollowup
             && (!self.has_receipt
                 || self.completed() && self.continuation == Continuation::NoFollowup)
         {
-            return Ok(rule("the_end", 147).gives(Disposition::Terminal));
+            return Ok(rule("the_end", 163).gives(Disposition::Terminal));
         }
         if self.completed() && self.continuation == Continuation::NoFollowup {
             return Err(
-                rule("not_ended", 148)
+                rule("not_ended", 164)
                     .refuses(
                         "the completion declared no follow-up, but the goal has not ended",
                     ),
@@ -1767,69 +1565,77 @@ impl Handover {
                     && !self.selects_successor)
         {
             return Err(
-                rule("strayed", 150)
+                rule("strayed", 166)
                     .refuses("the selected todo does not follow from the completion"),
             );
         }
         if !self.has_receipt || self.completed() {
-            return Ok(rule("fresh", 154).gives(disposition_by_route));
+            return Ok(rule("fresh", 170).gives(disposition_by_route));
         }
         if route == Route::UserActionRequired {
-            return Ok(rule("asked", 155).gives(Disposition::UserActionRequired));
+            return Ok(rule("asked", 171).gives(Disposition::UserActionRequired));
         }
         if self.last == ResultKind::ValidatedProgress && self.todo_budget_used {
-            return Ok(rule("long_todo", 156).gives(Disposition::Replan));
+            return Ok(rule("long_todo", 172).gives(Disposition::Replan));
         }
         if self.last == ResultKind::ValidatedProgress {
-            return Ok(rule("progress", 157).gives(disposition_by_route));
+            return Ok(rule("progress", 173).gives(disposition_by_route));
         }
         if self.last == ResultKind::ReplanRequired {
-            return Ok(rule("replan", 158).gives(Disposition::Replan));
+            return Ok(rule("replan", 174).gives(Disposition::Replan));
         }
         if self.last == ResultKind::UserActionRequired {
-            return Ok(rule("question", 159).gives(Disposition::UserActionRequired));
+            return Ok(rule("question", 175).gives(Disposition::UserActionRequired));
         }
         if self.last == ResultKind::IterationFailed {
-            return Ok(rule("gave_up", 160).gives(Disposition::Stop));
+            return Ok(rule("gave_up", 176).gives(Disposition::Stop));
         }
         if self.last.class() == ResultClass::Stop {
-            return Ok(rule("waiting", 161).gives(Disposition::Wait));
+            return Ok(rule("waiting", 177).gives(Disposition::Wait));
         }
         if self.last == ResultKind::HostFailure
             && matches!(route, Route::ReplanRequired | Route::RepairRequired)
         {
-            return Ok(rule("host_rerouted", 162).gives(disposition_by_route));
+            return Ok(rule("host_rerouted", 178).gives(disposition_by_route));
         }
         if self.last == ResultKind::HostFailure && self.host_attempts_remain {
-            return Ok(rule("host_again", 163).gives(Disposition::Wait));
+            return Ok(rule("host_again", 179).gives(Disposition::Wait));
         }
         if self.last == ResultKind::ValidationFailed
             && self.recovery == RecoveryKind::ReplanRequired
         {
-            return Ok(rule("invalid", 164).gives(Disposition::Replan));
+            return Ok(rule("invalid", 180).gives(Disposition::Replan));
         }
-        Ok(rule("mend", 165).gives(Disposition::Repair))
+        Ok(rule("mend", 181).gives(Disposition::Repair))
     }
 }
 
 impl Answer {
-    /// A turn that may deliver nothing fails if it changed a file, whatever it answers.
-    pub fn hands_off(&self) -> Result<support::Decided<bool>, support::Refusal> {
+    /// A result that is refused here, or by `continuation`, is malformed.
+    pub fn stands(&self) -> Result<support::Decided<bool>, support::Refusal> {
         let rule = |name, line| support::Rule {
-            decision: "hands_off",
+            decision: "stands",
             name,
             file: "protocol/results.loopx",
             line,
         };
         if self.polls() && self.edited {
             return Err(
-                rule("trespass", 70)
+                rule("trespass", 72)
                     .refuses(
                         "this turn may only observe, and it changed files; put them back",
                     ),
             );
         }
-        Ok(rule("allowed", 71).gives(true))
+        if self.awaits_in_vain {
+            return Err(
+                rule("dead_end", 73)
+                    .refuses(
+                        "blocker.resume_when: must name another todo that can still be done",
+                    ),
+            );
+        }
+        Ok(rule("sound", 74).gives(true))
     }
 
     /// A poll or observation that found nothing new is recorded and costs nothing.
@@ -1843,12 +1649,12 @@ impl Answer {
         if self.polls() && self.observed && !self.material_change
             && self.kind != ResultKind::RepairRequired
         {
-            return rule("same", 76).gives(true);
+            return rule("same", 79).gives(true);
         }
         if self.polls() && !self.observed && self.kind == ResultKind::ValidatedProgress {
-            return rule("silent_poll", 77).gives(true);
+            return rule("silent_poll", 80).gives(true);
         }
-        rule("other", 78).gives(false)
+        rule("other", 81).gives(false)
     }
 
     pub fn continuation(
@@ -1865,7 +1671,7 @@ impl Answer {
             && !self.todo_has_successors
         {
             return Err(
-                rule("no_successor", 82)
+                rule("no_successor", 85)
                     .refuses(
                         "the continuation `successor` needs next_todos, or successors on the todo",
                     ),
@@ -1873,29 +1679,29 @@ impl Answer {
         }
         if self.declares && self.declared == Continuation::NoFollowup && self.proposes {
             return Err(
-                rule("not_ending", 84)
+                rule("not_ending", 87)
                     .refuses("the continuation `no_followup` contradicts next_todos"),
             );
         }
         if self.proposes && nothing_changed {
             return Err(
-                rule("idle_proposal", 86)
+                rule("idle_proposal", 89)
                     .refuses("next_todos need an observation with material_change"),
             );
         }
         if self.declares {
-            return Ok(rule("stated", 87).gives(self.declared));
+            return Ok(rule("stated", 90).gives(self.declared));
         }
         if self.proposes {
-            return Ok(rule("proposed", 88).gives(Continuation::Successor));
+            return Ok(rule("proposed", 91).gives(Continuation::Successor));
         }
         if self.completes() && self.todo_no_followup {
-            return Ok(rule("last", 89).gives(Continuation::NoFollowup));
+            return Ok(rule("last", 92).gives(Continuation::NoFollowup));
         }
         if self.completes() && self.todo_has_successors {
-            return Ok(rule("linked", 90).gives(Continuation::Successor));
+            return Ok(rule("linked", 93).gives(Continuation::Successor));
         }
-        Ok(rule("goes_on", 91).gives(Continuation::ActiveGoal))
+        Ok(rule("goes_on", 94).gives(Continuation::ActiveGoal))
     }
 
     /// Whether the settlement takes its terminal closeout.
@@ -1910,9 +1716,9 @@ impl Answer {
         if (self.completes() || self.plans())
             && continuation == Some(Continuation::NoFollowup)
         {
-            return rule("yes", 95).gives(true);
+            return rule("yes", 98).gives(true);
         }
-        rule("no", 95).gives(false)
+        rule("no", 98).gives(false)
     }
 
     /// Whether its writeback counts as a replan.
@@ -1926,9 +1732,9 @@ impl Answer {
         if self.kind == ResultKind::ReplanRequired
             || matches!(self.task, Task::Plan | Task::Replan)
         {
-            return rule("yes", 98).gives(true);
+            return rule("yes", 101).gives(true);
         }
-        rule("no", 98).gives(false)
+        rule("no", 101).gives(false)
     }
 }
 
@@ -1942,20 +1748,20 @@ impl Stop {
             line,
         };
         if self.names_time && self.task.subject() != Subject::Nothing {
-            return rule("until", 119).gives(Waiter::Todo);
+            return rule("until", 122).gives(Waiter::Todo);
         }
         if !self.in_loop || self.task == Task::Poll {
-            return rule("callers_choice", 120).gives(Waiter::Nobody);
+            return rule("callers_choice", 123).gives(Waiter::Nobody);
         }
         if self.kind == ResultKind::Wait && self.task.subject() != Subject::Nothing {
-            return rule("backoff", 121).gives(Waiter::Todo);
+            return rule("backoff", 124).gives(Waiter::Todo);
         }
         if self.kind == ResultKind::Wait
             || self.task == Task::Observe && self.kind.class() == ResultClass::Material
         {
-            return rule("no_todo", 122).gives(Waiter::Agent);
+            return rule("no_todo", 125).gives(Waiter::Agent);
         }
-        rule("goes_on", 123).gives(Waiter::Nobody)
+        rule("goes_on", 126).gives(Waiter::Nobody)
     }
 
     /// The loop would only hear the same again, so it makes a gate even without a question.
@@ -1972,19 +1778,19 @@ impl Stop {
                 || self.kind == ResultKind::UserActionRequired && self.in_loop)
         {
             return Err(
-                rule("stale", 128)
+                rule("stale", 131)
                     .refuses(
                         "the todo changed after this turn was decided; take a new turn",
                     ),
             );
         }
         if self.has_question {
-            return Ok(rule("in_words", 130).gives(Asked::Question));
+            return Ok(rule("in_words", 133).gives(Asked::Question));
         }
         if self.kind == ResultKind::UserActionRequired && self.in_loop {
-            return Ok(rule("unattended", 131).gives(Asked::Summary));
+            return Ok(rule("unattended", 134).gives(Asked::Summary));
         }
-        Ok(rule("silent", 132).gives(Asked::Nothing))
+        Ok(rule("silent", 135).gives(Asked::Nothing))
     }
 }
 
@@ -2075,21 +1881,21 @@ impl Launch {
         };
         let route = self.route().value;
         if route == Route::ReadyForHost {
-            return rule("go", 135).gives(Disposition::RunNow);
+            return rule("go", 151).gives(Disposition::RunNow);
         }
         if route == Route::RepairRequired {
-            return rule("repair", 136).gives(Disposition::Repair);
+            return rule("repair", 152).gives(Disposition::Repair);
         }
         if route == Route::ReplanRequired {
-            return rule("replan", 137).gives(Disposition::Replan);
+            return rule("replan", 153).gives(Disposition::Replan);
         }
         if route == Route::UserActionRequired {
-            return rule("ask", 138).gives(Disposition::UserActionRequired);
+            return rule("ask", 154).gives(Disposition::UserActionRequired);
         }
         if route == Route::CapabilityActionRequired {
-            return rule("capability", 139).gives(Disposition::CapabilityActionRequired);
+            return rule("capability", 155).gives(Disposition::CapabilityActionRequired);
         }
-        rule("rest", 140).gives(Disposition::Wait)
+        rule("rest", 156).gives(Disposition::Wait)
     }
 
     /// What `turn plan` answers. Only a plan that its host cannot carry out is a failure.
@@ -2223,51 +2029,51 @@ impl TodoFacts {
             line,
         };
         if self.status == TodoStatus::Done {
-            return rule("finished", 95).gives(Standing::Done);
+            return rule("finished", 100).gives(Standing::Done);
         }
         if self.class == TaskClass::UserGate && self.stops_agents && self.active() {
-            return rule("total_gate", 96).gives(Standing::Stopping);
+            return rule("total_gate", 101).gives(Standing::Stopping);
         }
         if self.class == TaskClass::UserGate && self.stops_agents {
-            return rule("deferred_total_gate", 97).gives(Standing::Holding);
+            return rule("deferred_total_gate", 102).gives(Standing::Holding);
         }
         if self.class == TaskClass::UserGate && self.active() {
-            return rule("scoped_gate", 98).gives(Standing::Asking);
+            return rule("scoped_gate", 103).gives(Standing::Asking);
         }
         if !self.active() && self.resumes_on == ResumesOn::Time {
-            return rule("until_time", 99).gives(Standing::Timed);
+            return rule("until_time", 104).gives(Standing::Timed);
         }
         if !self.active() && self.resumes_on == ResumesOn::Todo {
-            return rule("until_todo", 100).gives(Standing::Following);
+            return rule("until_todo", 105).gives(Standing::Following);
         }
         if !self.active() || self.class == TaskClass::Blocker {
-            return rule("obstacle", 101).gives(Standing::Blocked);
+            return rule("obstacle", 106).gives(Standing::Blocked);
         }
         if self.class == TaskClass::UserAction {
-            return rule("for_owner", 102).gives(Standing::Notice);
+            return rule("for_owner", 107).gives(Standing::Notice);
         }
         if self.class == TaskClass::ContinuousMonitor && self.expired {
-            return rule("watched_out", 103).gives(Standing::Expired);
+            return rule("watched_out", 108).gives(Standing::Expired);
         }
         if self.covered {
-            return rule("behind_gate", 104).gives(Standing::Gated);
+            return rule("behind_gate", 109).gives(Standing::Gated);
         }
         if self.unapproved {
-            return rule("needs_decision", 105).gives(Standing::WithoutGate);
+            return rule("needs_decision", 110).gives(Standing::WithoutGate);
         }
         if self.ungranted {
-            return rule("needs_grant", 106).gives(Standing::WithoutGrant);
+            return rule("needs_grant", 111).gives(Standing::WithoutGrant);
         }
         if self.class == TaskClass::ContinuousMonitor && !self.due {
-            return rule("not_due", 107).gives(Standing::Early);
+            return rule("not_due", 112).gives(Standing::Early);
         }
         if self.class == TaskClass::ContinuousMonitor && self.watch_only {
-            return rule("watch", 108).gives(Standing::DueWatch);
+            return rule("watch", 113).gives(Standing::DueWatch);
         }
         if self.class == TaskClass::ContinuousMonitor {
-            return rule("poll", 109).gives(Standing::Due);
+            return rule("poll", 114).gives(Standing::Due);
         }
-        rule("work", 110).gives(Standing::Ready)
+        rule("work", 115).gives(Standing::Ready)
     }
 }
 
@@ -2280,12 +2086,12 @@ impl Candidate {
             line,
         };
         if self.claimed_by_other || self.in_other_turn {
-            return rule("taken", 124).gives(Eligibility::Elsewhere);
+            return rule("taken", 129).gives(Eligibility::Elsewhere);
         }
         if self.lacks_capability {
-            return rule("unable", 125).gives(Eligibility::NeedsCapability);
+            return rule("unable", 130).gives(Eligibility::NeedsCapability);
         }
-        rule("free", 126).gives(Eligibility::Eligible)
+        rule("free", 131).gives(Eligibility::Eligible)
     }
 }
 
@@ -2298,18 +2104,18 @@ impl Pair {
             line,
         };
         if self.claimed && !self.rival_claimed {
-            return rule("own_claim", 143).gives(true);
+            return rule("own_claim", 148).gives(true);
         }
         if self.rival_claimed && !self.claimed {
-            return rule("rival_claim", 144).gives(false);
+            return rule("rival_claim", 149).gives(false);
         }
         if self.more_urgent() {
-            return rule("priority", 145).gives(true);
+            return rule("priority", 150).gives(true);
         }
         if self.less_urgent() {
-            return rule("rival_priority", 146).gives(false);
+            return rule("rival_priority", 151).gives(false);
         }
-        rule("written_order", 147).gives(self.older())
+        rule("written_order", 152).gives(self.older())
     }
 }
 
@@ -2322,15 +2128,15 @@ impl Heads {
             line,
         };
         if self.has_due && (!self.has_task || self.due_is_more_urgent()) {
-            return Ok(rule("urgent_poll", 163).gives(Queue::Due));
+            return Ok(rule("urgent_poll", 168).gives(Queue::Due));
         }
         if self.has_task {
-            return Ok(rule("work", 164).gives(Queue::Ready));
+            return Ok(rule("work", 169).gives(Queue::Ready));
         }
         if self.has_due_watch {
-            return Ok(rule("watch", 165).gives(Queue::DueWatch));
+            return Ok(rule("watch", 170).gives(Queue::DueWatch));
         }
-        Err(rule("empty", 166).refuses("no todo is eligible"))
+        Err(rule("empty", 171).refuses("no todo is eligible"))
     }
 }
 
@@ -2347,11 +2153,11 @@ impl Change {
             && matches!(self.event, TodoEvent::Complete | TodoEvent::Supersede)
             && self.repeats
         {
-            return Ok(rule("again", 69).gives(self.todo_facts.status));
+            return Ok(rule("again", 67).gives(self.todo_facts.status));
         }
         if self.todo_facts.status == TodoStatus::Done {
             return Err(
-                rule("decided", 70)
+                rule("decided", 68)
                     .refuses(
                         "the gate {todo_id} is already decided; open a new gate to ask again",
                     ),
@@ -2359,41 +2165,41 @@ impl Change {
         }
         if self.event == TodoEvent::Complete && !self.gives_outcome {
             return Err(
-                rule("no_outcome", 71)
+                rule("no_outcome", 69)
                     .refuses(
                         "closing a gate needs --decision-outcome approve, reject or cancel",
                     ),
             );
         }
         if self.event == TodoEvent::Complete {
-            return Ok(rule("decide", 73).gives(TodoStatus::Done));
+            return Ok(rule("decide", 71).gives(TodoStatus::Done));
         }
         if self.event == TodoEvent::Supersede {
-            return Ok(rule("redirect", 74).gives(TodoStatus::Done));
+            return Ok(rule("redirect", 72).gives(TodoStatus::Done));
         }
         if self.event == TodoEvent::Defer && !self.gives_condition {
             return Err(
-                rule("no_condition", 75)
+                rule("no_condition", 73)
                     .refuses(
                         "deferring needs --resume-when resume_at:TIME or --resume-when todo_done:ID",
                     ),
             );
         }
         if self.event == TodoEvent::Defer {
-            return Ok(rule("postpone", 77).gives(TodoStatus::Deferred));
+            return Ok(rule("postpone", 75).gives(TodoStatus::Deferred));
         }
         // A gate that waits for something, like a deferred one, asks nothing meanwhile and releases nothing.
         if self.event == TodoEvent::Block && self.gives_condition {
-            return Ok(rule("wait", 79).gives(TodoStatus::Blocked));
+            return Ok(rule("wait", 77).gives(TodoStatus::Blocked));
         }
         if self.event == TodoEvent::Reopen {
-            return Ok(rule("ask_again", 80).gives(TodoStatus::Open));
+            return Ok(rule("ask_again", 78).gives(TodoStatus::Open));
         }
         if matches!(self.event, TodoEvent::Annotate | TodoEvent::Rewrite) {
-            return Ok(rule("reword", 81).gives(self.todo_facts.status));
+            return Ok(rule("reword", 79).gives(self.todo_facts.status));
         }
         Err(
-            rule("other", 82)
+            rule("other", 80)
                 .refuses(
                     "{todo_id} is a gate: approve, reject, cancel, defer or supersede it",
                 ),
@@ -2413,16 +2219,16 @@ impl Change {
             && matches!(self.event, TodoEvent::Complete | TodoEvent::Supersede)
             && self.repeats
         {
-            return Ok(rule("again", 216).gives(self.todo_facts.status));
+            return Ok(rule("again", 221).gives(self.todo_facts.status));
         }
         if self.todo_facts.status == TodoStatus::Done
             && self.event == TodoEvent::Annotate
         {
-            return Ok(rule("afterword", 217).gives(self.todo_facts.status));
+            return Ok(rule("afterword", 222).gives(self.todo_facts.status));
         }
         if self.todo_facts.status == TodoStatus::Done {
             return Err(
-                rule("closed", 218)
+                rule("closed", 223)
                     .refuses(
                         "{todo_id} is already done; add a new todo for further work",
                     ),
@@ -2432,7 +2238,7 @@ impl Change {
             && (self.claimed_by_other || self.in_other_turn)
         {
             return Err(
-                rule("taken", 219)
+                rule("taken", 224)
                     .refuses(
                         "another agent holds {todo_id}; the owner frees a claim with `{loopx} todo update {goal} {todo} --clear-claim`",
                     ),
@@ -2440,7 +2246,7 @@ impl Change {
         }
         if self.outdated {
             return Err(
-                rule("stale", 221)
+                rule("stale", 226)
                     .refuses(
                         "{todo_id} changed after this turn was decided; take a new decision",
                     ),
@@ -2449,7 +2255,7 @@ impl Change {
         if self.event == TodoEvent::SetValidator && self.has_validator && !self.by_owner
         {
             return Err(
-                rule("own_judge", 222)
+                rule("own_judge", 227)
                     .refuses(
                         "only the owner replaces a todo's validator; leave out --agent-id",
                     ),
@@ -2461,7 +2267,7 @@ impl Change {
         ) && self.refused && !self.by_owner && !self.todo_facts.unapproved
         {
             return Err(
-                rule("overruled", 224)
+                rule("overruled", 229)
                     .refuses(
                         "the owner refused {todo_id}; only the owner reopens it, with `{loopx} todo update {goal} {todo} --status open`",
                     ),
@@ -2471,7 +2277,7 @@ impl Change {
             && self.todo_facts.class.role() == Role::Agent
         {
             return Err(
-                rule("no_gate", 226)
+                rule("no_gate", 231)
                     .refuses(
                         "{todo_id} is not a gate, so it takes no --decision-outcome",
                     ),
@@ -2483,7 +2289,7 @@ impl Change {
                 || self.todo_facts.ungranted || self.agent_stopped)
         {
             return Err(
-                rule("gated", 228)
+                rule("gated", 233)
                     .refuses(
                         "{todo_id} waits for the owner; `{loopx} status {goal}` shows the question",
                     ),
@@ -2494,7 +2300,7 @@ impl Change {
             && !self.todo_facts.ungranted
         {
             return Err(
-                rule("asked_about", 230)
+                rule("asked_about", 235)
                     .refuses(
                         "a gate names {todo_id}, so only the owner replaces it; `{loopx} status {goal}` shows the question",
                     ),
@@ -2505,41 +2311,41 @@ impl Change {
                 || self.todo_facts.ungranted)
         {
             return Err(
-                rule("shed", 232)
+                rule("shed", 237)
                     .refuses(
                         "only the owner drops a todo that has a validator or needs leave; name what replaces {todo_id} with --next-agent-todo",
                     ),
             );
         }
         if matches!(self.event, TodoEvent::Complete | TodoEvent::Supersede) {
-            return Ok(rule("finish", 234).gives(TodoStatus::Done));
+            return Ok(rule("finish", 239).gives(TodoStatus::Done));
         }
         if self.event == TodoEvent::Defer && !self.gives_condition {
             return Err(
-                rule("no_condition", 235)
+                rule("no_condition", 240)
                     .refuses(
                         "deferring needs --resume-when resume_at:TIME or --resume-when todo_done:ID",
                     ),
             );
         }
         if self.event == TodoEvent::Defer {
-            return Ok(rule("postpone", 237).gives(TodoStatus::Deferred));
+            return Ok(rule("postpone", 242).gives(TodoStatus::Deferred));
         }
         if self.event == TodoEvent::Block {
-            return Ok(rule("obstruct", 238).gives(TodoStatus::Blocked));
+            return Ok(rule("obstruct", 243).gives(TodoStatus::Blocked));
         }
         if self.event == TodoEvent::Reopen {
-            return Ok(rule("resume", 239).gives(TodoStatus::Open));
+            return Ok(rule("resume", 244).gives(TodoStatus::Open));
         }
         if self.event == TodoEvent::Poll
             && !matches!(standing, Standing::Due | Standing::DueWatch | Standing::Early)
         {
             return Err(
-                rule("no_monitor", 240)
+                rule("no_monitor", 245)
                     .refuses("{todo_id} is not an open, unexpired monitor"),
             );
         }
-        Ok(rule("in_place", 242).gives(self.todo_facts.status))
+        Ok(rule("in_place", 247).gives(self.todo_facts.status))
     }
 
     /// What the owner approved was the old text.
@@ -2551,9 +2357,9 @@ impl Change {
             line,
         };
         if self.event != TodoEvent::Rewrite || self.by_owner {
-            return rule("yes", 256).gives(true);
+            return rule("yes", 261).gives(true);
         }
-        rule("no", 256).gives(false)
+        rule("no", 261).gives(false)
     }
 }
 
@@ -2567,9 +2373,9 @@ impl Finished {
             line,
         };
         if !self.superseded && (!self.has_outcome || self.outcome.releases()) {
-            return rule("yes", 269).gives(true);
+            return rule("yes", 274).gives(true);
         }
-        rule("no", 269).gives(false)
+        rule("no", 274).gives(false)
     }
 
     /// What it says of the goal's future, or does not say, replaces what was declared before.
@@ -2581,9 +2387,9 @@ impl Finished {
             line,
         };
         if self.role == Role::Agent || self.no_followup {
-            return rule("yes", 272).gives(true);
+            return rule("yes", 277).gives(true);
         }
-        rule("no", 272).gives(false)
+        rule("no", 277).gives(false)
     }
 }
 
@@ -2598,9 +2404,9 @@ impl Heir {
             line,
         };
         if !self.of_gate && (self.same_text || self.supersedes && !self.by_owner) {
-            return rule("yes", 279).gives(true);
+            return rule("yes", 284).gives(true);
         }
-        rule("no", 279).gives(false)
+        rule("no", 284).gives(false)
     }
 }
 
@@ -2613,12 +2419,12 @@ impl Stranded {
             line,
         };
         if self.has_heir {
-            return rule("heir", 291).gives(Fate::FollowsHeir);
+            return rule("heir", 296).gives(Fate::FollowsHeir);
         }
         if self.is_gate {
-            return rule("gate", 292).gives(Fate::AsksNow);
+            return rule("gate", 297).gives(Fate::AsksNow);
         }
-        rule("work", 293).gives(Fate::Stuck)
+        rule("work", 298).gives(Fate::Stuck)
     }
 }
 
@@ -2741,5 +2547,55 @@ impl Delivery {
             rule("unchanged", 113)
                 .refuses("the result claims a delivery, but the workspace is as it was"),
         )
+    }
+}
+
+impl Form {
+    pub fn is_whole(&self) -> Result<support::Decided<bool>, support::Refusal> {
+        let rule = |name, line| support::Rule {
+            decision: "is_whole",
+            name,
+            file: "wire/result.loopx",
+            line,
+        };
+        if !self.same_key {
+            return Err(
+                rule("other_turn", 94).refuses("turn_key: must be the request's"),
+            );
+        }
+        if !self.lists_host_phases {
+            return Err(
+                rule("other_phases", 95)
+                    .refuses(
+                        "completed_phases: must be [\"host_execute\", \"typed_result\"]",
+                    ),
+            );
+        }
+        if !self.json_parses {
+            return Err(rule("not_json", 96).refuses("a *_json field: must hold JSON"));
+        }
+        if self.path_delta != PathDelta::Unchanged && !self.says_replan {
+            return Err(
+                rule("no_replan", 97)
+                    .refuses("agent_vision_json: its path_delta.outcome must be replan"),
+            );
+        }
+        if !self.condition_parses {
+            return Err(
+                rule("no_condition", 99)
+                    .refuses(
+                        "blocker.resume_when: must be resume_at:TIME or todo_done:ID",
+                    ),
+            );
+        }
+        if !self.todos_parse {
+            return Err(
+                rule("no_text", 100)
+                    .refuses(
+                        "next_todos: each needs text, and a [P0] before the text must agree with its priority",
+                    ),
+            );
+        }
+        Ok(rule("whole", 102).gives(true))
     }
 }

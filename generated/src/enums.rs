@@ -2391,64 +2391,6 @@ impl SessionScope {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Host {
-    /// Any program that reads a request and prints a result.
-    GenericCli,
-    ClaudeCode,
-    CodexCli,
-    Dsh,
-}
-
-support::named!(Host);
-
-impl Host {
-    pub const ALL: &[Self] = &[
-        Self::GenericCli,
-        Self::ClaudeCode,
-        Self::CodexCli,
-        Self::Dsh,
-    ];
-
-    /// Its wire name.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::GenericCli => "generic-cli",
-            Self::ClaudeCode => "claude-code",
-            Self::CodexCli => "codex-cli",
-            Self::Dsh => "dsh",
-        }
-    }
-
-    pub const fn can_be_visible(self) -> bool {
-        match self {
-            Self::GenericCli | Self::Dsh => false,
-            Self::ClaudeCode | Self::CodexCli => true,
-        }
-    }
-
-    pub const fn planned_as(self) -> ExecutionMode {
-        match self {
-            Self::GenericCli | Self::Dsh => ExecutionMode::IsolatedHeadless,
-            Self::ClaudeCode | Self::CodexCli => ExecutionMode::InteractiveVisible,
-        }
-    }
-
-    pub const fn has_agent_sessions(self) -> bool {
-        match self {
-            Self::GenericCli | Self::ClaudeCode | Self::Dsh => false,
-            Self::CodexCli => true,
-        }
-    }
-
-    pub const fn reports_cost(self) -> bool {
-        match self {
-            Self::GenericCli | Self::ClaudeCode => true,
-            Self::CodexCli | Self::Dsh => false,
-        }
-    }
-}
-
 /// What a built-in host's agent may do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum HostAccess {
@@ -2509,31 +2451,107 @@ impl HostFile {
     }
 }
 
+/// How a program is asked, and how it answers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Dialect {
+    Request,
+    ClaudeStream,
+    CodexEvents,
+    DshSdk,
+}
+
+support::named!(Dialect);
+
+impl Dialect {
+    pub const ALL: &[Self] = &[
+        Self::Request,
+        Self::ClaudeStream,
+        Self::CodexEvents,
+        Self::DshSdk,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Request => "request",
+            Self::ClaudeStream => "claude_stream",
+            Self::CodexEvents => "codex_events",
+            Self::DshSdk => "dsh_sdk",
+        }
+    }
+}
+
 /// A command line is `program`, `args`, one of the two access lists, `model`, `cost_cap`, the owner's arguments,
 /// `resume` and `last`. A list whose value is not given is left out. No shell reads it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum AgentCli {
+pub enum Host {
+    /// Any program that reads a request and prints a result.
+    GenericCli,
     ClaudeCode,
     CodexCli,
     Dsh,
 }
 
-support::named!(AgentCli);
+support::named!(Host);
 
-impl AgentCli {
-    pub const ALL: &[Self] = &[Self::ClaudeCode, Self::CodexCli, Self::Dsh];
+impl Host {
+    pub const ALL: &[Self] = &[
+        Self::GenericCli,
+        Self::ClaudeCode,
+        Self::CodexCli,
+        Self::Dsh,
+    ];
 
     /// Its wire name.
     pub const fn as_str(self) -> &'static str {
         match self {
-            Self::ClaudeCode => "claude_code",
-            Self::CodexCli => "codex_cli",
+            Self::GenericCli => "generic-cli",
+            Self::ClaudeCode => "claude-code",
+            Self::CodexCli => "codex-cli",
             Self::Dsh => "dsh",
+        }
+    }
+
+    pub const fn dialect(self) -> Dialect {
+        match self {
+            Self::GenericCli => Dialect::Request,
+            Self::ClaudeCode => Dialect::ClaudeStream,
+            Self::CodexCli => Dialect::CodexEvents,
+            Self::Dsh => Dialect::DshSdk,
+        }
+    }
+
+    pub const fn can_be_visible(self) -> bool {
+        match self {
+            Self::GenericCli | Self::Dsh => false,
+            Self::ClaudeCode | Self::CodexCli => true,
+        }
+    }
+
+    pub const fn planned_as(self) -> ExecutionMode {
+        match self {
+            Self::GenericCli | Self::Dsh => ExecutionMode::IsolatedHeadless,
+            Self::ClaudeCode | Self::CodexCli => ExecutionMode::InteractiveVisible,
+        }
+    }
+
+    pub const fn has_agent_sessions(self) -> bool {
+        match self {
+            Self::GenericCli | Self::ClaudeCode | Self::Dsh => false,
+            Self::CodexCli => true,
+        }
+    }
+
+    pub const fn reports_cost(self) -> bool {
+        match self {
+            Self::GenericCli | Self::ClaudeCode => true,
+            Self::CodexCli | Self::Dsh => false,
         }
     }
 
     pub const fn program(self) -> &'static str {
         match self {
+            Self::GenericCli => "",
             Self::ClaudeCode => "claude",
             Self::CodexCli => "codex",
             Self::Dsh => "dsh",
@@ -2542,6 +2560,7 @@ impl AgentCli {
 
     pub const fn args(self) -> &'static [&'static str] {
         match self {
+            Self::GenericCli => &[],
             Self::ClaudeCode => {
                 &[
                     "-p",
@@ -2583,6 +2602,7 @@ impl AgentCli {
 
     pub const fn workspace_access(self) -> &'static [&'static str] {
         match self {
+            Self::GenericCli => &[],
             Self::ClaudeCode => &["--permission-mode", "acceptEdits"],
             Self::CodexCli => {
                 &[
@@ -2600,37 +2620,37 @@ impl AgentCli {
 
     pub const fn full_access(self) -> &'static [&'static str] {
         match self {
+            Self::GenericCli | Self::Dsh => &[],
             Self::ClaudeCode => &["--permission-mode", "bypassPermissions"],
             Self::CodexCli => &["-s", "danger-full-access"],
-            Self::Dsh => &[],
         }
     }
 
     pub const fn model(self) -> &'static [&'static str] {
         match self {
+            Self::GenericCli | Self::Dsh => &[],
             Self::ClaudeCode | Self::CodexCli => &["--model", "{model}"],
-            Self::Dsh => &[],
         }
     }
 
     pub const fn cost_cap(self) -> &'static [&'static str] {
         match self {
+            Self::GenericCli | Self::CodexCli | Self::Dsh => &[],
             Self::ClaudeCode => &["--max-budget-usd", "{usd}"],
-            Self::CodexCli | Self::Dsh => &[],
         }
     }
 
     pub const fn resume(self) -> &'static [&'static str] {
         match self {
+            Self::GenericCli | Self::Dsh => &[],
             Self::ClaudeCode => &["--resume", "{conversation}"],
             Self::CodexCli => &["resume", "{conversation}"],
-            Self::Dsh => &[],
         }
     }
 
     pub const fn last(self) -> &'static [&'static str] {
         match self {
-            Self::ClaudeCode | Self::Dsh => &[],
+            Self::GenericCli | Self::ClaudeCode | Self::Dsh => &[],
             Self::CodexCli => &["-"],
         }
     }
@@ -2638,8 +2658,8 @@ impl AgentCli {
     /// `NAME=value`, unless the owner's environment has the name.
     pub const fn usual_env(self) -> &'static [&'static str] {
         match self {
+            Self::GenericCli | Self::CodexCli => &[],
             Self::ClaudeCode => &["CLAUDE_CODE_MAX_RETRIES=2"],
-            Self::CodexCli => &[],
             Self::Dsh => &["DSH_HOME={state}/dsh"],
         }
     }
@@ -2647,21 +2667,22 @@ impl AgentCli {
     /// `NAME=value`, always. `{sandbox}` is what the program calls the access.
     pub const fn fixed_env(self) -> &'static [&'static str] {
         match self {
+            Self::GenericCli | Self::CodexCli => &[],
             Self::ClaudeCode => &["CLAUDE_CODE_STARTUP_FAILURE_RESULTS=1"],
-            Self::CodexCli => &[],
             Self::Dsh => &["DSH_PERMISSION_MODE={sandbox}"],
         }
     }
 
     pub const fn files(self) -> &'static [HostFile] {
         match self {
-            Self::ClaudeCode | Self::CodexCli => &[],
+            Self::GenericCli | Self::ClaudeCode | Self::CodexCli => &[],
             Self::Dsh => &[HostFile::DshGuard, HostFile::DshPatch],
         }
     }
 
     pub const fn key_help(self) -> &'static str {
         match self {
+            Self::GenericCli => "",
             Self::ClaudeCode => {
                 "sign in with `claude auth login`, or set ANTHROPIC_API_KEY"
             }
@@ -3457,21 +3478,61 @@ impl HostFailure {
         }
     }
 
-    /// The first backoff. In a single turn it is advice: nothing sleeps.
-    pub const fn backoff(self) -> std::time::Duration {
+    /// The pause after each attempt in a row; the last repeats. In a single turn it is advice: nothing sleeps.
+    pub const fn backoff(self) -> &'static [std::time::Duration] {
         match self {
             Self::Unknown
             | Self::AuthFailed
             | Self::ContractRejected
             | Self::SessionMissing
-            | Self::OutputBudgetExhausted => std::time::Duration::from_secs(0),
-            Self::ExecutorTimeout => std::time::Duration::from_secs(5),
-            Self::TransportLost => std::time::Duration::from_secs(10),
-            Self::ProviderCapacity | Self::ProviderOverloaded => {
-                std::time::Duration::from_secs(30)
+            | Self::OutputBudgetExhausted => const { &[] }
+            Self::ExecutorTimeout => {
+                const {
+                    &[
+                        std::time::Duration::from_secs(5),
+                        std::time::Duration::from_secs(10),
+                        std::time::Duration::from_secs(20),
+                        std::time::Duration::from_secs(40),
+                        std::time::Duration::from_secs(80),
+                        std::time::Duration::from_secs(160),
+                        std::time::Duration::from_secs(300),
+                    ]
+                }
             }
-            Self::RateLimited => std::time::Duration::from_secs(60),
-            Self::QuotaExhausted => std::time::Duration::from_secs(300),
+            Self::TransportLost => {
+                const {
+                    &[
+                        std::time::Duration::from_secs(10),
+                        std::time::Duration::from_secs(20),
+                        std::time::Duration::from_secs(40),
+                        std::time::Duration::from_secs(80),
+                        std::time::Duration::from_secs(160),
+                        std::time::Duration::from_secs(300),
+                    ]
+                }
+            }
+            Self::ProviderCapacity | Self::ProviderOverloaded => {
+                const {
+                    &[
+                        std::time::Duration::from_secs(30),
+                        std::time::Duration::from_secs(60),
+                        std::time::Duration::from_secs(120),
+                        std::time::Duration::from_secs(240),
+                        std::time::Duration::from_secs(300),
+                    ]
+                }
+            }
+            Self::RateLimited => {
+                const {
+                    &[
+                        std::time::Duration::from_secs(60),
+                        std::time::Duration::from_secs(120),
+                        std::time::Duration::from_secs(240),
+                        std::time::Duration::from_secs(300),
+                    ]
+                }
+            }
+            Self::QuotaExhausted => const { &[std::time::Duration::from_secs(300)] }
         }
     }
 
@@ -5400,26 +5461,24 @@ impl TodoEvent {
     }
 }
 
-/// What a request or a gate's outcome does to a todo's status.
+/// What a gate's outcome does to a todo's status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Move {
     Keep,
     Block,
-    Defer,
     Reopen,
 }
 
 support::named!(Move);
 
 impl Move {
-    pub const ALL: &[Self] = &[Self::Keep, Self::Block, Self::Defer, Self::Reopen];
+    pub const ALL: &[Self] = &[Self::Keep, Self::Block, Self::Reopen];
 
     /// Its wire name.
     pub const fn as_str(self) -> &'static str {
         match self {
             Self::Keep => "keep",
             Self::Block => "block",
-            Self::Defer => "defer",
             Self::Reopen => "reopen",
         }
     }
@@ -5428,7 +5487,6 @@ impl Move {
         match self {
             Self::Keep => TodoEvent::Annotate,
             Self::Block => TodoEvent::Block,
-            Self::Defer => TodoEvent::Defer,
             Self::Reopen => TodoEvent::Reopen,
         }
     }

@@ -4,249 +4,6 @@
 
 use crate::*;
 
-impl NewTodo {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        Vec::from([
-            ("class", self.class.to_string()),
-            ("names_class", self.names_class.to_string()),
-            ("says_agent", self.says_agent.to_string()),
-            ("says_user", self.says_user.to_string()),
-            ("asked", self.asked.to_string()),
-            ("names_status", self.names_status.to_string()),
-            ("gives_condition", self.gives_condition.to_string()),
-            ("guarded", self.guarded.to_string()),
-            ("gives_gate_terms", self.gives_gate_terms.to_string()),
-            ("unblocks_owners_todo", self.unblocks_owners_todo.to_string()),
-            ("gives_monitor_terms", self.gives_monitor_terms.to_string()),
-            ("gives_target_and_cadence", self.gives_target_and_cadence.to_string()),
-            ("gives_end", self.gives_end.to_string()),
-        ])
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([
-            support::Explanation::new(
-                self.first_status(),
-                &[
-                    (
-                        "unclear",
-                        29,
-                        &[
-                            ("says_user", self.says_user),
-                            ("not names_class", !self.names_class),
-                        ],
-                    ),
-                    (
-                        "not_for_agents",
-                        31,
-                        &[
-                            ("says_agent", self.says_agent),
-                            ("class.role == user", self.class.role() == Role::User),
-                        ],
-                    ),
-                    (
-                        "not_for_users",
-                        32,
-                        &[
-                            ("says_user", self.says_user),
-                            ("class.role == agent", self.class.role() == Role::Agent),
-                        ],
-                    ),
-                    (
-                        "owners_own",
-                        33,
-                        &[
-                            ("class.role == user", self.class.role() == Role::User),
-                            ("guarded", self.guarded),
-                        ],
-                    ),
-                    (
-                        "no_gate",
-                        35,
-                        &[
-                            ("gives_gate_terms", self.gives_gate_terms),
-                            ("class != user_gate", self.class != TaskClass::UserGate),
-                        ],
-                    ),
-                    (
-                        "not_work",
-                        37,
-                        &[("unblocks_owners_todo", self.unblocks_owners_todo)],
-                    ),
-                    (
-                        "no_monitor",
-                        38,
-                        &[
-                            ("gives_monitor_terms", self.gives_monitor_terms),
-                            (
-                                "class != continuous_monitor",
-                                self.class != TaskClass::ContinuousMonitor,
-                            ),
-                        ],
-                    ),
-                    (
-                        "aimless",
-                        40,
-                        &[
-                            (
-                                "class == continuous_monitor",
-                                self.class == TaskClass::ContinuousMonitor,
-                            ),
-                            (
-                                "not gives_target_and_cadence",
-                                !self.gives_target_and_cadence,
-                            ),
-                        ],
-                    ),
-                    (
-                        "endless",
-                        42,
-                        &[
-                            (
-                                "class == continuous_monitor",
-                                self.class == TaskClass::ContinuousMonitor,
-                            ),
-                            ("not gives_end", !self.gives_end),
-                        ],
-                    ),
-                    (
-                        "later",
-                        44,
-                        &[
-                            ("gives_condition", self.gives_condition),
-                            ("not names_status", !self.names_status),
-                        ],
-                    ),
-                    (
-                        "mismatch",
-                        45,
-                        &[
-                            (
-                                "gives_condition and asked == open or not gives_condition and (asked == deferred or class == user_gate and asked != open)",
-                                self.gives_condition && self.asked == TodoStatus::Open
-                                    || !self.gives_condition
-                                        && (self.asked == TodoStatus::Deferred
-                                            || self.class == TaskClass::UserGate
-                                                && self.asked != TodoStatus::Open),
-                            ),
-                        ],
-                    ),
-                ],
-            ),
-        ])
-    }
-}
-
-impl StatusRequest {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        Vec::from([
-            ("status", self.status.to_string()),
-            ("asked", self.asked.to_string()),
-            ("names_status", self.names_status.to_string()),
-            ("gives_condition", self.gives_condition.to_string()),
-            ("gives_answer", self.gives_answer.to_string()),
-        ])
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([
-            support::Explanation::new(
-                self.requested(),
-                &[
-                    ("unfinished", 65, &[("gives_answer", self.gives_answer)]),
-                    (
-                        "obstruct",
-                        67,
-                        &[
-                            ("names_status", self.names_status),
-                            ("asked == blocked", self.asked == TodoStatus::Blocked),
-                        ],
-                    ),
-                    (
-                        "postpone",
-                        68,
-                        &[
-                            (
-                                "names_status and asked == deferred or gives_condition and not names_status",
-                                self.names_status && self.asked == TodoStatus::Deferred
-                                    || self.gives_condition && !self.names_status,
-                            ),
-                        ],
-                    ),
-                    ("pointless", 69, &[("gives_condition", self.gives_condition)]),
-                    (
-                        "resume",
-                        70,
-                        &[
-                            ("names_status", self.names_status),
-                            ("status != open", self.status != TodoStatus::Open),
-                        ],
-                    ),
-                ],
-            ),
-        ])
-    }
-}
-
-impl ClaimRequest {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        Vec::from([
-            ("by_owner", self.by_owner.to_string()),
-            ("for_itself", self.for_itself.to_string()),
-        ])
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([
-            support::Explanation::new(
-                self.may_claim(),
-                &[
-                    (
-                        "allowed",
-                        78,
-                        &[("by_owner or for_itself", self.by_owner || self.for_itself)],
-                    ),
-                ],
-            ),
-        ])
-    }
-}
-
-impl PollRequest {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        Vec::from([
-            ("material_change", self.material_change.to_string()),
-            ("adds_todos", self.adds_todos.to_string()),
-        ])
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([
-            support::Explanation::new(
-                self.may_poll(),
-                &[
-                    (
-                        "no_news",
-                        87,
-                        &[
-                            ("adds_todos", self.adds_todos),
-                            ("not material_change", !self.material_change),
-                        ],
-                    ),
-                ],
-            ),
-        ])
-    }
-}
-
 impl Glance {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
@@ -1442,7 +1199,6 @@ impl Closing {
             ("reach", self.reach.to_string()),
             ("has_scope", self.has_scope.to_string()),
             ("names_todo", self.names_todo.to_string()),
-            ("has_words", self.has_words.to_string()),
             ("guards_work", self.guards_work().to_string()),
         ])
     }
@@ -1454,12 +1210,13 @@ impl Closing {
                 self.may_close(),
                 &[
                     (
-                        "verdict",
+                        "leave",
                         56,
-                        &[("outcome != answer", self.outcome != GateOutcome::Answer)],
+                        &[
+                            ("outcome == answer", self.outcome == GateOutcome::Answer),
+                            ("guards_work", self.guards_work()),
+                        ],
                     ),
-                    ("leave", 57, &[("guards_work", self.guards_work())]),
-                    ("silent", 60, &[("not has_words", !self.has_words)]),
                 ],
             ),
         ])
@@ -1484,10 +1241,10 @@ impl Ruling {
             support::Explanation::new(
                 Ok(self.ruling()),
                 &[
-                    ("denied", 99, &[("not approved", !self.approved)]),
+                    ("denied", 97, &[("not approved", !self.approved)]),
                     (
                         "overturned",
-                        100,
+                        98,
                         &[
                             ("status == blocked", self.status == TodoStatus::Blocked),
                             ("refused", self.refused),
@@ -1496,7 +1253,7 @@ impl Ruling {
                     ),
                     (
                         "unblocked",
-                        101,
+                        99,
                         &[
                             ("status == blocked", self.status == TodoStatus::Blocked),
                             ("not refused", !self.refused),
@@ -1526,7 +1283,7 @@ impl Answered {
                 &[
                     (
                         "yes",
-                        109,
+                        107,
                         &[
                             (
                                 "not approved or not covers_todos",
@@ -1559,17 +1316,12 @@ impl GateRequest {
             support::Explanation::new(
                 self.reach(),
                 &[
-                    (
-                        "both",
-                        123,
-                        &[("global", self.global), ("names_agent", self.names_agent)],
-                    ),
-                    ("question", 124, &[("asked_about_todo", self.asked_about_todo)]),
-                    ("scoped", 125, &[("has_scope", self.has_scope)]),
-                    ("one_agent", 126, &[("names_agent", self.names_agent)]),
+                    ("question", 121, &[("asked_about_todo", self.asked_about_todo)]),
+                    ("scoped", 122, &[("has_scope", self.has_scope)]),
+                    ("one_agent", 123, &[("names_agent", self.names_agent)]),
                     (
                         "unclear",
-                        127,
+                        124,
                         &[
                             ("several_agents", self.several_agents()),
                             ("not global", !self.global),
@@ -2468,50 +2220,6 @@ impl Trial {
     }
 }
 
-impl Leftover {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        [
-            self.quota.facts(),
-            Vec::from([
-                ("has_result", self.has_result.to_string()),
-                ("failed", self.failed.to_string()),
-                ("spent", self.spent.to_string()),
-                ("retried", self.retried.to_string()),
-                ("can_pay", self.can_pay().to_string()),
-            ]),
-        ]
-            .concat()
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        [
-            self.quota.explain(),
-            Vec::from([
-                support::Explanation::new(
-                    Ok(self.resumes()),
-                    &[
-                        (
-                            "yes",
-                            161,
-                            &[
-                                ("has_result", self.has_result),
-                                (
-                                    "not failed or not spent and can_pay or spent and not retried",
-                                    !self.failed || !self.spent && self.can_pay()
-                                        || self.spent && !self.retried,
-                                ),
-                            ],
-                        ),
-                    ],
-                ),
-            ]),
-        ]
-            .concat()
-    }
-}
-
 impl Aftermath {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
@@ -2530,10 +2238,10 @@ impl Aftermath {
             support::Explanation::new(
                 Ok(self.idle_streak()),
                 &[
-                    ("signal", 175, &[("interrupted", self.interrupted)]),
+                    ("signal", 160, &[("interrupted", self.interrupted)]),
                     (
                         "not_its_fault",
-                        176,
+                        161,
                         &[
                             (
                                 "kind == host_failure",
@@ -2544,7 +2252,7 @@ impl Aftermath {
                     ),
                     (
                         "failed",
-                        177,
+                        162,
                         &[
                             (
                                 "kind.class == failure or kind == iteration_failed",
@@ -2555,7 +2263,7 @@ impl Aftermath {
                     ),
                     (
                         "patience",
-                        179,
+                        164,
                         &[
                             (
                                 "task in [poll, observe] or kind == wait",
@@ -2564,7 +2272,7 @@ impl Aftermath {
                             ),
                         ],
                     ),
-                    ("moved", 180, &[("changed", self.changed)]),
+                    ("moved", 165, &[("changed", self.changed)]),
                 ],
             ),
         ])
@@ -2698,16 +2406,18 @@ impl Owing {
     }
 }
 
-impl Arrears {
+impl Leftover {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
         [
             self.quota.facts(),
             Vec::from([
+                ("in_loop", self.in_loop.to_string()),
+                ("has_result", self.has_result.to_string()),
                 ("written", self.written.to_string()),
-                ("spent", self.spent.to_string()),
                 ("failed", self.failed.to_string()),
-                ("can_pay", self.can_pay().to_string()),
+                ("spent", self.spent.to_string()),
+                ("retried", self.retried.to_string()),
             ]),
         ]
             .concat()
@@ -2719,17 +2429,36 @@ impl Arrears {
             self.quota.explain(),
             Vec::from([
                 support::Explanation::new(
-                    Ok(self.settles_first()),
+                    Ok(self.resumes()),
                     &[
                         (
-                            "yes",
-                            74,
+                            "unstarted",
+                            85,
                             &[
-                                ("written", self.written),
                                 (
-                                    "not failed or not spent and can_pay",
-                                    !self.failed || !self.spent && self.can_pay(),
+                                    "in_loop and not has_result or not in_loop and not written",
+                                    self.in_loop && !self.has_result
+                                        || !self.in_loop && !self.written,
                                 ),
+                            ],
+                        ),
+                        ("interrupted", 86, &[("not failed", !self.failed)]),
+                        (
+                            "unpaid",
+                            87,
+                            &[
+                                ("not spent", !self.spent),
+                                ("has_slot", self.quota.has_slot()),
+                                ("not on_pause", !self.quota.on_pause()),
+                            ],
+                        ),
+                        (
+                            "once_more",
+                            88,
+                            &[
+                                ("in_loop", self.in_loop),
+                                ("spent", self.spent),
+                                ("not retried", !self.retried),
                             ],
                         ),
                     ],
@@ -2763,7 +2492,7 @@ impl Abandoning {
                 &[
                     (
                         "not_yours",
-                        99,
+                        115,
                         &[
                             ("has_journal", self.has_journal),
                             ("not same_agent", !self.same_agent),
@@ -2771,12 +2500,12 @@ impl Abandoning {
                     ),
                     (
                         "live",
-                        100,
+                        116,
                         &[("has_journal", self.has_journal), ("running", self.running)],
                     ),
                     (
                         "over",
-                        101,
+                        117,
                         &[
                             ("has_journal", self.has_journal),
                             ("status.closed", self.status.closed()),
@@ -2784,18 +2513,18 @@ impl Abandoning {
                     ),
                     (
                         "delivered",
-                        102,
+                        118,
                         &[("has_journal", self.has_journal), ("written", self.written)],
                     ),
-                    ("governed", 103, &[("has_journal", self.has_journal)]),
+                    ("governed", 119, &[("has_journal", self.has_journal)]),
                     (
                         "owed",
-                        104,
+                        120,
                         &[("written", self.written), ("unspent", self.unspent)],
                     ),
-                    ("settled", 105, &[("written", self.written)]),
-                    ("tick", 106, &[("is_open_tick", self.is_open_tick)]),
-                    ("again", 107, &[("abandoned", self.abandoned)]),
+                    ("settled", 121, &[("written", self.written)]),
+                    ("tick", 122, &[("is_open_tick", self.is_open_tick)]),
+                    ("again", 123, &[("abandoned", self.abandoned)]),
                 ],
             ),
         ])
@@ -2835,12 +2564,12 @@ impl Handover {
                     &[
                         (
                             "broken",
-                            144,
+                            160,
                             &[("route == contract_error", route == Route::ContractError)],
                         ),
                         (
                             "capability",
-                            145,
+                            161,
                             &[
                                 (
                                     "route == capability_action_required",
@@ -2855,7 +2584,7 @@ impl Handover {
                         ),
                         (
                             "the_end",
-                            147,
+                            163,
                             &[
                                 (
                                     "mode == terminal_no_followup",
@@ -2871,7 +2600,7 @@ impl Handover {
                         ),
                         (
                             "not_ended",
-                            148,
+                            164,
                             &[
                                 ("completed", self.completed()),
                                 (
@@ -2882,7 +2611,7 @@ impl Handover {
                         ),
                         (
                             "strayed",
-                            150,
+                            166,
                             &[
                                 ("completed", self.completed()),
                                 (
@@ -2899,7 +2628,7 @@ impl Handover {
                         ),
                         (
                             "fresh",
-                            154,
+                            170,
                             &[
                                 (
                                     "not has_receipt or completed",
@@ -2909,7 +2638,7 @@ impl Handover {
                         ),
                         (
                             "asked",
-                            155,
+                            171,
                             &[
                                 (
                                     "route == user_action_required",
@@ -2919,7 +2648,7 @@ impl Handover {
                         ),
                         (
                             "long_todo",
-                            156,
+                            172,
                             &[
                                 (
                                     "last == validated_progress",
@@ -2930,7 +2659,7 @@ impl Handover {
                         ),
                         (
                             "progress",
-                            157,
+                            173,
                             &[
                                 (
                                     "last == validated_progress",
@@ -2940,7 +2669,7 @@ impl Handover {
                         ),
                         (
                             "replan",
-                            158,
+                            174,
                             &[
                                 (
                                     "last == replan_required",
@@ -2950,7 +2679,7 @@ impl Handover {
                         ),
                         (
                             "question",
-                            159,
+                            175,
                             &[
                                 (
                                     "last == user_action_required",
@@ -2960,7 +2689,7 @@ impl Handover {
                         ),
                         (
                             "gave_up",
-                            160,
+                            176,
                             &[
                                 (
                                     "last == iteration_failed",
@@ -2970,7 +2699,7 @@ impl Handover {
                         ),
                         (
                             "waiting",
-                            161,
+                            177,
                             &[
                                 (
                                     "last.class == stop",
@@ -2980,7 +2709,7 @@ impl Handover {
                         ),
                         (
                             "host_rerouted",
-                            162,
+                            178,
                             &[
                                 (
                                     "last == host_failure",
@@ -2996,7 +2725,7 @@ impl Handover {
                         ),
                         (
                             "host_again",
-                            163,
+                            179,
                             &[
                                 (
                                     "last == host_failure",
@@ -3007,7 +2736,7 @@ impl Handover {
                         ),
                         (
                             "invalid",
-                            164,
+                            180,
                             &[
                                 (
                                     "last == validation_failed",
@@ -3041,6 +2770,7 @@ impl Answer {
             ("todo_no_followup", self.todo_no_followup.to_string()),
             ("todo_has_successors", self.todo_has_successors.to_string()),
             ("edited", self.edited.to_string()),
+            ("awaits_in_vain", self.awaits_in_vain.to_string()),
             ("completes", self.completes().to_string()),
             ("plans", self.plans().to_string()),
             ("polls", self.polls().to_string()),
@@ -3053,15 +2783,22 @@ impl Answer {
         let continuation = self.continuation().ok().map(|decided| decided.value);
         Vec::from([
             support::Explanation::new(
-                self.hands_off(),
-                &[("trespass", 70, &[("polls", self.polls()), ("edited", self.edited)])],
+                self.stands(),
+                &[
+                    (
+                        "trespass",
+                        72,
+                        &[("polls", self.polls()), ("edited", self.edited)],
+                    ),
+                    ("dead_end", 73, &[("awaits_in_vain", self.awaits_in_vain)]),
+                ],
             ),
             support::Explanation::new(
                 Ok(self.nothing_changed()),
                 &[
                     (
                         "same",
-                        76,
+                        79,
                         &[
                             ("polls", self.polls()),
                             ("observed", self.observed),
@@ -3074,7 +2811,7 @@ impl Answer {
                     ),
                     (
                         "silent_poll",
-                        77,
+                        80,
                         &[
                             ("polls", self.polls()),
                             ("not observed", !self.observed),
@@ -3091,7 +2828,7 @@ impl Answer {
                 &[
                     (
                         "no_successor",
-                        82,
+                        85,
                         &[
                             ("declares", self.declares),
                             (
@@ -3104,7 +2841,7 @@ impl Answer {
                     ),
                     (
                         "not_ending",
-                        84,
+                        87,
                         &[
                             ("declares", self.declares),
                             (
@@ -3116,17 +2853,17 @@ impl Answer {
                     ),
                     (
                         "idle_proposal",
-                        86,
+                        89,
                         &[
                             ("proposes", self.proposes),
                             ("nothing_changed", nothing_changed),
                         ],
                     ),
-                    ("stated", 87, &[("declares", self.declares)]),
-                    ("proposed", 88, &[("proposes", self.proposes)]),
+                    ("stated", 90, &[("declares", self.declares)]),
+                    ("proposed", 91, &[("proposes", self.proposes)]),
                     (
                         "last",
-                        89,
+                        92,
                         &[
                             ("completes", self.completes()),
                             ("todo_no_followup", self.todo_no_followup),
@@ -3134,7 +2871,7 @@ impl Answer {
                     ),
                     (
                         "linked",
-                        90,
+                        93,
                         &[
                             ("completes", self.completes()),
                             ("todo_has_successors", self.todo_has_successors),
@@ -3147,7 +2884,7 @@ impl Answer {
                 &[
                     (
                         "yes",
-                        95,
+                        98,
                         &[
                             ("completes or plans", self.completes() || self.plans()),
                             (
@@ -3163,7 +2900,7 @@ impl Answer {
                 &[
                     (
                         "yes",
-                        98,
+                        101,
                         &[
                             (
                                 "kind == replan_required or task in [plan, replan]",
@@ -3200,7 +2937,7 @@ impl Stop {
                 &[
                     (
                         "until",
-                        119,
+                        122,
                         &[
                             ("names_time", self.names_time),
                             (
@@ -3211,7 +2948,7 @@ impl Stop {
                     ),
                     (
                         "callers_choice",
-                        120,
+                        123,
                         &[
                             (
                                 "not in_loop or task == poll",
@@ -3221,7 +2958,7 @@ impl Stop {
                     ),
                     (
                         "backoff",
-                        121,
+                        124,
                         &[
                             ("kind == wait", self.kind == ResultKind::Wait),
                             (
@@ -3232,7 +2969,7 @@ impl Stop {
                     ),
                     (
                         "no_todo",
-                        122,
+                        125,
                         &[
                             (
                                 "kind == wait or task == observe and kind.class == material",
@@ -3249,7 +2986,7 @@ impl Stop {
                 &[
                     (
                         "stale",
-                        128,
+                        131,
                         &[
                             ("outdated", self.outdated),
                             (
@@ -3261,10 +2998,10 @@ impl Stop {
                             ),
                         ],
                     ),
-                    ("in_words", 130, &[("has_question", self.has_question)]),
+                    ("in_words", 133, &[("has_question", self.has_question)]),
                     (
                         "unattended",
-                        131,
+                        134,
                         &[
                             (
                                 "kind == user_action_required",
@@ -3456,26 +3193,26 @@ impl Launch {
                     &[
                         (
                             "go",
-                            135,
+                            151,
                             &[("route == ready_for_host", route == Route::ReadyForHost)],
                         ),
                         (
                             "repair",
-                            136,
+                            152,
                             &[
                                 ("route == repair_required", route == Route::RepairRequired),
                             ],
                         ),
                         (
                             "replan",
-                            137,
+                            153,
                             &[
                                 ("route == replan_required", route == Route::ReplanRequired),
                             ],
                         ),
                         (
                             "ask",
-                            138,
+                            154,
                             &[
                                 (
                                     "route == user_action_required",
@@ -3485,7 +3222,7 @@ impl Launch {
                         ),
                         (
                             "capability",
-                            139,
+                            155,
                             &[
                                 (
                                     "route == capability_action_required",
@@ -3596,6 +3333,7 @@ impl TodoFacts {
             ("due", self.due.to_string()),
             ("expired", self.expired.to_string()),
             ("watch_only", self.watch_only.to_string()),
+            ("wakes", self.wakes().to_string()),
             ("active", self.active().to_string()),
         ])
     }
@@ -3608,12 +3346,12 @@ impl TodoFacts {
                 &[
                     (
                         "finished",
-                        95,
+                        100,
                         &[("status == done", self.status == TodoStatus::Done)],
                     ),
                     (
                         "total_gate",
-                        96,
+                        101,
                         &[
                             ("class == user_gate", self.class == TaskClass::UserGate),
                             ("stops_agents", self.stops_agents),
@@ -3622,7 +3360,7 @@ impl TodoFacts {
                     ),
                     (
                         "deferred_total_gate",
-                        97,
+                        102,
                         &[
                             ("class == user_gate", self.class == TaskClass::UserGate),
                             ("stops_agents", self.stops_agents),
@@ -3630,7 +3368,7 @@ impl TodoFacts {
                     ),
                     (
                         "scoped_gate",
-                        98,
+                        103,
                         &[
                             ("class == user_gate", self.class == TaskClass::UserGate),
                             ("active", self.active()),
@@ -3638,7 +3376,7 @@ impl TodoFacts {
                     ),
                     (
                         "until_time",
-                        99,
+                        104,
                         &[
                             ("not active", !self.active()),
                             ("resumes_on == time", self.resumes_on == ResumesOn::Time),
@@ -3646,7 +3384,7 @@ impl TodoFacts {
                     ),
                     (
                         "until_todo",
-                        100,
+                        105,
                         &[
                             ("not active", !self.active()),
                             ("resumes_on == todo", self.resumes_on == ResumesOn::Todo),
@@ -3654,7 +3392,7 @@ impl TodoFacts {
                     ),
                     (
                         "obstacle",
-                        101,
+                        106,
                         &[
                             (
                                 "not active or class == blocker",
@@ -3664,12 +3402,12 @@ impl TodoFacts {
                     ),
                     (
                         "for_owner",
-                        102,
+                        107,
                         &[("class == user_action", self.class == TaskClass::UserAction)],
                     ),
                     (
                         "watched_out",
-                        103,
+                        108,
                         &[
                             (
                                 "class == continuous_monitor",
@@ -3678,12 +3416,12 @@ impl TodoFacts {
                             ("expired", self.expired),
                         ],
                     ),
-                    ("behind_gate", 104, &[("covered", self.covered)]),
-                    ("needs_decision", 105, &[("unapproved", self.unapproved)]),
-                    ("needs_grant", 106, &[("ungranted", self.ungranted)]),
+                    ("behind_gate", 109, &[("covered", self.covered)]),
+                    ("needs_decision", 110, &[("unapproved", self.unapproved)]),
+                    ("needs_grant", 111, &[("ungranted", self.ungranted)]),
                     (
                         "not_due",
-                        107,
+                        112,
                         &[
                             (
                                 "class == continuous_monitor",
@@ -3694,7 +3432,7 @@ impl TodoFacts {
                     ),
                     (
                         "watch",
-                        108,
+                        113,
                         &[
                             (
                                 "class == continuous_monitor",
@@ -3705,7 +3443,7 @@ impl TodoFacts {
                     ),
                     (
                         "poll",
-                        109,
+                        114,
                         &[
                             (
                                 "class == continuous_monitor",
@@ -3737,7 +3475,7 @@ impl Candidate {
                 &[
                     (
                         "taken",
-                        124,
+                        129,
                         &[
                             (
                                 "claimed_by_other or in_other_turn",
@@ -3745,7 +3483,7 @@ impl Candidate {
                             ),
                         ],
                     ),
-                    ("unable", 125, &[("lacks_capability", self.lacks_capability)]),
+                    ("unable", 130, &[("lacks_capability", self.lacks_capability)]),
                 ],
             ),
         ])
@@ -3776,7 +3514,7 @@ impl Pair {
                 &[
                     (
                         "own_claim",
-                        143,
+                        148,
                         &[
                             ("claimed", self.claimed),
                             ("not rival_claimed", !self.rival_claimed),
@@ -3784,14 +3522,14 @@ impl Pair {
                     ),
                     (
                         "rival_claim",
-                        144,
+                        149,
                         &[
                             ("rival_claimed", self.rival_claimed),
                             ("not claimed", !self.claimed),
                         ],
                     ),
-                    ("priority", 145, &[("more_urgent", self.more_urgent())]),
-                    ("rival_priority", 146, &[("less_urgent", self.less_urgent())]),
+                    ("priority", 150, &[("more_urgent", self.more_urgent())]),
+                    ("rival_priority", 151, &[("less_urgent", self.less_urgent())]),
                 ],
             ),
         ])
@@ -3819,7 +3557,7 @@ impl Heads {
                 &[
                     (
                         "urgent_poll",
-                        163,
+                        168,
                         &[
                             ("has_due", self.has_due),
                             (
@@ -3828,8 +3566,8 @@ impl Heads {
                             ),
                         ],
                     ),
-                    ("work", 164, &[("has_task", self.has_task)]),
-                    ("watch", 165, &[("has_due_watch", self.has_due_watch)]),
+                    ("work", 169, &[("has_task", self.has_task)]),
+                    ("watch", 170, &[("has_due_watch", self.has_due_watch)]),
                 ],
             ),
         ])
@@ -3870,7 +3608,7 @@ impl Change {
                     &[
                         (
                             "again",
-                            69,
+                            67,
                             &[
                                 (
                                     "status == done",
@@ -3887,7 +3625,7 @@ impl Change {
                         ),
                         (
                             "decided",
-                            70,
+                            68,
                             &[
                                 (
                                     "status == done",
@@ -3897,7 +3635,7 @@ impl Change {
                         ),
                         (
                             "no_outcome",
-                            71,
+                            69,
                             &[
                                 ("event == complete", self.event == TodoEvent::Complete),
                                 ("not gives_outcome", !self.gives_outcome),
@@ -3905,17 +3643,17 @@ impl Change {
                         ),
                         (
                             "decide",
-                            73,
+                            71,
                             &[("event == complete", self.event == TodoEvent::Complete)],
                         ),
                         (
                             "redirect",
-                            74,
+                            72,
                             &[("event == supersede", self.event == TodoEvent::Supersede)],
                         ),
                         (
                             "no_condition",
-                            75,
+                            73,
                             &[
                                 ("event == defer", self.event == TodoEvent::Defer),
                                 ("not gives_condition", !self.gives_condition),
@@ -3923,12 +3661,12 @@ impl Change {
                         ),
                         (
                             "postpone",
-                            77,
+                            75,
                             &[("event == defer", self.event == TodoEvent::Defer)],
                         ),
                         (
                             "wait",
-                            79,
+                            77,
                             &[
                                 ("event == block", self.event == TodoEvent::Block),
                                 ("gives_condition", self.gives_condition),
@@ -3936,12 +3674,12 @@ impl Change {
                         ),
                         (
                             "ask_again",
-                            80,
+                            78,
                             &[("event == reopen", self.event == TodoEvent::Reopen)],
                         ),
                         (
                             "reword",
-                            81,
+                            79,
                             &[
                                 (
                                     "event in [annotate, rewrite]",
@@ -3958,7 +3696,7 @@ impl Change {
                     &[
                         (
                             "again",
-                            216,
+                            221,
                             &[
                                 (
                                     "status == done",
@@ -3975,7 +3713,7 @@ impl Change {
                         ),
                         (
                             "afterword",
-                            217,
+                            222,
                             &[
                                 (
                                     "status == done",
@@ -3986,7 +3724,7 @@ impl Change {
                         ),
                         (
                             "closed",
-                            218,
+                            223,
                             &[
                                 (
                                     "status == done",
@@ -3996,7 +3734,7 @@ impl Change {
                         ),
                         (
                             "taken",
-                            219,
+                            224,
                             &[
                                 (
                                     "not by_owner or event == claim",
@@ -4008,10 +3746,10 @@ impl Change {
                                 ),
                             ],
                         ),
-                        ("stale", 221, &[("outdated", self.outdated)]),
+                        ("stale", 226, &[("outdated", self.outdated)]),
                         (
                             "own_judge",
-                            222,
+                            227,
                             &[
                                 (
                                     "event == set_validator",
@@ -4023,7 +3761,7 @@ impl Change {
                         ),
                         (
                             "overruled",
-                            224,
+                            229,
                             &[
                                 (
                                     "event in [complete, supersede, reopen, defer, block]",
@@ -4039,7 +3777,7 @@ impl Change {
                         ),
                         (
                             "no_gate",
-                            226,
+                            231,
                             &[
                                 ("event == complete", self.event == TodoEvent::Complete),
                                 ("gives_outcome", self.gives_outcome),
@@ -4051,7 +3789,7 @@ impl Change {
                         ),
                         (
                             "gated",
-                            228,
+                            233,
                             &[
                                 (
                                     "event in [complete, poll]",
@@ -4070,7 +3808,7 @@ impl Change {
                         ),
                         (
                             "asked_about",
-                            230,
+                            235,
                             &[
                                 ("event == supersede", self.event == TodoEvent::Supersede),
                                 ("not by_owner", !self.by_owner),
@@ -4081,7 +3819,7 @@ impl Change {
                         ),
                         (
                             "shed",
-                            232,
+                            237,
                             &[
                                 ("event == supersede", self.event == TodoEvent::Supersede),
                                 ("not by_owner", !self.by_owner),
@@ -4095,7 +3833,7 @@ impl Change {
                         ),
                         (
                             "finish",
-                            234,
+                            239,
                             &[
                                 (
                                     "event in [complete, supersede]",
@@ -4107,7 +3845,7 @@ impl Change {
                         ),
                         (
                             "no_condition",
-                            235,
+                            240,
                             &[
                                 ("event == defer", self.event == TodoEvent::Defer),
                                 ("not gives_condition", !self.gives_condition),
@@ -4115,22 +3853,22 @@ impl Change {
                         ),
                         (
                             "postpone",
-                            237,
+                            242,
                             &[("event == defer", self.event == TodoEvent::Defer)],
                         ),
                         (
                             "obstruct",
-                            238,
+                            243,
                             &[("event == block", self.event == TodoEvent::Block)],
                         ),
                         (
                             "resume",
-                            239,
+                            244,
                             &[("event == reopen", self.event == TodoEvent::Reopen)],
                         ),
                         (
                             "no_monitor",
-                            240,
+                            245,
                             &[
                                 ("event == poll", self.event == TodoEvent::Poll),
                                 (
@@ -4149,7 +3887,7 @@ impl Change {
                     &[
                         (
                             "yes",
-                            256,
+                            261,
                             &[
                                 (
                                     "event != rewrite or by_owner",
@@ -4185,7 +3923,7 @@ impl Finished {
                 &[
                     (
                         "yes",
-                        269,
+                        274,
                         &[
                             ("not superseded", !self.superseded),
                             (
@@ -4201,7 +3939,7 @@ impl Finished {
                 &[
                     (
                         "yes",
-                        272,
+                        277,
                         &[
                             (
                                 "role == agent or no_followup",
@@ -4234,7 +3972,7 @@ impl Heir {
                 &[
                     (
                         "yes",
-                        279,
+                        284,
                         &[
                             ("not of_gate", !self.of_gate),
                             (
@@ -4264,8 +4002,8 @@ impl Stranded {
             support::Explanation::new(
                 Ok(self.fate()),
                 &[
-                    ("heir", 291, &[("has_heir", self.has_heir)]),
-                    ("gate", 292, &[("is_gate", self.is_gate)]),
+                    ("heir", 296, &[("has_heir", self.has_heir)]),
+                    ("gate", 297, &[("is_gate", self.is_gate)]),
                 ],
             ),
         ])
@@ -4451,12 +4189,58 @@ impl Delivery {
     }
 }
 
+impl Form {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([
+            ("same_key", self.same_key.to_string()),
+            ("lists_host_phases", self.lists_host_phases.to_string()),
+            ("json_parses", self.json_parses.to_string()),
+            ("path_delta", self.path_delta.to_string()),
+            ("says_replan", self.says_replan.to_string()),
+            ("condition_parses", self.condition_parses.to_string()),
+            ("todos_parse", self.todos_parse.to_string()),
+        ])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([
+            support::Explanation::new(
+                self.is_whole(),
+                &[
+                    ("other_turn", 94, &[("not same_key", !self.same_key)]),
+                    (
+                        "other_phases",
+                        95,
+                        &[("not lists_host_phases", !self.lists_host_phases)],
+                    ),
+                    ("not_json", 96, &[("not json_parses", !self.json_parses)]),
+                    (
+                        "no_replan",
+                        97,
+                        &[
+                            (
+                                "path_delta != unchanged",
+                                self.path_delta != PathDelta::Unchanged,
+                            ),
+                            ("not says_replan", !self.says_replan),
+                        ],
+                    ),
+                    (
+                        "no_condition",
+                        99,
+                        &[("not condition_parses", !self.condition_parses)],
+                    ),
+                    ("no_text", 100, &[("not todos_parse", !self.todos_parse)]),
+                ],
+            ),
+        ])
+    }
+}
+
 /// Shows the visitor every set of facts.
 pub fn visit_fact_sets(visitor: &mut impl support::FactSetVisitor) {
-    visitor.visit("NewTodo", NewTodo::facts, NewTodo::explain);
-    visitor.visit("StatusRequest", StatusRequest::facts, StatusRequest::explain);
-    visitor.visit("ClaimRequest", ClaimRequest::facts, ClaimRequest::explain);
-    visitor.visit("PollRequest", PollRequest::facts, PollRequest::explain);
     visitor.visit("Glance", Glance::facts, Glance::explain);
     visitor.visit("Need", Need::facts, Need::explain);
     visitor.visit("Stopped", Stopped::facts, Stopped::explain);
@@ -4491,12 +4275,11 @@ pub fn visit_fact_sets(visitor: &mut impl support::FactSetVisitor) {
     visitor.visit("Idleness", Idleness::facts, Idleness::explain);
     visitor.visit("Round", Round::facts, Round::explain);
     visitor.visit("Trial", Trial::facts, Trial::explain);
-    visitor.visit("Leftover", Leftover::facts, Leftover::explain);
     visitor.visit("Aftermath", Aftermath::facts, Aftermath::explain);
     visitor.visit("Quota", Quota::facts, Quota::explain);
     visitor.visit("Reopening", Reopening::facts, Reopening::explain);
     visitor.visit("Owing", Owing::facts, Owing::explain);
-    visitor.visit("Arrears", Arrears::facts, Arrears::explain);
+    visitor.visit("Leftover", Leftover::facts, Leftover::explain);
     visitor.visit("Abandoning", Abandoning::facts, Abandoning::explain);
     visitor.visit("Handover", Handover::facts, Handover::explain);
     visitor.visit("Answer", Answer::facts, Answer::explain);
@@ -4516,4 +4299,5 @@ pub fn visit_fact_sets(visitor: &mut impl support::FactSetVisitor) {
     visitor.visit("Judges", Judges::facts, Judges::explain);
     visitor.visit("TickDelivery", TickDelivery::facts, TickDelivery::explain);
     visitor.visit("Delivery", Delivery::facts, Delivery::explain);
+    visitor.visit("Form", Form::facts, Form::explain);
 }

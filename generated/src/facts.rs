@@ -4,83 +4,6 @@
 
 use crate::*;
 
-/// What `todo add` says.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct NewTodo {
-    pub class: TaskClass,
-    pub names_class: bool,
-    pub says_agent: bool,
-    pub says_user: bool,
-    /// `open` unless the request names another.
-    pub asked: TodoStatus,
-    pub names_status: bool,
-    pub gives_condition: bool,
-    /// It has a claim, or requires a decision, an owner capability or a write scope.
-    pub guarded: bool,
-    /// It says whom a gate stops, or what it covers.
-    pub gives_gate_terms: bool,
-    /// The gate would act on a todo that is the owner's own.
-    pub unblocks_owners_todo: bool,
-    /// It gives a cadence, a due time or an end.
-    pub gives_monitor_terms: bool,
-    pub gives_target_and_cadence: bool,
-    /// It gives an expiry, or only watches.
-    pub gives_end: bool,
-}
-
-impl NewTodo {
-    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
-    pub fn check(&self) -> Result<(), support::Broken> {
-        Ok(())
-    }
-}
-
-/// What `todo update` says of a todo's status, unless it completes the todo.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct StatusRequest {
-    pub status: TodoStatus,
-    pub asked: TodoStatus,
-    pub names_status: bool,
-    pub gives_condition: bool,
-    /// It gives a gate's outcome, or the owner's words.
-    pub gives_answer: bool,
-}
-
-impl StatusRequest {
-    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
-    pub fn check(&self) -> Result<(), support::Broken> {
-        Ok(())
-    }
-}
-
-/// What `todo claim` says.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct ClaimRequest {
-    pub by_owner: bool,
-    pub for_itself: bool,
-}
-
-impl ClaimRequest {
-    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
-    pub fn check(&self) -> Result<(), support::Broken> {
-        Ok(())
-    }
-}
-
-/// What `quota monitor-poll` says.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct PollRequest {
-    pub material_change: bool,
-    pub adds_todos: bool,
-}
-
-impl PollRequest {
-    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
-    pub fn check(&self) -> Result<(), support::Broken> {
-        Ok(())
-    }
-}
-
 /// A goal as its owner sees it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Glance {
@@ -533,7 +456,6 @@ pub struct Closing {
     pub reach: Reach,
     pub has_scope: bool,
     pub names_todo: bool,
-    pub has_words: bool,
 }
 
 impl Closing {
@@ -822,30 +744,6 @@ impl Trial {
     }
 }
 
-/// A turn that the loop's agent left unsettled.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct Leftover {
-    #[serde(flatten)]
-    pub quota: Quota,
-    /// Its host answered, or was started.
-    pub has_result: bool,
-    pub failed: bool,
-    pub spent: bool,
-    pub retried: bool,
-}
-
-impl Leftover {
-    pub fn can_pay(&self) -> bool {
-        self.quota.has_slot() && !self.quota.on_pause()
-    }
-
-    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
-    pub fn check(&self) -> Result<(), support::Broken> {
-        self.quota.check()?;
-        Ok(())
-    }
-}
-
 /// One turn of the loop, after it has settled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Aftermath {
@@ -940,21 +838,21 @@ impl Owing {
     }
 }
 
-/// An unsettled turn of an agent that asks for another.
+/// An unsettled turn of an agent that is about to take another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct Arrears {
+pub struct Leftover {
     #[serde(flatten)]
     pub quota: Quota,
+    pub in_loop: bool,
+    /// Its host answered, or was started.
+    pub has_result: bool,
     pub written: bool,
-    pub spent: bool,
     pub failed: bool,
+    pub spent: bool,
+    pub retried: bool,
 }
 
-impl Arrears {
-    pub fn can_pay(&self) -> bool {
-        self.quota.has_slot() && !self.quota.on_pause()
-    }
-
+impl Leftover {
     /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
     pub fn check(&self) -> Result<(), support::Broken> {
         self.quota.check()?;
@@ -1031,6 +929,8 @@ pub struct Answer {
     pub todo_has_successors: bool,
     /// The workspace was seen to change during the turn.
     pub edited: bool,
+    /// Its blocker waits for a todo that is unknown, is its own, or will never be done.
+    pub awaits_in_vain: bool,
 }
 
 impl Answer {
@@ -1192,9 +1092,14 @@ pub struct TodoFacts {
 }
 
 impl TodoFacts {
+    /// It has `woken_status` from then on, and waits for nothing more.
+    pub fn wakes(&self) -> bool {
+        self.resumes_on != ResumesOn::Nothing
+            && (self.status == TodoStatus::Open || self.condition_met)
+    }
+
     pub fn active(&self) -> bool {
-        self.status == TodoStatus::Open
-            || self.resumes_on != ResumesOn::Nothing && self.condition_met
+        self.status == TodoStatus::Open || self.wakes()
     }
 
     /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
@@ -1445,6 +1350,26 @@ impl Delivery {
     pub fn check(&self) -> Result<(), support::Broken> {
         self.answer.check()?;
         self.judges.check()?;
+        Ok(())
+    }
+}
+
+/// A result that fits its record, beside its request.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Form {
+    pub same_key: bool,
+    pub lists_host_phases: bool,
+    pub json_parses: bool,
+    pub path_delta: PathDelta,
+    /// Its `agent_vision_json` is a ReplanVision.
+    pub says_replan: bool,
+    pub condition_parses: bool,
+    pub todos_parse: bool,
+}
+
+impl Form {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
         Ok(())
     }
 }

@@ -44,4 +44,4 @@ pub use records::*;
 pub use settings::*;
 
 /// A hash of the spec that this crate was generated from.
-pub const FINGERPRINT: &str = "cfdc7e349d9d8094";
+pub const FINGERPRINT: &str = "84ea205f00a7eaef";

@@ -374,8 +374,8 @@ impl State {
             Self::HostExecute => {
                 match E::invoke_host(effects)? {
                     support::Outcome::Done(()) => Ok(support::Outcome::Done(())),
-                    support::Outcome::Failed(()) => {
-                        Ok(support::Outcome::Failed(Some(self.failures()[0])))
+                    support::Outcome::Failed((), why) => {
+                        Ok(support::Outcome::Failed(Some(self.failures()[0]), why))
                     }
                 }
             }
@@ -387,70 +387,77 @@ impl State {
                         facts.unchanged = given.unchanged;
                         Ok(support::Outcome::Done(()))
                     }
-                    support::Outcome::Failed(()) => Ok(support::Outcome::Failed(None)),
+                    support::Outcome::Failed((), why) => {
+                        Ok(support::Outcome::Failed(None, why))
+                    }
                 }
             }
             Self::PlanAudit => {
                 match E::run_command(effects, &settings.done_when)? {
                     support::Outcome::Done(()) => Ok(support::Outcome::Done(())),
-                    support::Outcome::Failed(()) => {
-                        Ok(support::Outcome::Failed(Some(self.failures()[0])))
+                    support::Outcome::Failed((), why) => {
+                        Ok(support::Outcome::Failed(Some(self.failures()[0]), why))
                     }
                 }
             }
             Self::Validation => {
                 match E::validate(effects)? {
                     support::Outcome::Done(()) => Ok(support::Outcome::Done(())),
-                    support::Outcome::Failed(ValidateFailure::HostResultContract) => {
-                        Ok(support::Outcome::Failed(Some(self.failures()[0])))
-                    }
-                    support::Outcome::Failed(ValidateFailure::TaskPostcondition) => {
-                        Ok(support::Outcome::Failed(Some(self.failures()[1])))
+                    support::Outcome::Failed(
+                        ValidateFailure::HostResultContract,
+                        why,
+                    ) => Ok(support::Outcome::Failed(Some(self.failures()[0]), why)),
+                    support::Outcome::Failed(ValidateFailure::TaskPostcondition, why) => {
+                        Ok(support::Outcome::Failed(Some(self.failures()[1]), why))
                     }
                 }
             }
             Self::StopRecord => {
                 match E::record_stop(effects)? {
                     support::Outcome::Done(()) => Ok(support::Outcome::Done(())),
-                    support::Outcome::Failed(()) => {
-                        Ok(support::Outcome::Failed(Some(self.failures()[0])))
+                    support::Outcome::Failed((), why) => {
+                        Ok(support::Outcome::Failed(Some(self.failures()[0]), why))
                     }
                 }
             }
             Self::DurableWriteback => {
                 match E::write_back(effects)? {
                     support::Outcome::Done(()) => Ok(support::Outcome::Done(())),
-                    support::Outcome::Failed(()) => {
-                        Ok(support::Outcome::Failed(Some(self.failures()[0])))
+                    support::Outcome::Failed((), why) => {
+                        Ok(support::Outcome::Failed(Some(self.failures()[0]), why))
                     }
                 }
             }
             Self::QuotaSpend => {
                 match E::spend(effects)? {
                     support::Outcome::Done(()) => Ok(support::Outcome::Done(())),
-                    support::Outcome::Failed(()) => {
-                        Ok(support::Outcome::Failed(Some(self.failures()[0])))
+                    support::Outcome::Failed((), why) => {
+                        Ok(support::Outcome::Failed(Some(self.failures()[0]), why))
                     }
                 }
             }
             Self::TerminalCloseout => {
                 match E::close_out(effects)? {
                     support::Outcome::Done(()) => Ok(support::Outcome::Done(())),
-                    support::Outcome::Failed(()) => {
-                        Ok(support::Outcome::Failed(Some(self.failures()[0])))
+                    support::Outcome::Failed((), why) => {
+                        Ok(support::Outcome::Failed(Some(self.failures()[0]), why))
                     }
                 }
             }
             Self::SchedulerApply => {
                 match E::apply_schedule(effects)? {
                     support::Outcome::Done(()) => Ok(support::Outcome::Done(())),
-                    support::Outcome::Failed(()) => Ok(support::Outcome::Failed(None)),
+                    support::Outcome::Failed((), why) => {
+                        Ok(support::Outcome::Failed(None, why))
+                    }
                 }
             }
             Self::SchedulerAck => {
                 match E::ack_schedule(effects)? {
                     support::Outcome::Done(()) => Ok(support::Outcome::Done(())),
-                    support::Outcome::Failed(()) => Ok(support::Outcome::Failed(None)),
+                    support::Outcome::Failed((), why) => {
+                        Ok(support::Outcome::Failed(None, why))
+                    }
                 }
             }
             Self::Committed | Self::Stopped => Ok(support::Outcome::Done(())),

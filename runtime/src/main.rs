@@ -21,7 +21,7 @@ fn main() -> ExitCode {
 /// clap quotes what it cannot place, which may be a store's address with its password.
 fn usage(error: clap::Error) -> loopx::Output {
     // It is said again of words that cannot steer a terminal.
-    let words = std::env::args_os().map(|word| loopx::flat(&word.to_string_lossy()));
+    let words = std::env::args_os().map(|word| loopx::model::flat(&word.to_string_lossy()));
     let error = Cli::try_parse_from(words).err().unwrap_or(error);
     let message = error.to_string();
     let stderr = loopx::without_addresses(&message);

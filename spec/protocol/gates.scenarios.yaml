@@ -4,7 +4,6 @@
   scenarios:
   - {name: a global gate stops the goal, given: {global: true}, expect: {reach: goal}}
   - {name: a gate for one agent stops that agent, given: {names_agent: true}, expect: {reach: agent}}
-  - {name: it cannot be both, given: {global: true, names_agent: true}, expect: {reach: refused}}
   - {name: with several agents it must say whom it stops, expect: {reach: refused}}
   - {name: with one agent it need not, given: {several_agents: false}, expect: {reach: goal}}
   - {name: a scope narrows it to the todos that require it, given: {has_scope: true, global: true}, expect: {reach: scope}}

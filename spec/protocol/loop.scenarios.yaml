@@ -73,7 +73,7 @@
 
 # Which of its agent's unsettled turns the loop finishes before it decides.
 - facts: Leftover
-  defaults: {has_slot: true, has_result: true, failed: true, spent: false}
+  defaults: {in_loop: true, has_slot: true, has_result: true, failed: true, spent: false}
   scenarios:
   - {name: a host that never started left nothing, given: {has_result: false}, expect: {resumes: false}}
   - {name: an interrupted turn goes on, given: {failed: false, has_slot: false}, expect: {resumes: true}}

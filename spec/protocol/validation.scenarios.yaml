@@ -48,8 +48,8 @@
     given: {task: poll, observed: true, material_change: true, has_check: true}
     expect: {nothing_changed: false, proof: observation}
 
-  - {name: a poll may change no file, given: {task: poll, edited: true}, expect: {hands_off: refused}}
-  - {name: a delivery may, given: {edited: true}, expect: {hands_off: true}}
+  - {name: a poll may change no file, given: {task: poll, edited: true}, expect: {stands: refused}}
+  - {name: a delivery may, given: {edited: true, awaits_in_vain: false}, expect: {stands: true}}
 
   - {name: the call's validator proves a delivery, given: {validator_given: true}, expect: {proof: validator}}
   - name: and does not replace the owner's check

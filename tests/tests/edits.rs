@@ -102,7 +102,7 @@ fn each_edit_of_the_guide_changes_the_binary() {
     let broken = copy.build().stderr;
     let errors: Vec<_> = broken.lines().filter(|line| line.contains("error[")).collect();
     assert!(
-        matches!(errors[..], [only] if only.starts_with("runtime/src/decision/mod.rs") && only.contains("`weekend`")),
+        matches!(errors[..], [only] if only.starts_with("runtime/src/rules/decision/mod.rs") && only.contains("`weekend`")),
         "{broken}"
     );
     copy.apply(6, "runtime/");

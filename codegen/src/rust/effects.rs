@@ -147,7 +147,7 @@ impl Table<'_> {
                 Some(at) => quote!(Some(self.failures()[#at])),
                 None => quote!(None),
             };
-            quote!(support::Outcome::Failed(#pattern) => Ok(support::Outcome::Failed(#failure)),)
+            quote!(support::Outcome::Failed(#pattern, why) => Ok(support::Outcome::Failed(#failure, why)),)
         };
         let failures = match &signature.failures {
             None => failed(quote!(()), (!run.failures.is_empty()).then_some(0)),

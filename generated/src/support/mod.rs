@@ -29,9 +29,9 @@ pub enum Recover {
     Ask,
 }
 
-/// How an effect ended: with what it gives, or with one of its failures.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// How an effect ended: with what it gives, or with one of its failures and why.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Outcome<G = (), F = ()> {
     Done(G),
-    Failed(F),
+    Failed(F, String),
 }

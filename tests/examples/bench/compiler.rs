@@ -57,7 +57,7 @@ fn write_copies(spec: &Spec, copies: usize, dir: &Path) {
             name if names.contains(name) => format!("{name}{copy}"),
             other => other.to_owned(),
         };
-        for Source { name, text } in spec.files.iter().filter(|file| !file.name.starts_with("templates/")) {
+        for Source { name, text } in spec.files.iter().filter(|file| !file.name.contains("templates/")) {
             let text = words.replace_all(text, rename);
             // A spec has one program, so each copy's commands go below a command of their own.
             let text = commands.replace_all(&text, format!("command copy{copy} "));

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use clap::Parser;
-use loopx::state::{ResumeWhen, Todo};
+use loopx::model::{ResumeWhen, Todo};
+use loopx::rules::todos;
 use loopx_generated::cli::Cli;
 use loopx_generated::{Priority, TodoStatus};
 use loopx_tests::{Project, host_result, quote};
@@ -68,11 +69,11 @@ pub fn add_todos(project: &Project, count: usize, shape: Shape) {
     let added = loopx::project::Project::open(&globals).unwrap().write(None, |board| {
         for n in 0..count {
             let priority = if n % 100 == 0 { Priority::P1 } else { Priority::P0 };
-            let mut todo = board.draft(&format!("Write page {n} of the manual"), Some(priority), None)?;
+            let mut todo = todos::draft(board, &format!("Write page {n} of the manual"), Some(priority), None)?;
             if priority == Priority::P0 {
                 shape(&mut todo);
             }
-            board.add(todo)?;
+            todos::add(board, todo)?;
         }
         Ok(())
     });

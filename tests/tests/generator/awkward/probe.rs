@@ -203,7 +203,7 @@ impl machine::Effects for Log {
 
     fn drop(&mut self, wait: &Option<Time>) -> Result<Outcome<(), machine::DropFailure>, ()> {
         self.0.push(*wait);
-        Ok(Outcome::Failed(machine::DropFailure::Self_))
+        Ok(Outcome::Failed(machine::DropFailure::Self_, String::new()))
     }
 }
 
@@ -220,7 +220,7 @@ fn a_machine_performs_its_effects_and_maps_their_failures() {
 
     facts.given.early = true;
     for (state, retry, done) in [(Self_, Start, false), (Note, Note, true)] {
-        let Ok(Outcome::Failed(Some(failure))) = state.perform(&mut log, &settings, &mut facts) else { panic!() };
+        let Ok(Outcome::Failed(Some(failure), _)) = state.perform(&mut log, &settings, &mut facts) else { panic!() };
         assert_eq!((failure.name, failure.retry, failure.outcome(facts).done), (Some("self"), retry, done));
     }
     assert_eq!(log.0, [Some(Time::from_secs(90)), Some(Time::from_secs(90)), None]);

@@ -34,6 +34,9 @@ pub struct Breach {
     /// A path such as `evidence[2]`; empty for the record as a whole.
     pub field: String,
     pub problem: String,
+    /// A smaller value would do.
+    #[serde(skip)]
+    pub is_excess: bool,
 }
 
 impl Display for Breach {
@@ -62,8 +65,16 @@ impl<'a> Inspector<'a> {
     }
 
     pub(super) fn breach(&mut self, problem: impl Into<String>) {
+        self.note(problem.into(), false);
+    }
+
+    fn excess(&mut self, problem: String) {
+        self.note(problem, true);
+    }
+
+    fn note(&mut self, problem: String, is_excess: bool) {
         if self.breaches.len() < MAX_BREACHES {
-            self.breaches.push(Breach { field: self.path.clone(), problem: problem.into() });
+            self.breaches.push(Breach { field: self.path.clone(), problem, is_excess });
         }
     }
 
@@ -88,7 +99,7 @@ impl<'a> Inspector<'a> {
         for limit in limits {
             match *limit {
                 Limit::Min(min) if size < min => self.breach(format!("must {verb} at least {}", show(min))),
-                Limit::Max(max) if size > max => self.breach(format!("must {verb} at most {}", show(max))),
+                Limit::Max(max) if size > max => self.excess(format!("must {verb} at most {}", show(max))),
                 _ => {}
             }
         }
@@ -111,7 +122,7 @@ impl<'a> Inspector<'a> {
 
     pub fn max_bytes(&mut self, record: &impl serde::Serialize, max: usize) {
         if serde_json::to_vec(record).is_ok_and(|json| json.len() > max) {
-            self.breach(format!("must be at most {max} bytes of JSON"));
+            self.excess(format!("must be at most {max} bytes of JSON"));
         }
     }
 }
@@ -159,7 +170,7 @@ impl Wire for f64 {
         for limit in limits {
             match *limit {
                 Limit::MinDecimal(min) if *self < min => at.breach(format!("must be at least {min}")),
-                Limit::MaxDecimal(max) if *self > max => at.breach(format!("must be at most {max}")),
+                Limit::MaxDecimal(max) if *self > max => at.excess(format!("must be at most {max}")),
                 _ => {}
             }
         }
@@ -273,7 +284,7 @@ impl<T: Wire> Wire for Vec<T> {
             match *limit {
                 Limit::Each(limits) => each = limits,
                 Limit::Total(max) if self.characters() > max => {
-                    at.breach(format!("must have at most {max} characters in all"));
+                    at.excess(format!("must have at most {max} characters in all"));
                 }
                 _ => {}
             }

@@ -1,0 +1,168 @@
+//! What a caller has named, beside what the project has.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use loopx_generated::{
+    AGENT_PLACEHOLDER, AgentType, Arrival, BOUND_TODO_FIELDS, CapabilityRoute, StartStep, Starting, StepOffer, cli,
+};
+use serde::Serialize;
+
+use super::hosts;
+use crate::model::{AgentId, Code, Excused, GoalEntry, GoalId, Phrases, Registry, Result, refuse};
+use crate::ports::project::goals::default_goal_id;
+use crate::ports::{Context, Place};
+use crate::rules::{Seeker, frontier};
+
+/// What a caller has named, beside what the project has.
+pub struct Situation {
+    project: PathBuf,
+    pub host: Option<AgentType>,
+    /// None if the project has several and the call names none.
+    pub goal_id: Option<GoalId>,
+    /// The agent that the call names, if the goal has registered it.
+    pub agent_id: Option<AgentId>,
+    agent_has_work: bool,
+    pub registry: Rc<Registry>,
+    /// They hold each flag of the call, so that a gate can print it again with one of them changed.
+    pub phrases: Phrases,
+}
+
+/// How every packet begins.
+#[derive(Serialize)]
+pub struct Heading {
+    read_only: bool,
+    project: PathBuf,
+    goal_id: Option<GoalId>,
+    agent_id: Option<AgentId>,
+    project_connection: Connection,
+}
+
+#[derive(Serialize)]
+struct Connection {
+    connection_state: ConnectionState,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
+enum ConnectionState {
+    Connected,
+    NotConnected,
+}
+
+impl Situation {
+    pub fn survey(context: &Context, args: &cli::Arriving, host: Option<AgentType>) -> Result<Situation> {
+        let place = Place::to_connect(context, args.project.as_deref())?;
+        let (folder, phrases) = (place.workspace.as_ref().unwrap_or(&place.start).clone(), place.phrases());
+        let project = place.is_connected().then(|| place.open()).transpose()?;
+        let registry = project.as_ref().map(|project| project.registry()).transpose()?.unwrap_or_default();
+        let goal_id = match &args.of_goal.goal_id {
+            Some(id) => Some(GoalId::checked(id)?),
+            None => default_goal_id(&registry, &folder).except(Code::Refused)?.ok(),
+        };
+        let named = args.agent_id.as_deref().map(AgentId::checked).transpose()?;
+        let goal = registry.goals.iter().find(|goal| Some(&goal.id) == goal_id.as_ref());
+        let agent_id = named.clone().filter(|id| goal.is_some_and(|goal| goal.agents().contains(id)));
+        let capabilities = &args.capabilities.available_capability;
+        let agent_has_work = match (&project, agent_id.as_deref()) {
+            (Some(project), agent @ Some(_)) => project.read(goal_id.as_deref(), |board| {
+                Ok(frontier::of(board, Seeker { agent, capabilities })?.selected.is_some())
+            })?,
+            _ => false,
+        };
+        let phrases = goal_id.iter().fold(phrases.with("goal", ""), |phrases, id| phrases.goal(id));
+        let phrases = host
+            .iter()
+            .fold(phrases, |phrases, &host| hosts::phrases(phrases, host, host.profile()))
+            .agent(&agent_id.clone().unwrap_or(AGENT_PLACEHOLDER.into()))
+            .flag("agent", "--agent-id", named.as_deref())
+            .flag("host", "--host-surface", host.map(AgentType::as_str))
+            .capabilities(capabilities);
+        Ok(Situation { project: folder, host, goal_id, agent_id, agent_has_work, registry, phrases })
+    }
+
+    pub fn arrival(&self) -> Arrival {
+        Arrival {
+            host_named: self.host.is_some(),
+            goal_unclear: self.goal_id.is_none(),
+            agent_named: self.agent_id.is_some(),
+        }
+    }
+
+    pub fn goal(&self) -> Option<&GoalEntry> {
+        self.registry.goals.iter().find(|goal| Some(&goal.id) == self.goal_id.as_ref())
+    }
+
+    /// Whether the goal exists, or else several from which one is yet to be chosen.
+    pub fn is_connected(&self) -> bool {
+        self.goal_id.is_none() || self.goal().is_some()
+    }
+
+    pub fn heading(&self) -> Heading {
+        let state = if self.is_connected() { ConnectionState::Connected } else { ConnectionState::NotConnected };
+        Heading {
+            read_only: true,
+            project: self.project.clone(),
+            goal_id: self.goal_id.clone(),
+            agent_id: self.agent_id.clone(),
+            project_connection: Connection { connection_state: state },
+        }
+    }
+
+    pub fn offer(&self, step: StartStep, route: Option<CapabilityRoute>) -> StepOffer {
+        let (route_switch, agent_has_work) = (route.is_some(), self.agent_has_work);
+        Starting { arrival: self.arrival(), step, route_switch, agent_has_work }.step_offer().value
+    }
+
+    /// A step's command, if the spec lets it run now.
+    pub fn runnable(&self, step: StartStep) -> Option<String> {
+        (self.offer(step, None) == StepOffer::Runnable).then(|| self.phrases.json_command(step.command()))
+    }
+}
+
+#[derive(Serialize)]
+pub struct SelectedRoute {
+    capability_id: CapabilityRoute,
+    implementation_admission: ImplementationAdmission,
+}
+
+#[derive(Serialize)]
+struct ImplementationAdmission {
+    durable_execution_binding: BindingContract,
+}
+
+#[derive(Serialize)]
+struct BindingContract {
+    todo_binding_ref_field: &'static str,
+    bound_todo_fields: &'static [&'static str],
+    resolve_command_template: String,
+}
+
+impl Situation {
+    pub fn with_intent(context: &Context, arriving: &cli::Arriving, intent: &cli::GoalIntent) -> Result<Situation> {
+        let text = intent.goal_text.as_deref().map(str::trim);
+        if text.is_some_and(str::is_empty) {
+            refuse!(
+                "the goal's text is blank; say what is to be done, or just look with `loopx bootstrap-command-pack`"
+            );
+        }
+        let mut situation = Situation::survey(context, arriving, intent.host_surface)?;
+        let objective = text.filter(|_| !situation.is_connected());
+        situation.phrases = situation
+            .phrases
+            .flag("goal_text", "--goal-text", text)
+            .flag("objective", "--objective", objective)
+            .flag("claim", "--claimed-by", [situation.agent_id.as_deref().unwrap_or(AGENT_PLACEHOLDER)])
+            .flag("route", "--capability-route", intent.capability_route.map(CapabilityRoute::as_str));
+        Ok(situation)
+    }
+
+    pub fn selected_route(&self, capability_id: CapabilityRoute) -> SelectedRoute {
+        let durable_execution_binding = BindingContract {
+            todo_binding_ref_field: "capability_binding_ref",
+            bound_todo_fields: BOUND_TODO_FIELDS,
+            resolve_command_template: self.phrases.json_command("issue-fix binding {goal} --todo-id '<todo id>'"),
+        };
+        SelectedRoute { capability_id, implementation_admission: ImplementationAdmission { durable_execution_binding } }
+    }
+}

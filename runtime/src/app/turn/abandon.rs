@@ -1,0 +1,70 @@
+//! `turn abandon`.
+
+use loopx_generated::{Abandoning, Abandonment, JournalStatus, cli};
+use serde::Serialize;
+use serde_with::skip_serializing_none;
+
+use crate::app::as_agent;
+use crate::model::{Code, Excused, InstanceId, Result, RowKind, failure};
+use crate::ports::Context;
+use crate::rules::turn::{journals, settle};
+use crate::rules::{Access, ledger};
+
+#[skip_serializing_none]
+#[derive(Serialize)]
+pub struct Abandoned {
+    turn_instance_id: InstanceId,
+    changed: bool,
+    written: bool,
+    /// The command that pays for a writeback which could not be paid for now.
+    unspent: Option<String>,
+}
+
+pub fn abandon(context: &Context, args: cli::TurnAbandon) -> Result<Abandoned> {
+    let execute = args.preview.execute;
+    as_agent(context, &args.who, Access::write_if(execute), |board, agent| {
+        let (instance, mut journal) = match (&args.turn_key, &args.turn_instance_id) {
+            (Some(key), None) => {
+                journals::find(board, key).map(|journal| (journal.plan.instance.clone(), Some(journal)))?
+            }
+            (None, Some(instance)) => {
+                (instance.as_str().into(), board.stored().journal_of(&agent, &instance.as_str().into())?)
+            }
+            _ => return Err(failure!(Usage, "name the turn with either --turn-key or --turn-instance-id")),
+        };
+        let phrases = board.phrases().agent(&agent).flag("turn", "--turn-instance-id", [&instance]);
+        let spending = phrases.fill("{loopx} quota spend-slot {who} {turn} --execute");
+        let holder = journal.as_ref().map_or(&agent, |journal| &journal.plan.agent);
+        let writeback = board.stored().row_of_turn(&agent, &instance, RowKind::Writeback)?;
+        let facts = Abandoning {
+            has_journal: journal.is_some(),
+            same_agent: *holder == agent,
+            running: journal.as_ref().is_some_and(|journal| board.running.has_turn(&journal.key)),
+            status: journal.as_ref().map_or(JournalStatus::InProgress, |journal| journal.status),
+            written: journal.as_ref().map_or(writeback.is_some(), |journal| journal.written),
+            unspent: writeback.is_some_and(|row| row.unspent),
+            is_open_tick: board.stored().agent(&agent)?.tick.is_some_and(|tick| tick.instance == instance),
+            abandoned: board.stored().row_of_turn(&agent, &instance, RowKind::Abandon)?.is_some(),
+        };
+        let phrases = phrases
+            .with("holder", holder)
+            .with("agent_id", &agent)
+            .with("instance", &instance)
+            .with("spending", &spending);
+        let mut reply = Abandoned { turn_instance_id: instance.clone(), changed: false, written: false, unspent: None };
+        match phrases.obey(facts.abandonment())? {
+            Abandonment::Nothing => return Ok(reply),
+            Abandonment::Close => {}
+            Abandonment::PayAndClose => {
+                let paid = journal.as_mut().map(|journal| settle::pay_for(board, journal)).transpose();
+                reply.unspent = paid.except(Code::Refused)?.is_err().then_some(spending);
+            }
+        }
+        if let Some(journal) = &mut journal {
+            journal.status = JournalStatus::Abandoned;
+            journals::store(board, journal)?;
+        }
+        ledger::abandon(board, &agent, &instance, journal.as_ref().map(|journal| &journal.key))?;
+        Ok(Abandoned { changed: true, written: execute, ..reply })
+    })
+}

@@ -1,0 +1,7 @@
+//! The rules of a governed turn.
+
+pub mod accepted;
+pub mod attempt;
+pub mod journals;
+pub mod recovery;
+pub mod settle;
