@@ -25,4 +25,4 @@ fn main() -> std::io::Result<()> {
 
 const SPEC: &str = "../spec";
 const COMMAND: &str = "cargo run -p loopxc -- build";
-const FINGERPRINT: &str = "84ea205f00a7eaef";
+const FINGERPRINT: &str = "846ebe88ed9bdacf";

@@ -102,13 +102,16 @@ pub fn folded(example: &str) -> String {
     lines.join(" \\\n")
 }
 
+pub const GROUPS: &str = "command_groups";
+pub const ORDER: &str = "command_order";
+
 /// The visible commands under their headings. The constants `command_groups` and `command_order` name the headings
 /// and the commands that come first.
 pub fn groups<'a>(spec: &'a Spec, program: &'a Command) -> Vec<(&'a str, Vec<Placed<'a>>)> {
-    let mut groups: Vec<_> = listed(spec, "command_groups").into_iter().map(|heading| (heading, Vec::new())).collect();
+    let mut groups: Vec<_> = listed(spec, GROUPS).into_iter().map(|heading| (heading, Vec::new())).collect();
     let all = walk::commands(program);
     let mut ungrouped: Vec<Placed> = Vec::new();
-    let (mut in_order, first): (Vec<&Placed>, _) = (all.iter().collect(), listed(spec, "command_order"));
+    let (mut in_order, first): (Vec<&Placed>, _) = (all.iter().collect(), listed(spec, ORDER));
     let rank = |placed: &Placed| first.iter().position(|name| *name == placed.words.join(" ")).unwrap_or(first.len());
     in_order.sort_by_key(|placed| (rank(placed), placed.command.name.span));
     for &Placed { ref words, command } in in_order {

@@ -108,7 +108,7 @@ fn typed(spec: &Spec, ty: &Type, limits: &Limits, item_limits: &Limits) -> Map<S
             let names = allowed(&spec[*of], limits).map(|variant| variant.wire.as_str());
             return object([("type", Some("string".into())), ("enum", Some(names.collect()))]);
         }
-        Type::Text | Type::Path => {
+        Type::Text | Type::Path | Type::Checked(_) => {
             let pattern = limits.matches.as_ref().map(|pattern| format!("^(?:{pattern})$").into());
             let more = object([("enum", limits.is.as_ref().map(|text| json!([text]))), ("pattern", pattern)]);
             (bounded("string".into(), "minLength", "maxLength"), more)

@@ -5473,7 +5473,7 @@ pub struct GoalLifecycle {
     pub preview: Preview,
     /// What to do with the goal.
     pub operation: crate::GoalOperation,
-    /// Who does it.
+    /// Accepted, and makes no difference.
     pub actor_kind: crate::ActorKind,
     /// Why, for whoever reads the status.
     pub reason: Option<String>,
@@ -5495,7 +5495,7 @@ impl support::Flags for GoalLifecycle {
                 .arg(
                     support::flag::<crate::ActorKind>("actor-kind", &[])
                         .value_name("KIND")
-                        .help("Who does it. [default: owner]"),
+                        .help("Accepted, and makes no difference. [default: owner]"),
                 )
                 .arg(
                     support::flag::<String>("reason", &[support::Max(1200)])

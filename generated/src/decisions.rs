@@ -82,18 +82,18 @@ impl Need {
             line,
         };
         if self.is_gate {
-            return rule("question", 77).gives(Ask::Decide);
+            return rule("question", 108).gives(Ask::Decide);
         }
         if self.status != TodoStatus::Open {
-            return rule("stuck", 78).gives(Ask::Unblock);
+            return rule("stuck", 109).gives(Ask::Unblock);
         }
         if self.out_of_scope {
-            return rule("path", 79).gives(Ask::AllowPath);
+            return rule("path", 110).gives(Ask::AllowPath);
         }
         if self.lacks_scope {
-            return rule("grant", 80).gives(Ask::OpenGate);
+            return rule("grant", 111).gives(Ask::OpenGate);
         }
-        rule("notice", 81).gives(Ask::Act)
+        rule("notice", 112).gives(Ask::Act)
     }
 }
 
@@ -108,12 +108,12 @@ impl Stopped {
         if self.reopened.action() != RecoveryAction::Continue || !self.has_result
             || !self.can_name_validator
         {
-            return rule("lost", 106).gives(Settling::GiveUp);
+            return rule("lost", 139).gives(Settling::GiveUp);
         }
         if self.reopened == Reopened::Retried {
-            return rule("failed", 107).gives(Settling::Retry);
+            return rule("failed", 140).gives(Settling::Retry);
         }
-        rule("interrupted", 108).gives(Settling::Resume)
+        rule("interrupted", 141).gives(Settling::Resume)
     }
 }
 
@@ -126,35 +126,40 @@ impl PriorWork {
             line,
         };
         if self.is_pull && !self.has_evidence {
-            return rule("own_fix", 93).gives(Candidacy::PullRequest);
+            return rule("own_fix", 114).gives(Candidacy::PullRequest);
         }
         if !self.has_evidence {
-            return rule("unknown", 94).gives(Candidacy::NoEvidence);
+            return rule("unknown", 115).gives(Candidacy::NoEvidence);
         }
         if self.issue_closed || self.resolved_skip {
-            return rule("declined", 95).gives(Candidacy::ClosedOrDeclined);
+            return rule("declined", 116).gives(Candidacy::ClosedOrDeclined);
         }
         if self.resolved_comment_only {
-            return rule("comment", 96).gives(Candidacy::CommentWanted);
+            return rule("comment", 117).gives(Candidacy::CommentWanted);
         }
         if self.implementation_merged {
-            return rule("merged", 97).gives(Candidacy::AlreadyFixed);
+            return rule("merged", 118).gives(Candidacy::AlreadyFixed);
         }
         if self.comment_unresolved {
-            return rule("unread", 98).gives(Candidacy::CommentUnread);
+            return rule("unread", 119).gives(Candidacy::CommentUnread);
         }
         if self.implementation_open {
-            return rule("reuse", 99).gives(Candidacy::FixUnderWay);
+            return rule("reuse", 120).gives(Candidacy::FixUnderWay);
         }
         if self.mention_unresolved || self.closed_unresolved {
-            return rule("unverified", 100).gives(Candidacy::PullsUnverified);
+            return rule("unverified", 121).gives(Candidacy::PullsUnverified);
         }
-        rule("free", 101).gives(Candidacy::Unclaimed)
+        rule("free", 122).gives(Candidacy::Unclaimed)
     }
 }
 
 impl FixFindings {
-    pub fn fix_plan(&self) -> Result<support::Decided<FixPlan>, support::Refusal> {
+    pub fn fix_plan(
+        &self,
+    ) -> Result<
+        support::Decided<FixPlan>,
+        support::Refusal<support::Template<AboutFix>>,
+    > {
         let rule = |name, line| support::Rule {
             decision: "fix_plan",
             name,
@@ -163,22 +168,24 @@ impl FixFindings {
         };
         if self.for_goal && self.receipt.route() != CandidateRoute::Proceed {
             return Err(
-                rule("not_admitted", 156)
+                rule("not_admitted", 177)
                     .refuses(
-                        "only an issue admitted to proceed has a feasibility, and {issue} stands at {standing}; see `{loopx} issue-fix workflow-plan {goal} {url} --fetch-candidate-evidence`",
+                        support::Template::new(
+                            "only an issue admitted to proceed has a feasibility, and {issue} stands at {standing}; see `{loopx} issue-fix workflow-plan {goal} {url} --fetch-candidate-evidence`",
+                        ),
                     ),
             );
         }
         if self.fixable() && self.reproduction == Reproduction::Confirmed {
-            return Ok(rule("reproduced", 159).gives(FixPlan::Fix));
+            return Ok(rule("reproduced", 180).gives(FixPlan::Fix));
         }
         if self.fixable() && self.reproduction == Reproduction::Planned {
-            return Ok(rule("to_reproduce", 160).gives(FixPlan::ReproduceFirst));
+            return Ok(rule("to_reproduce", 181).gives(FixPlan::ReproduceFirst));
         }
         if self.comment_value != CommentValue::None {
-            return Ok(rule("worth_a_comment", 161).gives(FixPlan::Comment));
+            return Ok(rule("worth_a_comment", 182).gives(FixPlan::Comment));
         }
-        Ok(rule("leave", 162).gives(FixPlan::Triage))
+        Ok(rule("leave", 183).gives(FixPlan::Triage))
     }
 }
 
@@ -194,7 +201,7 @@ impl TodoBinding {
         };
         if self.has_ref && !self.ref_issued {
             return Err(
-                rule("invented", 187)
+                rule("invented", 208)
                     .refuses(
                         "this goal has no such binding ref; use the one that `issue-fix feasibility --goal-id` prints",
                     ),
@@ -202,7 +209,7 @@ impl TodoBinding {
         }
         if self.has_ref && !self.ref_fits {
             return Err(
-                rule("borrowed", 189)
+                rule("borrowed", 210)
                     .refuses(
                         "the binding ref is for another action or target; give --action-kind and --target-key as they were projected",
                     ),
@@ -210,7 +217,7 @@ impl TodoBinding {
         }
         if !self.projected_now {
             return Err(
-                rule("outdated", 191)
+                rule("outdated", 212)
                     .refuses(
                         "the current feasibility projects no todo with exactly this action and target; run `issue-fix feasibility` again",
                     ),
@@ -218,16 +225,16 @@ impl TodoBinding {
         }
         if self.receipt.route() != CandidateRoute::Proceed {
             return Err(
-                rule("withdrawn", 193)
+                rule("withdrawn", 214)
                     .refuses(
                         "the issue is no longer admitted to proceed; run `issue-fix workflow-plan` again",
                     ),
             );
         }
         if self.has_ref {
-            return Ok(rule("bound", 195).gives(BindingMatch::BindingRef));
+            return Ok(rule("bound", 216).gives(BindingMatch::BindingRef));
         }
-        Ok(rule("unbound", 196).gives(BindingMatch::ExactActionAndTarget))
+        Ok(rule("unbound", 217).gives(BindingMatch::ExactActionAndTarget))
     }
 }
 
@@ -240,9 +247,9 @@ impl SourceFacts {
             line,
         };
         if self.freshness == Freshness::Current && self.trust != SourceTrust::Advisory {
-            return rule("yes", 204).gives(true);
+            return rule("yes", 225).gives(true);
         }
-        rule("no", 204).gives(false)
+        rule("no", 225).gives(false)
     }
 }
 
@@ -255,15 +262,15 @@ impl ContextFacts {
             line,
         };
         if !self.provided {
-            return rule("absent", 212).gives(ContextStatus::NotProvided);
+            return rule("absent", 233).gives(ContextStatus::NotProvided);
         }
         if self.all_grounded {
-            return rule("all", 213).gives(ContextStatus::Grounded);
+            return rule("all", 234).gives(ContextStatus::Grounded);
         }
         if self.some_grounded {
-            return rule("some", 214).gives(ContextStatus::Partial);
+            return rule("some", 235).gives(ContextStatus::Partial);
         }
-        rule("none", 215).gives(ContextStatus::Ungrounded)
+        rule("none", 236).gives(ContextStatus::Ungrounded)
     }
 }
 
@@ -278,16 +285,16 @@ impl ReviewFacts {
         if self.blocker == ReviewBlocker::CandidateNotAdmitted
             && self.receipt.state() == AdmissionState::Admitted
         {
-            return rule("admitted", 230).gives(false);
+            return rule("admitted", 251).gives(false);
         }
         if self.blocker == ReviewBlocker::ApprovedRepoContextMissing && self.has_checkout
         {
-            return rule("checkout", 231).gives(false);
+            return rule("checkout", 252).gives(false);
         }
         if self.blocker == ReviewBlocker::ValidationLabelMissing && self.has_validation {
-            return rule("label", 232).gives(false);
+            return rule("label", 253).gives(false);
         }
-        rule("stands", 233).gives(true)
+        rule("stands", 254).gives(true)
     }
 }
 
@@ -300,23 +307,23 @@ impl Installing {
             line,
         };
         if self.found == FoundFile::TheUsers {
-            return rule("theirs", 89).gives(FileStatus::SkippedUserFile);
+            return rule("theirs", 98).gives(FileStatus::SkippedUserFile);
         }
         if self.found == FoundFile::Nothing
             && (self.uninstalling || self.unasked_bridge || self.beside_users_file)
         {
-            return rule("unwanted", 90).gives(FileStatus::Absent);
+            return rule("unwanted", 99).gives(FileStatus::Absent);
         }
         if self.uninstalling {
-            return rule("remove", 91).gives(FileStatus::Removed);
+            return rule("remove", 100).gives(FileStatus::Removed);
         }
         if self.found == FoundFile::Nothing {
-            return rule("create", 92).gives(FileStatus::Created);
+            return rule("create", 101).gives(FileStatus::Created);
         }
         if self.found == FoundFile::Outdated {
-            return rule("renew", 93).gives(FileStatus::Updated);
+            return rule("renew", 102).gives(FileStatus::Updated);
         }
-        rule("keep", 94).gives(FileStatus::Unchanged)
+        rule("keep", 103).gives(FileStatus::Unchanged)
     }
 }
 
@@ -329,15 +336,15 @@ impl Arrival {
             line,
         };
         if !self.host_named {
-            return rule("host", 123).gives(StartGate::HostSurfaceSelection);
+            return rule("host", 167).gives(StartGate::HostSurfaceSelection);
         }
         if self.goal_unclear {
-            return rule("goal", 124).gives(StartGate::GoalSelection);
+            return rule("goal", 168).gives(StartGate::GoalSelection);
         }
         if !self.agent_named {
-            return rule("identity", 125).gives(StartGate::AgentIdentitySelection);
+            return rule("identity", 169).gives(StartGate::AgentIdentitySelection);
         }
-        rule("clear", 126).gives(StartGate::Nothing)
+        rule("clear", 170).gives(StartGate::Nothing)
     }
 }
 
@@ -353,43 +360,43 @@ impl Starting {
         if matches!(
             start_gate, StartGate::HostSurfaceSelection | StartGate::GoalSelection
         ) {
-            return rule("choose_first", 138).gives(StepOffer::Omitted);
+            return rule("choose_first", 182).gives(StepOffer::Omitted);
         }
         if self.step == StartStep::SelectAgentIdentity
             && start_gate == StartGate::Nothing
         {
-            return rule("known_agent", 139).gives(StepOffer::Omitted);
+            return rule("known_agent", 183).gives(StepOffer::Omitted);
         }
         if self.step == StartStep::QualifySelectedCapability && !self.route_switch {
-            return rule("no_route", 140).gives(StepOffer::Omitted);
+            return rule("no_route", 184).gives(StepOffer::Omitted);
         }
         if matches!(self.step, StartStep::PlanRankedTodos | StartStep::WriteOrderedTodos)
             && self.agent_has_work
         {
-            return rule("has_plan", 141).gives(StepOffer::Omitted);
+            return rule("has_plan", 185).gives(StepOffer::Omitted);
         }
         if matches!(
             self.step, StartStep::ComparePlannedTodosWithFrontier |
             StartStep::ApplyTodoDelta
         ) && !self.agent_has_work
         {
-            return rule("no_plan", 142).gives(StepOffer::Omitted);
+            return rule("no_plan", 186).gives(StepOffer::Omitted);
         }
         if matches!(self.step, StartStep::ActivateHostLoop | StartStep::QuotaGuard)
             && start_gate != StartGate::Nothing
         {
-            return rule("unscoped", 143).gives(StepOffer::Withheld);
+            return rule("unscoped", 187).gives(StepOffer::Withheld);
         }
         if self.step == StartStep::RefreshState && start_gate != StartGate::Nothing {
-            return rule("needs_agent", 144).gives(StepOffer::Template);
+            return rule("needs_agent", 188).gives(StepOffer::Template);
         }
         if matches!(
             self.step, StartStep::QualifySelectedCapability |
             StartStep::WriteOrderedTodos | StartStep::ApplyTodoDelta
         ) {
-            return rule("needs_words", 145).gives(StepOffer::Template);
+            return rule("needs_words", 189).gives(StepOffer::Template);
         }
-        rule("ready", 146).gives(StepOffer::Runnable)
+        rule("ready", 190).gives(StepOffer::Runnable)
     }
 }
 
@@ -402,12 +409,12 @@ impl Inspection {
             line,
         };
         if self.has_goal_text {
-            return rule("intent", 167).gives(PackAdvice::StartGoal);
+            return rule("intent", 211).gives(PackAdvice::StartGoal);
         }
         if !self.connected {
-            return rule("unconnected", 168).gives(PackAdvice::AskForGoal);
+            return rule("unconnected", 212).gives(PackAdvice::AskForGoal);
         }
-        rule("look", 169).gives(PackAdvice::ShowStatus)
+        rule("look", 213).gives(PackAdvice::ShowStatus)
     }
 }
 
@@ -466,12 +473,12 @@ impl Outlook {
             line,
         };
         if self.proposes {
-            return rule("more", 48).gives(Continuation::Successor);
+            return rule("more", 52).gives(Continuation::Successor);
         }
         if self.said == Declared::NoFollowup {
-            return rule("last", 49).gives(Continuation::NoFollowup);
+            return rule("last", 53).gives(Continuation::NoFollowup);
         }
-        rule("goes_on", 50).gives(Continuation::ActiveGoal)
+        rule("goes_on", 54).gives(Continuation::ActiveGoal)
     }
 }
 
@@ -485,9 +492,9 @@ impl Trouble {
             line,
         };
         if !self.answered && self.sign.failure().setback() != Setback::Idle {
-            return rule("yes", 72).gives(true);
+            return rule("yes", 74).gives(true);
         }
-        rule("no", 72).gives(false)
+        rule("no", 74).gives(false)
     }
 }
 
@@ -503,14 +510,19 @@ impl Resumption {
         if self.exited_with_error && !self.answered
             && (!self.named_conversation || self.failure == HostFailure::SessionMissing)
         {
-            return rule("yes", 88).gives(true);
+            return rule("yes", 90).gives(true);
         }
-        rule("no", 88).gives(false)
+        rule("no", 90).gives(false)
     }
 }
 
 impl Writeback {
-    pub fn writeback(&self) -> Result<support::Decided<Entry>, support::Refusal> {
+    pub fn writeback(
+        &self,
+    ) -> Result<
+        support::Decided<Entry>,
+        support::Refusal<support::Template<AboutTodo>>,
+    > {
         let rule = |name, line| support::Rule {
             decision: "writeback",
             name,
@@ -524,7 +536,9 @@ impl Writeback {
             return Err(
                 rule("given_up", 46)
                     .refuses(
-                        "this turn was abandoned; take a new decision under a new turn id",
+                        support::Template::new(
+                            "this turn was abandoned; take a new decision under a new turn id",
+                        ),
                     ),
             );
         }
@@ -532,7 +546,9 @@ impl Writeback {
             return Err(
                 rule("wrong_todo", 47)
                     .refuses(
-                        "this turn was decided for another todo; name that one with --todo-id",
+                        support::Template::new(
+                            "this turn was decided for another todo; name that one with --todo-id",
+                        ),
                     ),
             );
         }
@@ -540,7 +556,9 @@ impl Writeback {
             return Err(
                 rule("not_yours", 48)
                     .refuses(
-                        "{todo_id} was taken or finished by someone else; take a new decision",
+                        support::Template::new(
+                            "{todo_id} was taken or finished by someone else; take a new decision",
+                        ),
                     ),
             );
         }
@@ -551,7 +569,9 @@ impl Writeback {
             return Err(
                 rule("stale", 50)
                     .refuses(
-                        "{todo_id} changed after this turn was decided; take a new decision",
+                        support::Template::new(
+                            "{todo_id} changed after this turn was decided; take a new decision",
+                        ),
                     ),
             );
         }
@@ -559,7 +579,9 @@ impl Writeback {
             return Err(
                 rule("no_outcome", 51)
                     .refuses(
-                        "a turn's writeback needs --delivery-outcome outcome_progress or primary_goal_outcome, or a blocked todo",
+                        support::Template::new(
+                            "a turn's writeback needs --delivery-outcome outcome_progress or primary_goal_outcome, or a blocked todo",
+                        ),
                     ),
             );
         }
@@ -569,7 +591,9 @@ impl Writeback {
             return Err(
                 rule("gated", 53)
                     .refuses(
-                        "the work waits for the owner; `{loopx} status {goal}` shows the question",
+                        support::Template::new(
+                            "the work waits for the owner; `{loopx} status {goal}` shows the question",
+                        ),
                     ),
             );
         }
@@ -741,7 +765,9 @@ impl Cadence {
 }
 
 impl Closing {
-    pub fn may_close(&self) -> Result<support::Decided<bool>, support::Refusal> {
+    pub fn may_close(
+        &self,
+    ) -> Result<support::Decided<bool>, support::Refusal<support::Template<AboutTodo>>> {
         let rule = |name, line| support::Rule {
             decision: "may_close",
             name,
@@ -752,7 +778,9 @@ impl Closing {
             return Err(
                 rule("leave", 56)
                     .refuses(
-                        "{todo_id} asks for your leave; give it with `{loopx} approve {todo_id} {goal}`, or refuse it with `{loopx} reject {todo_id} {goal}`, and add your words with --answer",
+                        support::Template::new(
+                            "{todo_id} asks for your leave; give it with `{loopx} approve {todo_id} {goal}`, or refuse it with `{loopx} reject {todo_id} {goal}`, and add your words with --answer",
+                        ),
                     ),
             );
         }
@@ -828,7 +856,9 @@ impl GateRequest {
 }
 
 impl TickRecord {
-    pub fn position(&self) -> Result<support::Decided<Tick>, support::Refusal> {
+    pub fn position(
+        &self,
+    ) -> Result<support::Decided<Tick>, support::Refusal<support::Template<AboutTick>>> {
         let rule = |name, line| support::Rule {
             decision: "position",
             name,
@@ -839,7 +869,9 @@ impl TickRecord {
             return Err(
                 rule("governed", 59)
                     .refuses(
-                        "`{instance}` names an open governed turn; continue it with `turn run-once`, or use a new id",
+                        support::Template::new(
+                            "`{instance}` names an open governed turn; continue it with `turn run-once`, or use a new id",
+                        ),
                     ),
             );
         }
@@ -1314,7 +1346,12 @@ impl Round {
 
 impl Trial {
     /// Whether it passes. A refusal blocks the loop.
-    pub fn first_verdict(&self) -> Result<support::Decided<bool>, support::Refusal> {
+    pub fn first_verdict(
+        &self,
+    ) -> Result<
+        support::Decided<bool>,
+        support::Refusal<support::Template<AboutCheck>>,
+    > {
         let rule = |name, line| support::Rule {
             decision: "first_verdict",
             name,
@@ -1325,7 +1362,9 @@ impl Trial {
             return Err(
                 rule("missing", 132)
                     .refuses(
-                        "the check cannot run, since `{program}` is not found; install it, or give the right --check",
+                        support::Template::new(
+                            "the check cannot run, since `{program}` is not found; install it, or give the right --check",
+                        ),
                     ),
             );
         }
@@ -1333,7 +1372,9 @@ impl Trial {
             return Err(
                 rule("endless", 134)
                     .refuses(
-                        "the check gives no verdict: {verdict}; give a --check that ends by itself, or more --check-timeout-seconds",
+                        support::Template::new(
+                            "the check gives no verdict: {verdict}; give a --check that ends by itself, or more --check-timeout-seconds",
+                        ),
                     ),
             );
         }
@@ -1473,7 +1514,10 @@ impl Leftover {
 impl Abandoning {
     pub fn abandonment(
         &self,
-    ) -> Result<support::Decided<Abandonment>, support::Refusal> {
+    ) -> Result<
+        support::Decided<Abandonment>,
+        support::Refusal<support::Template<AboutAbandoning>>,
+    > {
         let rule = |name, line| support::Rule {
             decision: "abandonment",
             name,
@@ -1482,12 +1526,20 @@ impl Abandoning {
         };
         if self.has_journal && !self.same_agent {
             return Err(
-                rule("not_yours", 115).refuses("the turn belongs to the agent {holder}"),
+                rule("not_yours", 115)
+                    .refuses(
+                        support::Template::new("the turn belongs to the agent {holder}"),
+                    ),
             );
         }
         if self.has_journal && self.running {
             return Err(
-                rule("live", 116).refuses("the turn is running; end its process first"),
+                rule("live", 116)
+                    .refuses(
+                        support::Template::new(
+                            "the turn is running; end its process first",
+                        ),
+                    ),
             );
         }
         if self.has_journal && self.status.closed() {
@@ -1502,19 +1554,26 @@ impl Abandoning {
         if self.written && self.unspent {
             return Err(
                 rule("owed", 120)
-                    .refuses("this turn is written back; settle it with `{spending}`"),
+                    .refuses(
+                        support::Template::new(
+                            "this turn is written back; settle it with `{loopx} quota spend-slot {goal} {agent} {turn} --execute`",
+                        ),
+                    ),
             );
         }
         if self.written {
-            return Ok(rule("settled", 121).gives(Abandonment::Nothing));
+            return Ok(rule("settled", 122).gives(Abandonment::Nothing));
         }
         if self.is_open_tick {
-            return Ok(rule("tick", 122).gives(Abandonment::Close));
+            return Ok(rule("tick", 123).gives(Abandonment::Close));
         }
         if self.abandoned {
-            return Ok(rule("again", 123).gives(Abandonment::Nothing));
+            return Ok(rule("again", 124).gives(Abandonment::Nothing));
         }
-        Err(rule("unknown", 124).refuses("{agent_id} has no turn `{instance}`"))
+        Err(
+            rule("unknown", 125)
+                .refuses(support::Template::new("{agent_id} has no turn `{instance}`")),
+        )
     }
 }
 
@@ -1534,7 +1593,7 @@ impl Handover {
         let disposition_by_route = self.launch.disposition_by_route().value;
         if route == Route::ContractError {
             return Err(
-                rule("broken", 160).refuses("the fresh decision is a contract error"),
+                rule("broken", 161).refuses("the fresh decision is a contract error"),
             );
         }
         if route == Route::CapabilityActionRequired
@@ -1542,18 +1601,18 @@ impl Handover {
                 || self.last == ResultKind::ValidatedProgress)
         {
             return Ok(
-                rule("capability", 161).gives(Disposition::CapabilityActionRequired),
+                rule("capability", 162).gives(Disposition::CapabilityActionRequired),
             );
         }
         if mode == Mode::TerminalNoFollowup
             && (!self.has_receipt
                 || self.completed() && self.continuation == Continuation::NoFollowup)
         {
-            return Ok(rule("the_end", 163).gives(Disposition::Terminal));
+            return Ok(rule("the_end", 164).gives(Disposition::Terminal));
         }
         if self.completed() && self.continuation == Continuation::NoFollowup {
             return Err(
-                rule("not_ended", 164)
+                rule("not_ended", 165)
                     .refuses(
                         "the completion declared no follow-up, but the goal has not ended",
                     ),
@@ -1565,48 +1624,48 @@ impl Handover {
                     && !self.selects_successor)
         {
             return Err(
-                rule("strayed", 166)
+                rule("strayed", 167)
                     .refuses("the selected todo does not follow from the completion"),
             );
         }
         if !self.has_receipt || self.completed() {
-            return Ok(rule("fresh", 170).gives(disposition_by_route));
+            return Ok(rule("fresh", 171).gives(disposition_by_route));
         }
         if route == Route::UserActionRequired {
-            return Ok(rule("asked", 171).gives(Disposition::UserActionRequired));
+            return Ok(rule("asked", 172).gives(Disposition::UserActionRequired));
         }
         if self.last == ResultKind::ValidatedProgress && self.todo_budget_used {
-            return Ok(rule("long_todo", 172).gives(Disposition::Replan));
+            return Ok(rule("long_todo", 173).gives(Disposition::Replan));
         }
         if self.last == ResultKind::ValidatedProgress {
-            return Ok(rule("progress", 173).gives(disposition_by_route));
+            return Ok(rule("progress", 174).gives(disposition_by_route));
         }
         if self.last == ResultKind::ReplanRequired {
-            return Ok(rule("replan", 174).gives(Disposition::Replan));
+            return Ok(rule("replan", 175).gives(Disposition::Replan));
         }
         if self.last == ResultKind::UserActionRequired {
-            return Ok(rule("question", 175).gives(Disposition::UserActionRequired));
+            return Ok(rule("question", 176).gives(Disposition::UserActionRequired));
         }
         if self.last == ResultKind::IterationFailed {
-            return Ok(rule("gave_up", 176).gives(Disposition::Stop));
+            return Ok(rule("gave_up", 177).gives(Disposition::Stop));
         }
         if self.last.class() == ResultClass::Stop {
-            return Ok(rule("waiting", 177).gives(Disposition::Wait));
+            return Ok(rule("waiting", 178).gives(Disposition::Wait));
         }
         if self.last == ResultKind::HostFailure
             && matches!(route, Route::ReplanRequired | Route::RepairRequired)
         {
-            return Ok(rule("host_rerouted", 178).gives(disposition_by_route));
+            return Ok(rule("host_rerouted", 179).gives(disposition_by_route));
         }
         if self.last == ResultKind::HostFailure && self.host_attempts_remain {
-            return Ok(rule("host_again", 179).gives(Disposition::Wait));
+            return Ok(rule("host_again", 180).gives(Disposition::Wait));
         }
         if self.last == ResultKind::ValidationFailed
             && self.recovery == RecoveryKind::ReplanRequired
         {
-            return Ok(rule("invalid", 180).gives(Disposition::Replan));
+            return Ok(rule("invalid", 181).gives(Disposition::Replan));
         }
-        Ok(rule("mend", 181).gives(Disposition::Repair))
+        Ok(rule("mend", 182).gives(Disposition::Repair))
     }
 }
 
@@ -1796,7 +1855,9 @@ impl Stop {
 
 impl Metering {
     /// Asked when settings are stored, and again before every host start.
-    pub fn caps_hold(&self) -> Result<support::Decided<bool>, support::Refusal> {
+    pub fn caps_hold(
+        &self,
+    ) -> Result<support::Decided<bool>, support::Refusal<support::Template<AboutHost>>> {
         let rule = |name, line| support::Rule {
             decision: "caps_hold",
             name,
@@ -1807,7 +1868,9 @@ impl Metering {
             return Err(
                 rule("unmetered", 20)
                     .refuses(
-                        "{host_name} reports no cost, so --max-cost-usd cannot hold; use --max-tokens or --max-attempts, and drop a stored cap with `configure-goal --unset max-cost-usd`",
+                        support::Template::new(
+                            "{host_name} reports no cost, so --max-cost-usd cannot hold; use --max-tokens or --max-attempts, and drop a stored cap with `configure-goal --unset max-cost-usd`",
+                        ),
                     ),
             );
         }
@@ -1881,25 +1944,30 @@ impl Launch {
         };
         let route = self.route().value;
         if route == Route::ReadyForHost {
-            return rule("go", 151).gives(Disposition::RunNow);
+            return rule("go", 152).gives(Disposition::RunNow);
         }
         if route == Route::RepairRequired {
-            return rule("repair", 152).gives(Disposition::Repair);
+            return rule("repair", 153).gives(Disposition::Repair);
         }
         if route == Route::ReplanRequired {
-            return rule("replan", 153).gives(Disposition::Replan);
+            return rule("replan", 154).gives(Disposition::Replan);
         }
         if route == Route::UserActionRequired {
-            return rule("ask", 154).gives(Disposition::UserActionRequired);
+            return rule("ask", 155).gives(Disposition::UserActionRequired);
         }
         if route == Route::CapabilityActionRequired {
-            return rule("capability", 155).gives(Disposition::CapabilityActionRequired);
+            return rule("capability", 156).gives(Disposition::CapabilityActionRequired);
         }
-        rule("rest", 156).gives(Disposition::Wait)
+        rule("rest", 157).gives(Disposition::Wait)
     }
 
     /// What `turn plan` answers. Only a plan that its host cannot carry out is a failure.
-    pub fn planned(&self) -> Result<support::Decided<Route>, support::Refusal> {
+    pub fn planned(
+        &self,
+    ) -> Result<
+        support::Decided<Route>,
+        support::Refusal<support::Template<AboutPlan>>,
+    > {
         let rule = |name, line| support::Rule {
             decision: "planned",
             name,
@@ -1911,7 +1979,9 @@ impl Launch {
             return Err(
                 rule("misfit", 72)
                     .refuses(
-                        "{host_name} cannot run {mode} with a session scope of {scope}; choose another mode, scope or host",
+                        support::Template::new(
+                            "{host_name} cannot run {mode} with a session scope of {scope}; choose another mode, scope or host",
+                        ),
                     ),
             );
         }
@@ -1919,7 +1989,12 @@ impl Launch {
     }
 
     /// Asked before every host start, a retry's too, whichever command wants it.
-    pub fn admission(&self) -> Result<support::Decided<Route>, support::Refusal> {
+    pub fn admission(
+        &self,
+    ) -> Result<
+        support::Decided<Route>,
+        support::Refusal<support::Template<AboutLaunch>>,
+    > {
         let rule = |name, line| support::Rule {
             decision: "admission",
             name,
@@ -1932,7 +2007,9 @@ impl Launch {
             return Err(
                 rule("visible", 79)
                     .refuses(
-                        "a governed turn runs headless only; leave out --execution-mode",
+                        support::Template::new(
+                            "a governed turn runs headless only; leave out --execution-mode",
+                        ),
                     ),
             );
         }
@@ -1940,7 +2017,9 @@ impl Launch {
             return Err(
                 rule("misfit", 81)
                     .refuses(
-                        "this host cannot keep one conversation for the agent; leave out --session-scope",
+                        support::Template::new(
+                            "this host cannot keep one conversation for the agent; leave out --session-scope",
+                        ),
                     ),
             );
         }
@@ -1948,7 +2027,9 @@ impl Launch {
             return Err(
                 rule("no_route", 83)
                     .refuses(
-                        "no host may start: {reason}; `{loopx} turn plan {who} {host} --explain` shows the rules",
+                        support::Template::new(
+                            "no host may start: {reason}; `{loopx} turn plan {goal} {agent} {host} --explain` shows the rules",
+                        ),
                     ),
             );
         }
@@ -1956,7 +2037,9 @@ impl Launch {
             return Err(
                 rule("attempts", 85)
                     .refuses(
-                        "the goal has used its --max-attempts; raise the cap with `configure-goal`",
+                        support::Template::new(
+                            "the goal has used its --max-attempts; raise the cap with `configure-goal`",
+                        ),
                     ),
             );
         }
@@ -1964,7 +2047,9 @@ impl Launch {
             return Err(
                 rule("tokens", 86)
                     .refuses(
-                        "the goal has used its --max-tokens; raise the cap with `configure-goal`",
+                        support::Template::new(
+                            "the goal has used its --max-tokens; raise the cap with `configure-goal`",
+                        ),
                     ),
             );
         }
@@ -1972,7 +2057,9 @@ impl Launch {
             return Err(
                 rule("cost", 87)
                     .refuses(
-                        "the goal has used its --max-cost-usd; raise the cap with `configure-goal`",
+                        support::Template::new(
+                            "the goal has used its --max-cost-usd; raise the cap with `configure-goal`",
+                        ),
                     ),
             );
         }
@@ -1980,7 +2067,9 @@ impl Launch {
             return Err(
                 rule("no_cost", 88)
                     .refuses(
-                        "the host did not report its cost, so --max-cost-usd cannot be kept; have it report usage.cost_usd, or cap tokens or attempts and drop this cap with `{loopx} configure-goal {goal} --unset max-cost-usd --execute`",
+                        support::Template::new(
+                            "the host did not report its cost, so --max-cost-usd cannot be kept; have it report usage.cost_usd, or cap tokens or attempts and drop this cap with `{loopx} configure-goal {goal} --unset max-cost-usd --execute`",
+                        ),
                     ),
             );
         }
@@ -1988,7 +2077,9 @@ impl Launch {
             return Err(
                 rule("no_count", 91)
                     .refuses(
-                        "the host did not report its tokens, so --max-tokens cannot be kept; have it report them in usage, or cap attempts and drop this cap with `{loopx} configure-goal {goal} --unset max-tokens --execute`",
+                        support::Template::new(
+                            "the host did not report its tokens, so --max-tokens cannot be kept; have it report them in usage, or cap attempts and drop this cap with `{loopx} configure-goal {goal} --unset max-tokens --execute`",
+                        ),
                     ),
             );
         }
@@ -1996,7 +2087,9 @@ impl Launch {
             return Err(
                 rule("unmetered", 94)
                     .refuses(
-                        "this host reports no cost, so --max-cost-usd cannot hold; use --max-tokens, and `{loopx} configure-goal {goal} --unset max-cost-usd --execute`",
+                        support::Template::new(
+                            "this host reports no cost, so --max-cost-usd cannot hold; use --max-tokens, and `{loopx} configure-goal {goal} --unset max-cost-usd --execute`",
+                        ),
                     ),
             );
         }
@@ -2029,51 +2122,51 @@ impl TodoFacts {
             line,
         };
         if self.status == TodoStatus::Done {
-            return rule("finished", 100).gives(Standing::Done);
+            return rule("finished", 109).gives(Standing::Done);
         }
         if self.class == TaskClass::UserGate && self.stops_agents && self.active() {
-            return rule("total_gate", 101).gives(Standing::Stopping);
+            return rule("total_gate", 110).gives(Standing::Stopping);
         }
         if self.class == TaskClass::UserGate && self.stops_agents {
-            return rule("deferred_total_gate", 102).gives(Standing::Holding);
+            return rule("deferred_total_gate", 111).gives(Standing::Holding);
         }
         if self.class == TaskClass::UserGate && self.active() {
-            return rule("scoped_gate", 103).gives(Standing::Asking);
+            return rule("scoped_gate", 112).gives(Standing::Asking);
         }
         if !self.active() && self.resumes_on == ResumesOn::Time {
-            return rule("until_time", 104).gives(Standing::Timed);
+            return rule("until_time", 113).gives(Standing::Timed);
         }
         if !self.active() && self.resumes_on == ResumesOn::Todo {
-            return rule("until_todo", 105).gives(Standing::Following);
+            return rule("until_todo", 114).gives(Standing::Following);
         }
         if !self.active() || self.class == TaskClass::Blocker {
-            return rule("obstacle", 106).gives(Standing::Blocked);
+            return rule("obstacle", 115).gives(Standing::Blocked);
         }
         if self.class == TaskClass::UserAction {
-            return rule("for_owner", 107).gives(Standing::Notice);
+            return rule("for_owner", 116).gives(Standing::Notice);
         }
         if self.class == TaskClass::ContinuousMonitor && self.expired {
-            return rule("watched_out", 108).gives(Standing::Expired);
+            return rule("watched_out", 117).gives(Standing::Expired);
         }
         if self.covered {
-            return rule("behind_gate", 109).gives(Standing::Gated);
+            return rule("behind_gate", 118).gives(Standing::Gated);
         }
         if self.unapproved {
-            return rule("needs_decision", 110).gives(Standing::WithoutGate);
+            return rule("needs_decision", 119).gives(Standing::WithoutGate);
         }
         if self.ungranted {
-            return rule("needs_grant", 111).gives(Standing::WithoutGrant);
+            return rule("needs_grant", 120).gives(Standing::WithoutGrant);
         }
         if self.class == TaskClass::ContinuousMonitor && !self.due {
-            return rule("not_due", 112).gives(Standing::Early);
+            return rule("not_due", 121).gives(Standing::Early);
         }
-        if self.class == TaskClass::ContinuousMonitor && self.watch_only {
-            return rule("watch", 113).gives(Standing::DueWatch);
+        if self.class == TaskClass::ContinuousMonitor && self.todo_readings.watch_only {
+            return rule("watch", 122).gives(Standing::DueWatch);
         }
         if self.class == TaskClass::ContinuousMonitor {
-            return rule("poll", 114).gives(Standing::Due);
+            return rule("poll", 123).gives(Standing::Due);
         }
-        rule("work", 115).gives(Standing::Ready)
+        rule("work", 124).gives(Standing::Ready)
     }
 }
 
@@ -2086,36 +2179,12 @@ impl Candidate {
             line,
         };
         if self.claimed_by_other || self.in_other_turn {
-            return rule("taken", 129).gives(Eligibility::Elsewhere);
+            return rule("taken", 138).gives(Eligibility::Elsewhere);
         }
         if self.lacks_capability {
-            return rule("unable", 130).gives(Eligibility::NeedsCapability);
+            return rule("unable", 139).gives(Eligibility::NeedsCapability);
         }
-        rule("free", 131).gives(Eligibility::Eligible)
-    }
-}
-
-impl Pair {
-    pub fn comes_first(&self) -> support::Decided<bool> {
-        let rule = |name, line| support::Rule {
-            decision: "comes_first",
-            name,
-            file: "protocol/todos.loopx",
-            line,
-        };
-        if self.claimed && !self.rival_claimed {
-            return rule("own_claim", 148).gives(true);
-        }
-        if self.rival_claimed && !self.claimed {
-            return rule("rival_claim", 149).gives(false);
-        }
-        if self.more_urgent() {
-            return rule("priority", 150).gives(true);
-        }
-        if self.less_urgent() {
-            return rule("rival_priority", 151).gives(false);
-        }
-        rule("written_order", 152).gives(self.older())
+        rule("free", 140).gives(Eligibility::Eligible)
     }
 }
 
@@ -2128,21 +2197,26 @@ impl Heads {
             line,
         };
         if self.has_due && (!self.has_task || self.due_is_more_urgent()) {
-            return Ok(rule("urgent_poll", 168).gives(Queue::Due));
+            return Ok(rule("urgent_poll", 165).gives(Queue::Due));
         }
         if self.has_task {
-            return Ok(rule("work", 169).gives(Queue::Ready));
+            return Ok(rule("work", 166).gives(Queue::Ready));
         }
         if self.has_due_watch {
-            return Ok(rule("watch", 170).gives(Queue::DueWatch));
+            return Ok(rule("watch", 167).gives(Queue::DueWatch));
         }
-        Err(rule("empty", 171).refuses("no todo is eligible"))
+        Err(rule("empty", 168).refuses("no todo is eligible"))
     }
 }
 
 impl Change {
     /// Superseding a gate redirects: what it covered is blocked, and the successor is the new direction.
-    pub fn gate_life(&self) -> Result<support::Decided<TodoStatus>, support::Refusal> {
+    pub fn gate_life(
+        &self,
+    ) -> Result<
+        support::Decided<TodoStatus>,
+        support::Refusal<support::Template<AboutTodo>>,
+    > {
         let rule = |name, line| support::Rule {
             decision: "gate_life",
             name,
@@ -2159,7 +2233,9 @@ impl Change {
             return Err(
                 rule("decided", 68)
                     .refuses(
-                        "the gate {todo_id} is already decided; open a new gate to ask again",
+                        support::Template::new(
+                            "the gate {todo_id} is already decided; open a new gate to ask again",
+                        ),
                     ),
             );
         }
@@ -2167,7 +2243,9 @@ impl Change {
             return Err(
                 rule("no_outcome", 69)
                     .refuses(
-                        "closing a gate needs --decision-outcome approve, reject or cancel",
+                        support::Template::new(
+                            "closing a gate needs --decision-outcome approve, reject or cancel",
+                        ),
                     ),
             );
         }
@@ -2181,7 +2259,9 @@ impl Change {
             return Err(
                 rule("no_condition", 73)
                     .refuses(
-                        "deferring needs --resume-when resume_at:TIME or --resume-when todo_done:ID",
+                        support::Template::new(
+                            "deferring needs --resume-when resume_at:TIME or --resume-when todo_done:ID",
+                        ),
                     ),
             );
         }
@@ -2201,13 +2281,20 @@ impl Change {
         Err(
             rule("other", 80)
                 .refuses(
-                    "{todo_id} is a gate: approve, reject, cancel, defer or supersede it",
+                    support::Template::new(
+                        "{todo_id} is a gate: approve, reject, cancel, defer or supersede it",
+                    ),
                 ),
         )
     }
 
     /// There is one way to complete a todo, whichever verb asks.
-    pub fn todo_life(&self) -> Result<support::Decided<TodoStatus>, support::Refusal> {
+    pub fn todo_life(
+        &self,
+    ) -> Result<
+        support::Decided<TodoStatus>,
+        support::Refusal<support::Template<AboutTodo>>,
+    > {
         let rule = |name, line| support::Rule {
             decision: "todo_life",
             name,
@@ -2219,18 +2306,20 @@ impl Change {
             && matches!(self.event, TodoEvent::Complete | TodoEvent::Supersede)
             && self.repeats
         {
-            return Ok(rule("again", 221).gives(self.todo_facts.status));
+            return Ok(rule("again", 218).gives(self.todo_facts.status));
         }
         if self.todo_facts.status == TodoStatus::Done
             && self.event == TodoEvent::Annotate
         {
-            return Ok(rule("afterword", 222).gives(self.todo_facts.status));
+            return Ok(rule("afterword", 219).gives(self.todo_facts.status));
         }
         if self.todo_facts.status == TodoStatus::Done {
             return Err(
-                rule("closed", 223)
+                rule("closed", 220)
                     .refuses(
-                        "{todo_id} is already done; add a new todo for further work",
+                        support::Template::new(
+                            "{todo_id} is already done; add a new todo for further work",
+                        ),
                     ),
             );
         }
@@ -2238,26 +2327,32 @@ impl Change {
             && (self.claimed_by_other || self.in_other_turn)
         {
             return Err(
-                rule("taken", 224)
+                rule("taken", 221)
                     .refuses(
-                        "another agent holds {todo_id}; the owner frees a claim with `{loopx} todo update {goal} {todo} --clear-claim`",
+                        support::Template::new(
+                            "another agent holds {todo_id}; the owner frees a claim with `{loopx} todo update {goal} {todo} --clear-claim`",
+                        ),
                     ),
             );
         }
         if self.outdated {
             return Err(
-                rule("stale", 226)
+                rule("stale", 223)
                     .refuses(
-                        "{todo_id} changed after this turn was decided; take a new decision",
+                        support::Template::new(
+                            "{todo_id} changed after this turn was decided; take a new decision",
+                        ),
                     ),
             );
         }
         if self.event == TodoEvent::SetValidator && self.has_validator && !self.by_owner
         {
             return Err(
-                rule("own_judge", 227)
+                rule("own_judge", 224)
                     .refuses(
-                        "only the owner replaces a todo's validator; leave out --agent-id",
+                        support::Template::new(
+                            "only the owner replaces a todo's validator; leave out --agent-id",
+                        ),
                     ),
             );
         }
@@ -2267,9 +2362,11 @@ impl Change {
         ) && self.refused && !self.by_owner && !self.todo_facts.unapproved
         {
             return Err(
-                rule("overruled", 229)
+                rule("overruled", 226)
                     .refuses(
-                        "the owner refused {todo_id}; only the owner reopens it, with `{loopx} todo update {goal} {todo} --status open`",
+                        support::Template::new(
+                            "the owner refused {todo_id}; only the owner reopens it, with `{loopx} todo update {goal} {todo} --status open`",
+                        ),
                     ),
             );
         }
@@ -2277,9 +2374,11 @@ impl Change {
             && self.todo_facts.class.role() == Role::Agent
         {
             return Err(
-                rule("no_gate", 231)
+                rule("no_gate", 228)
                     .refuses(
-                        "{todo_id} is not a gate, so it takes no --decision-outcome",
+                        support::Template::new(
+                            "{todo_id} is not a gate, so it takes no --decision-outcome",
+                        ),
                     ),
             );
         }
@@ -2289,9 +2388,11 @@ impl Change {
                 || self.todo_facts.ungranted || self.agent_stopped)
         {
             return Err(
-                rule("gated", 233)
+                rule("gated", 230)
                     .refuses(
-                        "{todo_id} waits for the owner; `{loopx} status {goal}` shows the question",
+                        support::Template::new(
+                            "{todo_id} waits for the owner; `{loopx} status {goal}` shows the question",
+                        ),
                     ),
             );
         }
@@ -2300,9 +2401,11 @@ impl Change {
             && !self.todo_facts.ungranted
         {
             return Err(
-                rule("asked_about", 235)
+                rule("asked_about", 232)
                     .refuses(
-                        "a gate names {todo_id}, so only the owner replaces it; `{loopx} status {goal}` shows the question",
+                        support::Template::new(
+                            "a gate names {todo_id}, so only the owner replaces it; `{loopx} status {goal}` shows the question",
+                        ),
                     ),
             );
         }
@@ -2311,41 +2414,49 @@ impl Change {
                 || self.todo_facts.ungranted)
         {
             return Err(
-                rule("shed", 237)
+                rule("shed", 234)
                     .refuses(
-                        "only the owner drops a todo that has a validator or needs leave; name what replaces {todo_id} with --next-agent-todo",
+                        support::Template::new(
+                            "only the owner drops a todo that has a validator or needs leave; name what replaces {todo_id} with --next-agent-todo",
+                        ),
                     ),
             );
         }
         if matches!(self.event, TodoEvent::Complete | TodoEvent::Supersede) {
-            return Ok(rule("finish", 239).gives(TodoStatus::Done));
+            return Ok(rule("finish", 236).gives(TodoStatus::Done));
         }
         if self.event == TodoEvent::Defer && !self.gives_condition {
             return Err(
-                rule("no_condition", 240)
+                rule("no_condition", 237)
                     .refuses(
-                        "deferring needs --resume-when resume_at:TIME or --resume-when todo_done:ID",
+                        support::Template::new(
+                            "deferring needs --resume-when resume_at:TIME or --resume-when todo_done:ID",
+                        ),
                     ),
             );
         }
         if self.event == TodoEvent::Defer {
-            return Ok(rule("postpone", 242).gives(TodoStatus::Deferred));
+            return Ok(rule("postpone", 239).gives(TodoStatus::Deferred));
         }
         if self.event == TodoEvent::Block {
-            return Ok(rule("obstruct", 243).gives(TodoStatus::Blocked));
+            return Ok(rule("obstruct", 240).gives(TodoStatus::Blocked));
         }
         if self.event == TodoEvent::Reopen {
-            return Ok(rule("resume", 244).gives(TodoStatus::Open));
+            return Ok(rule("resume", 241).gives(TodoStatus::Open));
         }
         if self.event == TodoEvent::Poll
             && !matches!(standing, Standing::Due | Standing::DueWatch | Standing::Early)
         {
             return Err(
-                rule("no_monitor", 245)
-                    .refuses("{todo_id} is not an open, unexpired monitor"),
+                rule("no_monitor", 242)
+                    .refuses(
+                        support::Template::new(
+                            "{todo_id} is not an open, unexpired monitor",
+                        ),
+                    ),
             );
         }
-        Ok(rule("in_place", 247).gives(self.todo_facts.status))
+        Ok(rule("in_place", 244).gives(self.todo_facts.status))
     }
 
     /// What the owner approved was the old text.
@@ -2357,9 +2468,9 @@ impl Change {
             line,
         };
         if self.event != TodoEvent::Rewrite || self.by_owner {
-            return rule("yes", 261).gives(true);
+            return rule("yes", 258).gives(true);
         }
-        rule("no", 261).gives(false)
+        rule("no", 258).gives(false)
     }
 }
 
@@ -2373,9 +2484,9 @@ impl Finished {
             line,
         };
         if !self.superseded && (!self.has_outcome || self.outcome.releases()) {
-            return rule("yes", 274).gives(true);
+            return rule("yes", 271).gives(true);
         }
-        rule("no", 274).gives(false)
+        rule("no", 271).gives(false)
     }
 
     /// What it says of the goal's future, or does not say, replaces what was declared before.
@@ -2387,9 +2498,9 @@ impl Finished {
             line,
         };
         if self.role == Role::Agent || self.no_followup {
-            return rule("yes", 277).gives(true);
+            return rule("yes", 274).gives(true);
         }
-        rule("no", 277).gives(false)
+        rule("no", 274).gives(false)
     }
 }
 
@@ -2404,9 +2515,9 @@ impl Heir {
             line,
         };
         if !self.of_gate && (self.same_text || self.supersedes && !self.by_owner) {
-            return rule("yes", 284).gives(true);
+            return rule("yes", 281).gives(true);
         }
-        rule("no", 284).gives(false)
+        rule("no", 281).gives(false)
     }
 }
 
@@ -2419,12 +2530,12 @@ impl Stranded {
             line,
         };
         if self.has_heir {
-            return rule("heir", 296).gives(Fate::FollowsHeir);
+            return rule("heir", 293).gives(Fate::FollowsHeir);
         }
         if self.is_gate {
-            return rule("gate", 297).gives(Fate::AsksNow);
+            return rule("gate", 294).gives(Fate::AsksNow);
         }
-        rule("work", 298).gives(Fate::Stuck)
+        rule("work", 295).gives(Fate::Stuck)
     }
 }
 
@@ -2467,7 +2578,12 @@ impl Delivery {
     }
 
     /// A validator that the call names always runs as well.
-    pub fn proof(&self) -> Result<support::Decided<Proof>, support::Refusal> {
+    pub fn proof(
+        &self,
+    ) -> Result<
+        support::Decided<Proof>,
+        support::Refusal<support::Template<AboutStrays>>,
+    > {
         let rule = |name, line| support::Rule {
             decision: "proof",
             name,
@@ -2480,7 +2596,9 @@ impl Delivery {
             return Err(
                 rule("out_of_scope", 92)
                     .refuses(
-                        "paths outside the goal's write scope are changed: {paths}; put them back, or the owner lets them stay with `{loopx} accept changes {goal}`",
+                        support::Template::new(
+                            "paths outside the goal's write scope are changed: {paths}; put them back, or the owner lets them stay with `{loopx} accept changes {goal}`",
+                        ),
                     ),
             );
         }
@@ -2490,7 +2608,9 @@ impl Delivery {
             return Err(
                 rule("undecided_work", 95)
                     .refuses(
-                        "this todo needs the owner's decision first: ask for it with user_action_required",
+                        support::Template::new(
+                            "this todo needs the owner's decision first: ask for it with user_action_required",
+                        ),
                     ),
             );
         }
@@ -2498,7 +2618,9 @@ impl Delivery {
             return Err(
                 rule("empty_plan", 97)
                     .refuses(
-                        "a plan needs a new todo, a vision or the continuation no_followup",
+                        support::Template::new(
+                            "a plan needs a new todo, a vision or the continuation no_followup",
+                        ),
                     ),
             );
         }
@@ -2509,7 +2631,9 @@ impl Delivery {
             return Err(
                 rule("empty_replan", 99)
                     .refuses(
-                        "a replan needs a new todo, a vision, a blocker or the todo's completion",
+                        support::Template::new(
+                            "a replan needs a new todo, a vision, a blocker or the todo's completion",
+                        ),
                     ),
             );
         }
@@ -2537,7 +2661,11 @@ impl Delivery {
         if self.wants_evidence {
             return Err(
                 rule("no_findings", 111)
-                    .refuses("a review or investigation must give work_evidence"),
+                    .refuses(
+                        support::Template::new(
+                            "a review or investigation must give work_evidence",
+                        ),
+                    ),
             );
         }
         if self.changed_workspace {
@@ -2545,7 +2673,11 @@ impl Delivery {
         }
         Err(
             rule("unchanged", 113)
-                .refuses("the result claims a delivery, but the workspace is as it was"),
+                .refuses(
+                    support::Template::new(
+                        "the result claims a delivery, but the workspace is as it was",
+                    ),
+                ),
         )
     }
 }

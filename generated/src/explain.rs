@@ -130,14 +130,14 @@ impl Need {
             support::Explanation::new(
                 Ok(self.owners_step()),
                 &[
-                    ("question", 77, &[("is_gate", self.is_gate)]),
+                    ("question", 108, &[("is_gate", self.is_gate)]),
                     (
                         "stuck",
-                        78,
+                        109,
                         &[("status != open", self.status != TodoStatus::Open)],
                     ),
-                    ("path", 79, &[("out_of_scope", self.out_of_scope)]),
-                    ("grant", 80, &[("lacks_scope", self.lacks_scope)]),
+                    ("path", 110, &[("out_of_scope", self.out_of_scope)]),
+                    ("grant", 111, &[("lacks_scope", self.lacks_scope)]),
                 ],
             ),
         ])
@@ -162,7 +162,7 @@ impl Stopped {
                 &[
                     (
                         "lost",
-                        106,
+                        139,
                         &[
                             (
                                 "reopened.action != continue or not has_result or not can_name_validator",
@@ -173,7 +173,7 @@ impl Stopped {
                     ),
                     (
                         "failed",
-                        107,
+                        140,
                         &[("reopened == retried", self.reopened == Reopened::Retried)],
                     ),
                 ],
@@ -207,16 +207,16 @@ impl PriorWork {
                 &[
                     (
                         "own_fix",
-                        93,
+                        114,
                         &[
                             ("is_pull", self.is_pull),
                             ("not has_evidence", !self.has_evidence),
                         ],
                     ),
-                    ("unknown", 94, &[("not has_evidence", !self.has_evidence)]),
+                    ("unknown", 115, &[("not has_evidence", !self.has_evidence)]),
                     (
                         "declined",
-                        95,
+                        116,
                         &[
                             (
                                 "issue_closed or resolved_skip",
@@ -226,19 +226,19 @@ impl PriorWork {
                     ),
                     (
                         "comment",
-                        96,
+                        117,
                         &[("resolved_comment_only", self.resolved_comment_only)],
                     ),
                     (
                         "merged",
-                        97,
+                        118,
                         &[("implementation_merged", self.implementation_merged)],
                     ),
-                    ("unread", 98, &[("comment_unresolved", self.comment_unresolved)]),
-                    ("reuse", 99, &[("implementation_open", self.implementation_open)]),
+                    ("unread", 119, &[("comment_unresolved", self.comment_unresolved)]),
+                    ("reuse", 120, &[("implementation_open", self.implementation_open)]),
                     (
                         "unverified",
-                        100,
+                        121,
                         &[
                             (
                                 "mention_unresolved or closed_unresolved",
@@ -270,11 +270,11 @@ impl FixFindings {
     pub fn explain(&self) -> Vec<support::Explanation> {
         Vec::from([
             support::Explanation::new(
-                self.fix_plan(),
+                self.fix_plan().map_err(support::Refusal::unfilled),
                 &[
                     (
                         "not_admitted",
-                        156,
+                        177,
                         &[
                             ("for_goal", self.for_goal),
                             (
@@ -285,7 +285,7 @@ impl FixFindings {
                     ),
                     (
                         "reproduced",
-                        159,
+                        180,
                         &[
                             ("fixable", self.fixable()),
                             (
@@ -296,7 +296,7 @@ impl FixFindings {
                     ),
                     (
                         "to_reproduce",
-                        160,
+                        181,
                         &[
                             ("fixable", self.fixable()),
                             (
@@ -307,7 +307,7 @@ impl FixFindings {
                     ),
                     (
                         "worth_a_comment",
-                        161,
+                        182,
                         &[
                             (
                                 "comment_value != none",
@@ -341,7 +341,7 @@ impl TodoBinding {
                 &[
                     (
                         "invented",
-                        187,
+                        208,
                         &[
                             ("has_ref", self.has_ref),
                             ("not ref_issued", !self.ref_issued),
@@ -349,13 +349,13 @@ impl TodoBinding {
                     ),
                     (
                         "borrowed",
-                        189,
+                        210,
                         &[("has_ref", self.has_ref), ("not ref_fits", !self.ref_fits)],
                     ),
-                    ("outdated", 191, &[("not projected_now", !self.projected_now)]),
+                    ("outdated", 212, &[("not projected_now", !self.projected_now)]),
                     (
                         "withdrawn",
-                        193,
+                        214,
                         &[
                             (
                                 "receipt.route != proceed",
@@ -363,7 +363,7 @@ impl TodoBinding {
                             ),
                         ],
                     ),
-                    ("bound", 195, &[("has_ref", self.has_ref)]),
+                    ("bound", 216, &[("has_ref", self.has_ref)]),
                 ],
             ),
         ])
@@ -387,7 +387,7 @@ impl SourceFacts {
                 &[
                     (
                         "yes",
-                        204,
+                        225,
                         &[
                             (
                                 "freshness == current",
@@ -418,9 +418,9 @@ impl ContextFacts {
             support::Explanation::new(
                 Ok(self.context_status()),
                 &[
-                    ("absent", 212, &[("not provided", !self.provided)]),
-                    ("all", 213, &[("all_grounded", self.all_grounded)]),
-                    ("some", 214, &[("some_grounded", self.some_grounded)]),
+                    ("absent", 233, &[("not provided", !self.provided)]),
+                    ("all", 234, &[("all_grounded", self.all_grounded)]),
+                    ("some", 235, &[("some_grounded", self.some_grounded)]),
                 ],
             ),
         ])
@@ -446,7 +446,7 @@ impl ReviewFacts {
                 &[
                     (
                         "admitted",
-                        230,
+                        251,
                         &[
                             (
                                 "blocker == candidate_not_admitted",
@@ -460,7 +460,7 @@ impl ReviewFacts {
                     ),
                     (
                         "checkout",
-                        231,
+                        252,
                         &[
                             (
                                 "blocker == approved_repo_context_missing",
@@ -471,7 +471,7 @@ impl ReviewFacts {
                     ),
                     (
                         "label",
-                        232,
+                        253,
                         &[
                             (
                                 "blocker == validation_label_missing",
@@ -505,12 +505,12 @@ impl Installing {
                 &[
                     (
                         "theirs",
-                        89,
+                        98,
                         &[("found == the_users", self.found == FoundFile::TheUsers)],
                     ),
                     (
                         "unwanted",
-                        90,
+                        99,
                         &[
                             ("found == nothing", self.found == FoundFile::Nothing),
                             (
@@ -520,15 +520,15 @@ impl Installing {
                             ),
                         ],
                     ),
-                    ("remove", 91, &[("uninstalling", self.uninstalling)]),
+                    ("remove", 100, &[("uninstalling", self.uninstalling)]),
                     (
                         "create",
-                        92,
+                        101,
                         &[("found == nothing", self.found == FoundFile::Nothing)],
                     ),
                     (
                         "renew",
-                        93,
+                        102,
                         &[("found == outdated", self.found == FoundFile::Outdated)],
                     ),
                 ],
@@ -565,9 +565,9 @@ impl Arrival {
             support::Explanation::new(
                 Ok(self.start_gate()),
                 &[
-                    ("host", 123, &[("not host_named", !self.host_named)]),
-                    ("goal", 124, &[("goal_unclear", self.goal_unclear)]),
-                    ("identity", 125, &[("not agent_named", !self.agent_named)]),
+                    ("host", 167, &[("not host_named", !self.host_named)]),
+                    ("goal", 168, &[("goal_unclear", self.goal_unclear)]),
+                    ("identity", 169, &[("not agent_named", !self.agent_named)]),
                 ],
             ),
         ])
@@ -599,7 +599,7 @@ impl Starting {
                     &[
                         (
                             "choose_first",
-                            138,
+                            182,
                             &[
                                 (
                                     "start_gate in [host_surface_selection, goal_selection]",
@@ -612,7 +612,7 @@ impl Starting {
                         ),
                         (
                             "known_agent",
-                            139,
+                            183,
                             &[
                                 (
                                     "step == select_agent_identity",
@@ -623,7 +623,7 @@ impl Starting {
                         ),
                         (
                             "no_route",
-                            140,
+                            184,
                             &[
                                 (
                                     "step == qualify_selected_capability",
@@ -634,7 +634,7 @@ impl Starting {
                         ),
                         (
                             "has_plan",
-                            141,
+                            185,
                             &[
                                 (
                                     "step in [plan_ranked_todos, write_ordered_todos]",
@@ -648,7 +648,7 @@ impl Starting {
                         ),
                         (
                             "no_plan",
-                            142,
+                            186,
                             &[
                                 (
                                     "step in [compare_planned_todos_with_frontier, apply_todo_delta]",
@@ -662,7 +662,7 @@ impl Starting {
                         ),
                         (
                             "unscoped",
-                            143,
+                            187,
                             &[
                                 (
                                     "step in [activate_host_loop, quota_guard]",
@@ -676,7 +676,7 @@ impl Starting {
                         ),
                         (
                             "needs_agent",
-                            144,
+                            188,
                             &[
                                 (
                                     "step == refresh_state",
@@ -687,7 +687,7 @@ impl Starting {
                         ),
                         (
                             "needs_words",
-                            145,
+                            189,
                             &[
                                 (
                                     "step in [qualify_selected_capability, write_ordered_todos, apply_todo_delta]",
@@ -721,8 +721,8 @@ impl Inspection {
             support::Explanation::new(
                 Ok(self.pack_advice()),
                 &[
-                    ("intent", 167, &[("has_goal_text", self.has_goal_text)]),
-                    ("unconnected", 168, &[("not connected", !self.connected)]),
+                    ("intent", 211, &[("has_goal_text", self.has_goal_text)]),
+                    ("unconnected", 212, &[("not connected", !self.connected)]),
                 ],
             ),
         ])
@@ -804,10 +804,10 @@ impl Outlook {
             support::Explanation::new(
                 Ok(self.stated_continuation()),
                 &[
-                    ("more", 48, &[("proposes", self.proposes)]),
+                    ("more", 52, &[("proposes", self.proposes)]),
                     (
                         "last",
-                        49,
+                        53,
                         &[("said == no_followup", self.said == Declared::NoFollowup)],
                     ),
                 ],
@@ -833,7 +833,7 @@ impl Trouble {
                 &[
                     (
                         "yes",
-                        72,
+                        74,
                         &[
                             ("not answered", !self.answered),
                             (
@@ -867,7 +867,7 @@ impl Resumption {
                 &[
                     (
                         "yes",
-                        88,
+                        90,
                         &[
                             ("exited_with_error", self.exited_with_error),
                             ("not answered", !self.answered),
@@ -907,7 +907,7 @@ impl Writeback {
     pub fn explain(&self) -> Vec<support::Explanation> {
         Vec::from([
             support::Explanation::new(
-                self.writeback(),
+                self.writeback().map_err(support::Refusal::unfilled),
                 &[
                     (
                         "again",
@@ -1207,7 +1207,7 @@ impl Closing {
     pub fn explain(&self) -> Vec<support::Explanation> {
         Vec::from([
             support::Explanation::new(
-                self.may_close(),
+                self.may_close().map_err(support::Refusal::unfilled),
                 &[
                     (
                         "leave",
@@ -1349,7 +1349,7 @@ impl TickRecord {
     pub fn explain(&self) -> Vec<support::Explanation> {
         Vec::from([
             support::Explanation::new(
-                self.position(),
+                self.position().map_err(support::Refusal::unfilled),
                 &[
                     ("governed", 59, &[("open_journal", self.open_journal)]),
                     ("unpaid", 61, &[("owed", self.owed)]),
@@ -1446,13 +1446,13 @@ impl Goal {
         [
             self.quota.facts(),
             self.ending.facts(),
+            self.goal_readings.facts(),
             Vec::from([
                 ("healthy", self.healthy.to_string()),
                 ("gate", self.gate.to_string()),
                 ("held_back", self.held_back.to_string()),
                 ("waiting_on", self.waiting_on.to_string()),
                 ("focus_requested", self.focus_requested.to_string()),
-                ("surface_streak", self.surface_streak.to_string()),
                 ("surface_streak_threshold", self.surface_streak_threshold.to_string()),
                 ("selected", self.selected.to_string()),
                 ("turns_on_todo", self.turns_on_todo.to_string()),
@@ -1487,6 +1487,7 @@ impl Goal {
         [
             self.quota.explain(),
             self.ending.explain(),
+            self.goal_readings.explain(),
             Vec::from([
                 support::Explanation::new(
                     Ok(self.quota_state()),
@@ -2210,7 +2211,7 @@ impl Trial {
     pub fn explain(&self) -> Vec<support::Explanation> {
         Vec::from([
             support::Explanation::new(
-                self.first_verdict(),
+                self.first_verdict().map_err(support::Refusal::unfilled),
                 &[
                     ("missing", 132, &[("lacks_program", self.lacks_program)]),
                     ("endless", 134, &[("hung", self.hung)]),
@@ -2305,6 +2306,30 @@ impl Quota {
                 ],
             ),
         ])
+    }
+}
+
+impl GoalReadings {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([("surface_streak", self.surface_streak.to_string())])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([])
+    }
+}
+
+impl TodoReadings {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([("watch_only", self.watch_only.to_string())])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([])
     }
 }
 
@@ -2488,7 +2513,7 @@ impl Abandoning {
     pub fn explain(&self) -> Vec<support::Explanation> {
         Vec::from([
             support::Explanation::new(
-                self.abandonment(),
+                self.abandonment().map_err(support::Refusal::unfilled),
                 &[
                     (
                         "not_yours",
@@ -2522,9 +2547,9 @@ impl Abandoning {
                         120,
                         &[("written", self.written), ("unspent", self.unspent)],
                     ),
-                    ("settled", 121, &[("written", self.written)]),
-                    ("tick", 122, &[("is_open_tick", self.is_open_tick)]),
-                    ("again", 123, &[("abandoned", self.abandoned)]),
+                    ("settled", 122, &[("written", self.written)]),
+                    ("tick", 123, &[("is_open_tick", self.is_open_tick)]),
+                    ("again", 124, &[("abandoned", self.abandoned)]),
                 ],
             ),
         ])
@@ -2564,12 +2589,12 @@ impl Handover {
                     &[
                         (
                             "broken",
-                            160,
+                            161,
                             &[("route == contract_error", route == Route::ContractError)],
                         ),
                         (
                             "capability",
-                            161,
+                            162,
                             &[
                                 (
                                     "route == capability_action_required",
@@ -2584,7 +2609,7 @@ impl Handover {
                         ),
                         (
                             "the_end",
-                            163,
+                            164,
                             &[
                                 (
                                     "mode == terminal_no_followup",
@@ -2600,7 +2625,7 @@ impl Handover {
                         ),
                         (
                             "not_ended",
-                            164,
+                            165,
                             &[
                                 ("completed", self.completed()),
                                 (
@@ -2611,7 +2636,7 @@ impl Handover {
                         ),
                         (
                             "strayed",
-                            166,
+                            167,
                             &[
                                 ("completed", self.completed()),
                                 (
@@ -2628,7 +2653,7 @@ impl Handover {
                         ),
                         (
                             "fresh",
-                            170,
+                            171,
                             &[
                                 (
                                     "not has_receipt or completed",
@@ -2638,7 +2663,7 @@ impl Handover {
                         ),
                         (
                             "asked",
-                            171,
+                            172,
                             &[
                                 (
                                     "route == user_action_required",
@@ -2648,7 +2673,7 @@ impl Handover {
                         ),
                         (
                             "long_todo",
-                            172,
+                            173,
                             &[
                                 (
                                     "last == validated_progress",
@@ -2659,7 +2684,7 @@ impl Handover {
                         ),
                         (
                             "progress",
-                            173,
+                            174,
                             &[
                                 (
                                     "last == validated_progress",
@@ -2669,7 +2694,7 @@ impl Handover {
                         ),
                         (
                             "replan",
-                            174,
+                            175,
                             &[
                                 (
                                     "last == replan_required",
@@ -2679,7 +2704,7 @@ impl Handover {
                         ),
                         (
                             "question",
-                            175,
+                            176,
                             &[
                                 (
                                     "last == user_action_required",
@@ -2689,7 +2714,7 @@ impl Handover {
                         ),
                         (
                             "gave_up",
-                            176,
+                            177,
                             &[
                                 (
                                     "last == iteration_failed",
@@ -2699,7 +2724,7 @@ impl Handover {
                         ),
                         (
                             "waiting",
-                            177,
+                            178,
                             &[
                                 (
                                     "last.class == stop",
@@ -2709,7 +2734,7 @@ impl Handover {
                         ),
                         (
                             "host_rerouted",
-                            178,
+                            179,
                             &[
                                 (
                                     "last == host_failure",
@@ -2725,7 +2750,7 @@ impl Handover {
                         ),
                         (
                             "host_again",
-                            179,
+                            180,
                             &[
                                 (
                                     "last == host_failure",
@@ -2736,7 +2761,7 @@ impl Handover {
                         ),
                         (
                             "invalid",
-                            180,
+                            181,
                             &[
                                 (
                                     "last == validation_failed",
@@ -3029,7 +3054,7 @@ impl Metering {
     pub fn explain(&self) -> Vec<support::Explanation> {
         Vec::from([
             support::Explanation::new(
-                self.caps_hold(),
+                self.caps_hold().map_err(support::Refusal::unfilled),
                 &[
                     (
                         "unmetered",
@@ -3193,26 +3218,26 @@ impl Launch {
                     &[
                         (
                             "go",
-                            151,
+                            152,
                             &[("route == ready_for_host", route == Route::ReadyForHost)],
                         ),
                         (
                             "repair",
-                            152,
+                            153,
                             &[
                                 ("route == repair_required", route == Route::RepairRequired),
                             ],
                         ),
                         (
                             "replan",
-                            153,
+                            154,
                             &[
                                 ("route == replan_required", route == Route::ReplanRequired),
                             ],
                         ),
                         (
                             "ask",
-                            154,
+                            155,
                             &[
                                 (
                                     "route == user_action_required",
@@ -3222,7 +3247,7 @@ impl Launch {
                         ),
                         (
                             "capability",
-                            155,
+                            156,
                             &[
                                 (
                                     "route == capability_action_required",
@@ -3233,7 +3258,7 @@ impl Launch {
                     ],
                 ),
                 support::Explanation::new(
-                    self.planned(),
+                    self.planned().map_err(support::Refusal::unfilled),
                     &[
                         (
                             "misfit",
@@ -3243,7 +3268,7 @@ impl Launch {
                     ],
                 ),
                 support::Explanation::new(
-                    self.admission(),
+                    self.admission().map_err(support::Refusal::unfilled),
                     &[
                         (
                             "visible",
@@ -3321,139 +3346,151 @@ impl Turn {
 impl TodoFacts {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
-        Vec::from([
-            ("class", self.class.to_string()),
-            ("status", self.status.to_string()),
-            ("resumes_on", self.resumes_on.to_string()),
-            ("condition_met", self.condition_met.to_string()),
-            ("stops_agents", self.stops_agents.to_string()),
-            ("covered", self.covered.to_string()),
-            ("unapproved", self.unapproved.to_string()),
-            ("ungranted", self.ungranted.to_string()),
-            ("due", self.due.to_string()),
-            ("expired", self.expired.to_string()),
-            ("watch_only", self.watch_only.to_string()),
-            ("wakes", self.wakes().to_string()),
-            ("active", self.active().to_string()),
-        ])
+        [
+            self.todo_readings.facts(),
+            Vec::from([
+                ("class", self.class.to_string()),
+                ("status", self.status.to_string()),
+                ("resumes_on", self.resumes_on.to_string()),
+                ("condition_met", self.condition_met.to_string()),
+                ("stops_agents", self.stops_agents.to_string()),
+                ("covered", self.covered.to_string()),
+                ("unapproved", self.unapproved.to_string()),
+                ("ungranted", self.ungranted.to_string()),
+                ("due", self.due.to_string()),
+                ("expired", self.expired.to_string()),
+                ("wakes", self.wakes().to_string()),
+                ("active", self.active().to_string()),
+            ]),
+        ]
+            .concat()
     }
 
     /// Every decision over these facts, each after those that it uses.
     pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([
-            support::Explanation::new(
-                Ok(self.standing()),
-                &[
-                    (
-                        "finished",
-                        100,
-                        &[("status == done", self.status == TodoStatus::Done)],
-                    ),
-                    (
-                        "total_gate",
-                        101,
-                        &[
-                            ("class == user_gate", self.class == TaskClass::UserGate),
-                            ("stops_agents", self.stops_agents),
-                            ("active", self.active()),
-                        ],
-                    ),
-                    (
-                        "deferred_total_gate",
-                        102,
-                        &[
-                            ("class == user_gate", self.class == TaskClass::UserGate),
-                            ("stops_agents", self.stops_agents),
-                        ],
-                    ),
-                    (
-                        "scoped_gate",
-                        103,
-                        &[
-                            ("class == user_gate", self.class == TaskClass::UserGate),
-                            ("active", self.active()),
-                        ],
-                    ),
-                    (
-                        "until_time",
-                        104,
-                        &[
-                            ("not active", !self.active()),
-                            ("resumes_on == time", self.resumes_on == ResumesOn::Time),
-                        ],
-                    ),
-                    (
-                        "until_todo",
-                        105,
-                        &[
-                            ("not active", !self.active()),
-                            ("resumes_on == todo", self.resumes_on == ResumesOn::Todo),
-                        ],
-                    ),
-                    (
-                        "obstacle",
-                        106,
-                        &[
-                            (
-                                "not active or class == blocker",
-                                !self.active() || self.class == TaskClass::Blocker,
-                            ),
-                        ],
-                    ),
-                    (
-                        "for_owner",
-                        107,
-                        &[("class == user_action", self.class == TaskClass::UserAction)],
-                    ),
-                    (
-                        "watched_out",
-                        108,
-                        &[
-                            (
-                                "class == continuous_monitor",
-                                self.class == TaskClass::ContinuousMonitor,
-                            ),
-                            ("expired", self.expired),
-                        ],
-                    ),
-                    ("behind_gate", 109, &[("covered", self.covered)]),
-                    ("needs_decision", 110, &[("unapproved", self.unapproved)]),
-                    ("needs_grant", 111, &[("ungranted", self.ungranted)]),
-                    (
-                        "not_due",
-                        112,
-                        &[
-                            (
-                                "class == continuous_monitor",
-                                self.class == TaskClass::ContinuousMonitor,
-                            ),
-                            ("not due", !self.due),
-                        ],
-                    ),
-                    (
-                        "watch",
-                        113,
-                        &[
-                            (
-                                "class == continuous_monitor",
-                                self.class == TaskClass::ContinuousMonitor,
-                            ),
-                            ("watch_only", self.watch_only),
-                        ],
-                    ),
-                    (
-                        "poll",
-                        114,
-                        &[
-                            (
-                                "class == continuous_monitor",
-                                self.class == TaskClass::ContinuousMonitor,
-                            ),
-                        ],
-                    ),
-                ],
-            ),
-        ])
+        [
+            self.todo_readings.explain(),
+            Vec::from([
+                support::Explanation::new(
+                    Ok(self.standing()),
+                    &[
+                        (
+                            "finished",
+                            109,
+                            &[("status == done", self.status == TodoStatus::Done)],
+                        ),
+                        (
+                            "total_gate",
+                            110,
+                            &[
+                                ("class == user_gate", self.class == TaskClass::UserGate),
+                                ("stops_agents", self.stops_agents),
+                                ("active", self.active()),
+                            ],
+                        ),
+                        (
+                            "deferred_total_gate",
+                            111,
+                            &[
+                                ("class == user_gate", self.class == TaskClass::UserGate),
+                                ("stops_agents", self.stops_agents),
+                            ],
+                        ),
+                        (
+                            "scoped_gate",
+                            112,
+                            &[
+                                ("class == user_gate", self.class == TaskClass::UserGate),
+                                ("active", self.active()),
+                            ],
+                        ),
+                        (
+                            "until_time",
+                            113,
+                            &[
+                                ("not active", !self.active()),
+                                ("resumes_on == time", self.resumes_on == ResumesOn::Time),
+                            ],
+                        ),
+                        (
+                            "until_todo",
+                            114,
+                            &[
+                                ("not active", !self.active()),
+                                ("resumes_on == todo", self.resumes_on == ResumesOn::Todo),
+                            ],
+                        ),
+                        (
+                            "obstacle",
+                            115,
+                            &[
+                                (
+                                    "not active or class == blocker",
+                                    !self.active() || self.class == TaskClass::Blocker,
+                                ),
+                            ],
+                        ),
+                        (
+                            "for_owner",
+                            116,
+                            &[
+                                (
+                                    "class == user_action",
+                                    self.class == TaskClass::UserAction,
+                                ),
+                            ],
+                        ),
+                        (
+                            "watched_out",
+                            117,
+                            &[
+                                (
+                                    "class == continuous_monitor",
+                                    self.class == TaskClass::ContinuousMonitor,
+                                ),
+                                ("expired", self.expired),
+                            ],
+                        ),
+                        ("behind_gate", 118, &[("covered", self.covered)]),
+                        ("needs_decision", 119, &[("unapproved", self.unapproved)]),
+                        ("needs_grant", 120, &[("ungranted", self.ungranted)]),
+                        (
+                            "not_due",
+                            121,
+                            &[
+                                (
+                                    "class == continuous_monitor",
+                                    self.class == TaskClass::ContinuousMonitor,
+                                ),
+                                ("not due", !self.due),
+                            ],
+                        ),
+                        (
+                            "watch",
+                            122,
+                            &[
+                                (
+                                    "class == continuous_monitor",
+                                    self.class == TaskClass::ContinuousMonitor,
+                                ),
+                                ("watch_only", self.todo_readings.watch_only),
+                            ],
+                        ),
+                        (
+                            "poll",
+                            123,
+                            &[
+                                (
+                                    "class == continuous_monitor",
+                                    self.class == TaskClass::ContinuousMonitor,
+                                ),
+                            ],
+                        ),
+                    ],
+                ),
+            ]),
+        ]
+            .concat()
     }
 }
 
@@ -3475,7 +3512,7 @@ impl Candidate {
                 &[
                     (
                         "taken",
-                        129,
+                        138,
                         &[
                             (
                                 "claimed_by_other or in_other_turn",
@@ -3483,53 +3520,7 @@ impl Candidate {
                             ),
                         ],
                     ),
-                    ("unable", 130, &[("lacks_capability", self.lacks_capability)]),
-                ],
-            ),
-        ])
-    }
-}
-
-impl Pair {
-    /// Every fact with its value, the included and computed ones too.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        Vec::from([
-            ("claimed", self.claimed.to_string()),
-            ("rival_claimed", self.rival_claimed.to_string()),
-            ("rank", self.rank.to_string()),
-            ("rival_rank", self.rival_rank.to_string()),
-            ("written", self.written.to_string()),
-            ("rival_written", self.rival_written.to_string()),
-            ("more_urgent", self.more_urgent().to_string()),
-            ("less_urgent", self.less_urgent().to_string()),
-            ("older", self.older().to_string()),
-        ])
-    }
-
-    /// Every decision over these facts, each after those that it uses.
-    pub fn explain(&self) -> Vec<support::Explanation> {
-        Vec::from([
-            support::Explanation::new(
-                Ok(self.comes_first()),
-                &[
-                    (
-                        "own_claim",
-                        148,
-                        &[
-                            ("claimed", self.claimed),
-                            ("not rival_claimed", !self.rival_claimed),
-                        ],
-                    ),
-                    (
-                        "rival_claim",
-                        149,
-                        &[
-                            ("rival_claimed", self.rival_claimed),
-                            ("not claimed", !self.claimed),
-                        ],
-                    ),
-                    ("priority", 150, &[("more_urgent", self.more_urgent())]),
-                    ("rival_priority", 151, &[("less_urgent", self.less_urgent())]),
+                    ("unable", 139, &[("lacks_capability", self.lacks_capability)]),
                 ],
             ),
         ])
@@ -3557,7 +3548,7 @@ impl Heads {
                 &[
                     (
                         "urgent_poll",
-                        168,
+                        165,
                         &[
                             ("has_due", self.has_due),
                             (
@@ -3566,8 +3557,8 @@ impl Heads {
                             ),
                         ],
                     ),
-                    ("work", 169, &[("has_task", self.has_task)]),
-                    ("watch", 170, &[("has_due_watch", self.has_due_watch)]),
+                    ("work", 166, &[("has_task", self.has_task)]),
+                    ("watch", 167, &[("has_due_watch", self.has_due_watch)]),
                 ],
             ),
         ])
@@ -3604,7 +3595,7 @@ impl Change {
             self.todo_facts.explain(),
             Vec::from([
                 support::Explanation::new(
-                    self.gate_life(),
+                    self.gate_life().map_err(support::Refusal::unfilled),
                     &[
                         (
                             "again",
@@ -3692,11 +3683,11 @@ impl Change {
                     ],
                 ),
                 support::Explanation::new(
-                    self.todo_life(),
+                    self.todo_life().map_err(support::Refusal::unfilled),
                     &[
                         (
                             "again",
-                            221,
+                            218,
                             &[
                                 (
                                     "status == done",
@@ -3713,7 +3704,7 @@ impl Change {
                         ),
                         (
                             "afterword",
-                            222,
+                            219,
                             &[
                                 (
                                     "status == done",
@@ -3724,7 +3715,7 @@ impl Change {
                         ),
                         (
                             "closed",
-                            223,
+                            220,
                             &[
                                 (
                                     "status == done",
@@ -3734,7 +3725,7 @@ impl Change {
                         ),
                         (
                             "taken",
-                            224,
+                            221,
                             &[
                                 (
                                     "not by_owner or event == claim",
@@ -3746,10 +3737,10 @@ impl Change {
                                 ),
                             ],
                         ),
-                        ("stale", 226, &[("outdated", self.outdated)]),
+                        ("stale", 223, &[("outdated", self.outdated)]),
                         (
                             "own_judge",
-                            227,
+                            224,
                             &[
                                 (
                                     "event == set_validator",
@@ -3761,7 +3752,7 @@ impl Change {
                         ),
                         (
                             "overruled",
-                            229,
+                            226,
                             &[
                                 (
                                     "event in [complete, supersede, reopen, defer, block]",
@@ -3777,7 +3768,7 @@ impl Change {
                         ),
                         (
                             "no_gate",
-                            231,
+                            228,
                             &[
                                 ("event == complete", self.event == TodoEvent::Complete),
                                 ("gives_outcome", self.gives_outcome),
@@ -3789,7 +3780,7 @@ impl Change {
                         ),
                         (
                             "gated",
-                            233,
+                            230,
                             &[
                                 (
                                     "event in [complete, poll]",
@@ -3808,7 +3799,7 @@ impl Change {
                         ),
                         (
                             "asked_about",
-                            235,
+                            232,
                             &[
                                 ("event == supersede", self.event == TodoEvent::Supersede),
                                 ("not by_owner", !self.by_owner),
@@ -3819,7 +3810,7 @@ impl Change {
                         ),
                         (
                             "shed",
-                            237,
+                            234,
                             &[
                                 ("event == supersede", self.event == TodoEvent::Supersede),
                                 ("not by_owner", !self.by_owner),
@@ -3833,7 +3824,7 @@ impl Change {
                         ),
                         (
                             "finish",
-                            239,
+                            236,
                             &[
                                 (
                                     "event in [complete, supersede]",
@@ -3845,7 +3836,7 @@ impl Change {
                         ),
                         (
                             "no_condition",
-                            240,
+                            237,
                             &[
                                 ("event == defer", self.event == TodoEvent::Defer),
                                 ("not gives_condition", !self.gives_condition),
@@ -3853,22 +3844,22 @@ impl Change {
                         ),
                         (
                             "postpone",
-                            242,
+                            239,
                             &[("event == defer", self.event == TodoEvent::Defer)],
                         ),
                         (
                             "obstruct",
-                            243,
+                            240,
                             &[("event == block", self.event == TodoEvent::Block)],
                         ),
                         (
                             "resume",
-                            244,
+                            241,
                             &[("event == reopen", self.event == TodoEvent::Reopen)],
                         ),
                         (
                             "no_monitor",
-                            245,
+                            242,
                             &[
                                 ("event == poll", self.event == TodoEvent::Poll),
                                 (
@@ -3887,7 +3878,7 @@ impl Change {
                     &[
                         (
                             "yes",
-                            261,
+                            258,
                             &[
                                 (
                                     "event != rewrite or by_owner",
@@ -3923,7 +3914,7 @@ impl Finished {
                 &[
                     (
                         "yes",
-                        274,
+                        271,
                         &[
                             ("not superseded", !self.superseded),
                             (
@@ -3939,7 +3930,7 @@ impl Finished {
                 &[
                     (
                         "yes",
-                        277,
+                        274,
                         &[
                             (
                                 "role == agent or no_followup",
@@ -3972,7 +3963,7 @@ impl Heir {
                 &[
                     (
                         "yes",
-                        284,
+                        281,
                         &[
                             ("not of_gate", !self.of_gate),
                             (
@@ -4002,8 +3993,8 @@ impl Stranded {
             support::Explanation::new(
                 Ok(self.fate()),
                 &[
-                    ("heir", 296, &[("has_heir", self.has_heir)]),
-                    ("gate", 297, &[("is_gate", self.is_gate)]),
+                    ("heir", 293, &[("has_heir", self.has_heir)]),
+                    ("gate", 294, &[("is_gate", self.is_gate)]),
                 ],
             ),
         ])
@@ -4120,7 +4111,7 @@ impl Delivery {
                     ],
                 ),
                 support::Explanation::new(
-                    self.proof(),
+                    self.proof().map_err(support::Refusal::unfilled),
                     &[
                         ("out_of_scope", 92, &[("strayed", self.strayed)]),
                         (
@@ -4277,6 +4268,8 @@ pub fn visit_fact_sets(visitor: &mut impl support::FactSetVisitor) {
     visitor.visit("Trial", Trial::facts, Trial::explain);
     visitor.visit("Aftermath", Aftermath::facts, Aftermath::explain);
     visitor.visit("Quota", Quota::facts, Quota::explain);
+    visitor.visit("GoalReadings", GoalReadings::facts, GoalReadings::explain);
+    visitor.visit("TodoReadings", TodoReadings::facts, TodoReadings::explain);
     visitor.visit("Reopening", Reopening::facts, Reopening::explain);
     visitor.visit("Owing", Owing::facts, Owing::explain);
     visitor.visit("Leftover", Leftover::facts, Leftover::explain);
@@ -4290,7 +4283,6 @@ pub fn visit_fact_sets(visitor: &mut impl support::FactSetVisitor) {
     visitor.visit("Turn", Turn::facts, Turn::explain);
     visitor.visit("TodoFacts", TodoFacts::facts, TodoFacts::explain);
     visitor.visit("Candidate", Candidate::facts, Candidate::explain);
-    visitor.visit("Pair", Pair::facts, Pair::explain);
     visitor.visit("Heads", Heads::facts, Heads::explain);
     visitor.visit("Change", Change::facts, Change::explain);
     visitor.visit("Finished", Finished::facts, Finished::explain);

@@ -603,6 +603,8 @@ pub struct Goal {
     pub quota: Quota,
     #[serde(flatten)]
     pub ending: Ending,
+    #[serde(flatten)]
+    pub goal_readings: GoalReadings,
     /// The registry entry and the state file are sound.
     pub healthy: bool,
     pub gate: Gate,
@@ -611,7 +613,6 @@ pub struct Goal {
     pub waiting_on: WaitingOn,
     /// The newest writeback is classified `focus_wait`.
     pub focus_requested: bool,
-    pub surface_streak: i64,
     pub surface_streak_threshold: i64,
     pub selected: Selected,
     /// Progress turns on the selected todo since the last replan.
@@ -643,7 +644,7 @@ pub struct Goal {
 
 impl Goal {
     pub fn below_floor(&self) -> bool {
-        self.surface_streak >= self.surface_streak_threshold
+        self.goal_readings.surface_streak >= self.surface_streak_threshold
     }
 
     pub fn overworked(&self) -> bool {
@@ -661,6 +662,7 @@ impl Goal {
     pub fn check(&self) -> Result<(), support::Broken> {
         self.quota.check()?;
         self.ending.check()?;
+        self.goal_readings.check()?;
         support::assume(
             "a goal with nothing left has no todo to select and no gate",
             !self.ending.nothing_left()
@@ -790,6 +792,32 @@ impl Quota {
         self.stopped || !self.has_compute()
     }
 
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+/// Part of `Goal`, and so of every decision. Its todo is the selected one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct GoalReadings {
+    pub surface_streak: i64,
+}
+
+impl GoalReadings {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+/// Part of `TodoFacts`. A todo's standing is stored, so it reads nothing that changes without the todo.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct TodoReadings {
+    pub watch_only: bool,
+}
+
+impl TodoReadings {
     /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
     pub fn check(&self) -> Result<(), support::Broken> {
         Ok(())
@@ -1073,6 +1101,8 @@ impl Turn {
 /// One todo, apart from any agent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct TodoFacts {
+    #[serde(flatten)]
+    pub todo_readings: TodoReadings,
     pub class: TaskClass,
     pub status: TodoStatus,
     /// What its `resume_when` waits for.
@@ -1088,7 +1118,6 @@ pub struct TodoFacts {
     pub ungranted: bool,
     pub due: bool,
     pub expired: bool,
-    pub watch_only: bool,
 }
 
 impl TodoFacts {
@@ -1104,6 +1133,7 @@ impl TodoFacts {
 
     /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
     pub fn check(&self) -> Result<(), support::Broken> {
+        self.todo_readings.check()?;
         Ok(())
     }
 }
@@ -1117,36 +1147,6 @@ pub struct Candidate {
 }
 
 impl Candidate {
-    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
-    pub fn check(&self) -> Result<(), support::Broken> {
-        Ok(())
-    }
-}
-
-/// Two eligible todos of one queue.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct Pair {
-    pub claimed: bool,
-    pub rival_claimed: bool,
-    pub rank: i64,
-    pub rival_rank: i64,
-    pub written: i64,
-    pub rival_written: i64,
-}
-
-impl Pair {
-    pub fn more_urgent(&self) -> bool {
-        self.rank < self.rival_rank
-    }
-
-    pub fn less_urgent(&self) -> bool {
-        self.rank > self.rival_rank
-    }
-
-    pub fn older(&self) -> bool {
-        self.written < self.rival_written
-    }
-
     /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
     pub fn check(&self) -> Result<(), support::Broken> {
         Ok(())

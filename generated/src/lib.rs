@@ -31,6 +31,8 @@ mod decisions;
 mod enums;
 mod explain;
 mod facts;
+mod params;
+mod readings;
 mod records;
 mod settings;
 pub mod cli;
@@ -40,8 +42,10 @@ pub use constants::*;
 pub use enums::*;
 pub use explain::*;
 pub use facts::*;
+pub use params::*;
+pub use readings::*;
 pub use records::*;
 pub use settings::*;
 
 /// A hash of the spec that this crate was generated from.
-pub const FINGERPRINT: &str = "84ea205f00a7eaef";
+pub const FINGERPRINT: &str = "846ebe88ed9bdacf";

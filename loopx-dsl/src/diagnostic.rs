@@ -52,6 +52,7 @@ codes! {
     PhaseSkip "phase-skip" Error,
     NotYetGiven "not-yet-given" Error,
     BadRetry "bad-retry" Error,
+    BadCommand "bad-command" Error,
     ProofFailed "proof-failed" Error,
     ScenarioFailed "scenario-failed" Error,
     UnreachableVariant "unreachable-variant" Warning,

@@ -95,9 +95,10 @@ fn gap(parent: &Node, before: &Node, child: &Node) -> Gap {
     match (before.kind, child.kind) {
         (_, over) if parent.kind == proof => Gap::Space,
         (open_brace, close_brace) | (open_paren | open_bracket | dot, _) => Gap::Nothing,
-        (_, comma | colon | question | close_paren | close_bracket | dot | columns | row | arguments | over) => {
-            Gap::Nothing
-        }
+        (
+            _,
+            comma | colon | question | close_paren | close_bracket | dot | columns | row | arguments | over | subject,
+        ) => Gap::Nothing,
         (_, kw_and | kw_or | kw_implies) => Gap::Line,
         (_, option) if child.has(kw_example) => Gap::Line,
         (_, failure) if parent.all(failure).nth(1).is_some() => Gap::Line,
@@ -218,8 +219,9 @@ impl Printer {
                 self.comma(item, false);
                 continue;
             }
-            let shares_line =
-                matches!(item.kind, Kind::value | Kind::cell) && !self.just_opened && !item.leading.contains('\n');
+            let shares_line = matches!(item.kind, Kind::value | Kind::cell | Kind::param)
+                && !self.just_opened
+                && !item.leading.contains('\n');
             let fits = room_after(item, WIDTH.saturating_sub(self.column + " ,".len())).is_some();
             let gap = if shares_line && fits { Gap::Space } else { Gap::Item };
             self.node(item, gap, indent + INDENT, usize::from(has_commas));

@@ -5,6 +5,12 @@
 use std::collections::BTreeMap;
 use std::ops::Index;
 
+mod readings;
+mod texts;
+
+pub use readings::{FactSource, Origin, Reading, Supplier, Window};
+pub use texts::{Meaning, Param, ParamKind, ParamSet, Written};
+
 macro_rules! ids {
     ($($(#[$doc:meta])* $id:ident $(=> $list:ident: $item:ty)?),* $(,)?) => {$(
         $(#[$doc])*
@@ -31,6 +37,8 @@ ids! {
     RecordId => records: Record,
     FlagSetId => flag_sets: FlagSet,
     SettingId => settings: Field,
+    ParamSetId => param_sets: ParamSet,
+    SourceId => sources: FactSource,
     /// A position in [`Enum::variants`].
     VariantId,
     /// A position in [`Enum::columns`].
@@ -72,6 +80,14 @@ pub struct Spec {
     pub records: Vec<Record>,
     pub settings: Vec<Field>,
     pub flag_sets: Vec<FlagSet>,
+    pub param_sets: Vec<ParamSet>,
+    pub sources: Vec<FactSource>,
+    /// Every text that a value, a refusal or an example holds.
+    pub texts: Vec<Written>,
+    /// The constants that other values name.
+    pub named_consts: std::collections::BTreeSet<ConstId>,
+    /// The columns that conditions and outcomes read.
+    pub read_columns: std::collections::BTreeSet<(EnumId, ColumnId)>,
     /// The root of the command tree; its flags are global.
     pub program: Option<Command>,
 }
@@ -96,6 +112,8 @@ pub enum Type {
     Enum(EnumId),
     Record(RecordId),
     List(Box<Type>),
+    /// Text that must mean something.
+    Checked(Meaning),
 }
 
 /// A literal. The name of a constant has been replaced by its value.
@@ -150,6 +168,8 @@ pub struct FactSet {
     pub assumptions: Vec<Claim>,
     /// Set if these are a record's fields as its conditions see them, and not a `facts` block.
     pub of_record: Option<RecordId>,
+    /// If there are any, every input is read from one of them.
+    pub sources: Vec<Supplier>,
 }
 
 #[derive(Clone, Debug)]
@@ -157,6 +177,7 @@ pub struct Fact {
     pub name: Name,
     pub set: FactSetId,
     pub kind: FactKind,
+    pub origin: Option<Origin>,
 }
 
 #[derive(Clone, Debug)]
@@ -241,6 +262,8 @@ pub struct Decision {
     pub result: Type,
     pub rules: Vec<Rule>,
     pub lifecycle: Option<Lifecycle>,
+    /// What its refusals may name.
+    pub says: Option<ParamSetId>,
     /// It was written as `= condition`: that is its first rule, which gives `true`, and the second gives `false`.
     pub is_condition: bool,
 }
@@ -410,6 +433,10 @@ pub struct FlagStyle {
     /// A second, different value is refused. Otherwise it would replace the first.
     pub once: bool,
     pub hidden: bool,
+    /// It is accepted, and nothing acts on it.
+    pub ignored: bool,
+    /// In an advertised command, its value is a setting's name.
+    pub names_setting: bool,
     pub value_name: Option<String>,
     pub env: Option<String>,
 }

@@ -60,7 +60,27 @@ impl Spec {
             Type::Enum(of) => self[*of].name.text.clone(),
             Type::Record(of) => self[*of].name.text.clone(),
             Type::List(item) => format!("[{}]", self.type_text(item)),
+            Type::Checked(Meaning::Template(params)) => format!("text({})", self[*params].name.text),
+            Type::Checked(Meaning::Pattern(_)) => "pattern".into(),
+            Type::Checked(Meaning::Command) => "command".into(),
+            Type::Checked(Meaning::Setting) => "setting".into(),
+            Type::Checked(Meaning::Field(_)) => "field".into(),
+            Type::Checked(Meaning::State(_)) => "state".into(),
         }
+    }
+
+    /// `todo.priority`
+    pub fn origin_text(&self, origin: &Origin) -> String {
+        let (source, at, window) = match *origin {
+            Origin::Setting(setting) => return format!("setting.{}", self[setting].name.text),
+            Origin::Reading(source, at, window) => (source, at, window),
+        };
+        let window = match window {
+            None => String::new(),
+            Some(Window::Const(constant)) => format!("({})", self[constant].name.text),
+            Some(Window::Setting(setting)) => format!("({})", self[setting].name.text),
+        };
+        format!("{}.{}{window}", self[source].name.text, self[source].readings[at].name.text)
     }
 
     /// A single value as a person types it: text without quotes, a variant by any of its names.

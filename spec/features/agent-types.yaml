@@ -14,7 +14,7 @@ codex-app-ssh:
   profile: codex_app_ssh_goal
   method: set_visible_goal
   activation: Set the task body as the visible Goal of this task.
-  host_command: /goal <task_body>
+  host_command: /goal {task_body}
   paste_into: this task in Codex App
   body: {file: features/templates/bodies/codex-goal.md}
 
@@ -24,7 +24,7 @@ codex-cli:
   profile: codex_cli
   method: set_visible_goal
   activation: Set the task body as the visible Goal of this session.
-  host_command: /goal <task_body>
+  host_command: /goal {task_body}
   paste_into: Codex CLI
   body: {file: features/templates/bodies/codex-goal.md}
 
@@ -33,7 +33,7 @@ codex-ide-plugin:
   profile: codex_cli
   method: set_visible_goal
   activation: Set the task body as the visible Goal of this task.
-  host_command: /goal <task_body>
+  host_command: /goal {task_body}
   paste_into: the plugin's composer
   body: {file: features/templates/bodies/codex-goal.md}
 
@@ -49,7 +49,7 @@ traex-cli:
   title: TraeX CLI
   method: set_visible_goal
   activation: Set the task body as the visible Goal of this session.
-  host_command: /goal <task_body>
+  host_command: /goal {task_body}
   paste_into: TraeX, after setting `goals = true` under `[features]` in ~/.trae/traecli.toml
   body: {file: features/templates/bodies/visible-goal.md}
 
@@ -58,7 +58,7 @@ claude-code:
   profile: claude_code
   method: arm_loopx_then_run_native_loop
   activation: Start the native /loop with the task body as its prompt.
-  host_command: /loop <task_body>
+  host_command: /loop {task_body}
   paste_into: Claude Code
   body: {file: features/templates/bodies/claude-loop.md}
 

@@ -91,7 +91,7 @@ fn faults(modules: &[Module]) -> BTreeSet<String> {
         origins.extend(inner.map(|path| ([&name[..], &path[path.len() - 1..]].concat(), [&name[..], path].concat())));
     }
     let names: BTreeSet<_> = modules.iter().map(|module| &module.name[..]).collect();
-    let (mut faults, mut uses) = (BTreeSet::new(), DiGraphMap::new());
+    let (mut faults, mut uses) = (BTreeSet::new(), DiGraphMap::<_, ()>::new());
     for module in modules {
         let (name, own) = (module.name.join("/"), layer(&module.name));
         faults.extend(own.is_none().then(|| format!("{name} is in no layer")));

@@ -111,7 +111,10 @@ pub fn facts(spec: &Spec, set: &FactSet) -> Vec<Block> {
     };
     let rows = set.facts.iter().map(|&fact| {
         let what = match &spec[fact].kind {
-            FactKind::Input(of) => ty(spec, of),
+            FactKind::Input(of) => {
+                let origin = spec[fact].origin.iter().map(|origin| code(spec.origin_text(origin)));
+                joined([ty(spec, of)].into_iter().chain(origin), " from ")
+            }
             FactKind::Defined(definition) => condition(spec, definition),
             FactKind::Compared { left, order, right } => code(comparison_text(left, *order, right, number)),
         };
@@ -119,6 +122,14 @@ pub fn facts(spec: &Spec, set: &FactSet) -> Vec<Block> {
     });
     let facts = table(["Fact", "Is", "Meaning"], rows);
     includes.into_iter().chain([facts]).chain(claims(spec, "Assumed:", &set.assumptions)).collect()
+}
+
+pub fn source(spec: &Spec, source: &FactSource) -> Vec<Block> {
+    let row = |Reading { name, has_window, ty: of }: &Reading| {
+        let window = if *has_window { "(duration)" } else { "" };
+        [code(format!("{}.{}{window}", source.name.text, name.text)), ty(spec, of), prose(&name.doc)]
+    };
+    vec![table(["Reading", "Is", "Meaning"], source.readings.iter().map(row))]
 }
 
 pub fn decision(spec: &Spec, decision: &Decision) -> Vec<Block> {

@@ -89,6 +89,7 @@ fn entries(spec: &Spec, lead: &str) -> Vec<(Span, Entry)> {
     let mut all = Vec::new();
     all.extend(spec.enums.iter().map(|it| section(&it.name, entries::enumeration(spec, it))));
     all.extend(walk::fact_sets(spec).map(|set| section(&spec[set].name, entries::facts(spec, &spec[set]))));
+    all.extend(spec.sources.iter().map(|it| section(&it.name, entries::source(spec, it))));
     all.extend(spec.decisions.iter().map(|it| section(&it.name, entries::decision(spec, it))));
     all.extend(spec.machines.iter().map(|it| section(&it.name, entries::machine(spec, it, lead))));
     all.extend(spec.records.iter().map(|it| section(&it.name, entries::record(spec, it))));

@@ -44,7 +44,8 @@ impl Context<'_> {
         let value = self.ty(&decision.result, Storage::Owned);
         let mut result = quote!(support::Decided<#value>);
         if decision.may_refuse() {
-            result = quote!(Result<#result, support::Refusal>);
+            let why = decision.says.map(|params| self.template(params)).into_iter();
+            result = quote!(Result<#result, support::Refusal #(<#why>)*>);
         }
         let (about, method, bindings) = (doc(&decision.name.doc), &self.names.decisions[&id], reader.bindings());
         let (name, (file, _)) = (&decision.name.text, self.spec.place(decision.name.span));
@@ -61,6 +62,9 @@ impl Context<'_> {
     fn outcome(&self, decision: &Decision, rule: &Rule, reader: &mut Reader) -> TokenStream {
         let (name, line) = (&rule.name.text, self.line(rule));
         let value = match (&rule.outcome, &decision.result) {
+            (Outcome::Refuse(why), _) if decision.says.is_some() => {
+                return quote!(Err(rule(#name, #line).refuses(support::Template::new(#why))));
+            }
             (Outcome::Refuse(why), _) => return quote!(Err(rule(#name, #line).refuses(#why))),
             (Outcome::Bool(value), _) => quote!(#value),
             (Outcome::Term(term), Type::Bool) => reader.condition(&Condition::Holds(term.clone())),
@@ -122,7 +126,8 @@ impl Context<'_> {
 
     fn explanation(&self, id: DecisionId, reader: &mut Reader) -> TokenStream {
         let (decision, method) = (&self.spec[id], &self.names.decisions[&id]);
-        let outcome = if decision.may_refuse() { quote!(self.#method()) } else { quote!(Ok(self.#method())) };
+        let unfilled = decision.says.map(|_| quote!(.map_err(support::Refusal::unfilled)));
+        let outcome = if decision.may_refuse() { quote!(self.#method() #unfilled) } else { quote!(Ok(self.#method())) };
         // The last rule is never passed over.
         let rules = decision.rules.iter().take(decision.rules.len().saturating_sub(1)).map(|rule| {
             let parts = rule.condition.conjuncts().into_iter().map(|part| {

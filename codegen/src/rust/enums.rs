@@ -70,7 +70,8 @@ impl Context<'_> {
         let columns = of.columns.iter().zip(&self.names.columns[index]).enumerate().map(|(at, (column, name))| {
             let (about, ty) = (doc(&column.name.doc), self.ty(&column.ty, Storage::Static));
             // A list of calls lives for 'static only if it is made at compile time.
-            let has_calls = column.ty != Type::Duration && *innermost(&column.ty) == Type::Duration;
+            let has_calls =
+                matches!((&column.ty, innermost(&column.ty)), (Type::List(_), Type::Duration | Type::Checked(_)));
             let body = match_self(variants().map(|(variant, ident)| {
                 let value = self.value(&variant.values[at], &column.ty, Storage::Static);
                 (ident.clone(), if has_calls { quote!(const { #value }) } else { value })

@@ -9,13 +9,16 @@ mod facts;
 mod flags;
 mod machine;
 mod names;
+mod offers;
 mod print;
+mod readings;
 mod records;
 mod refusals;
 // Copied into the generated crate and compiled there. Naming it here lets rustfmt find it.
 #[cfg(any())]
 #[path = "template/support/mod.rs"]
 mod support;
+mod texts;
 mod values;
 
 use loopx_dsl::model::{Command, Spec};
@@ -33,8 +36,8 @@ macro_rules! support_files {
     };
 }
 
-const SUPPORT: [(&str, &str); 7] =
-    support_files!("flags.rs", "mod.rs", "named.rs", "record.rs", "time.rs", "verdict.rs", "wire.rs");
+const SUPPORT: [(&str, &str); 8] =
+    support_files!("flags.rs", "mod.rs", "named.rs", "record.rs", "text.rs", "time.rs", "verdict.rs", "wire.rs");
 
 struct Context<'a> {
     spec: &'a Spec,
@@ -59,7 +62,7 @@ enum Module<'a> {
     Machine(usize),
 }
 
-const PRIVATE: [Module; 7] = [
+const PRIVATE: [Module; 9] = [
     Module::Private("constants", "The spec's constants.", |cx| cx.constants()),
     Module::Private("decisions", "The spec's decisions. In each, the first rule that matches wins.", |cx| {
         cx.decisions()
@@ -67,6 +70,8 @@ const PRIVATE: [Module; 7] = [
     Module::Private("enums", "The spec's enums.", |cx| cx.enums()),
     Module::Private("explain", "Why each decision came out as it did.", |cx| cx.explanations()),
     Module::Private("facts", "What the runtime must find out before the spec can decide.", |cx| cx.fact_sets()),
+    Module::Private("params", "What the spec's templates are filled with.", |cx| cx.param_sets()),
+    Module::Private("readings", "The facts that are read with no help from the runtime.", |cx| cx.readings()),
     Module::Private("records", "The spec's wire records.", |cx| cx.records()),
     Module::Private("settings", "The spec's settings.", |cx| cx.settings()),
 ];
@@ -118,6 +123,7 @@ pub fn generate(spec: &Spec, origin: &Origin) -> Vec<File> {
     let fingerprint = crate::sources::fingerprint(&spec.files);
     sources.push(("src/lib.rs".into(), library(modules, exports, &fingerprint)));
     sources.push(("listing.rs".into(), include_str!("../sources/listing.rs").into()));
+    sources.push(("offers.txt".into(), offers::offers(spec, &names)));
     sources.extend(SUPPORT.map(|(path, text)| (path.into(), text.into())));
     sources.push(("build.rs".into(), build_script(origin, &fingerprint)));
 

@@ -10,8 +10,8 @@ use quote::{ToTokens, format_ident};
 /// The types that generated code names without a path.
 const TYPES: &[&str] = &["Fn", "Option", "Result", "Settings", "String", "Vec"];
 /// The generated modules, and whatever else a path in generated code starts with.
-const MODULES: &str = "cli constants decisions enums explain facts lib main records settings support \
-                       bool f64 i64 i128 str usize clap core jiff serde serde_json std";
+const MODULES: &str = "cli constants decisions enums explain facts lib main params readings records settings support \
+                       bool f64 i64 i128 str usize clap core jiff serde serde_json shlex std";
 /// An inherent method of one of these names would hide the trait's.
 const TRAIT_METHODS: &[&str] = &["clone", "default", "into", "to_owned", "to_string"];
 
@@ -90,6 +90,8 @@ pub struct Names {
     pub record_fields: Vec<Vec<Ident>>,
     pub settings: Vec<Ident>,
     pub machines: Vec<Ident>,
+    pub param_sets: Vec<Ident>,
+    pub sources: Vec<Ident>,
     pub fact_sets: BTreeMap<FactSetId, Ident>,
     /// The field of a set that holds another set.
     pub includes: BTreeMap<(FactSetId, FactSetId), Ident>,
@@ -116,6 +118,8 @@ impl Names {
             record_fields: spec.records.iter().map(fields).collect(),
             settings: spec.settings.iter().map(|setting| settings.snake(&setting.name.text)).collect(),
             machines: spec.machines.iter().map(|machine| modules.snake(&machine.name.text)).collect(),
+            param_sets: spec.param_sets.iter().map(|set| types.type_name(&set.name.text)).collect(),
+            sources: spec.sources.iter().map(|it| types.camel(&format!("{}_source", it.name.text))).collect(),
             fact_sets: BTreeMap::new(),
             includes: BTreeMap::new(),
             facts: BTreeMap::new(),
@@ -130,7 +134,7 @@ impl Names {
 
     fn name_members(&mut self, spec: &Spec, set: FactSetId) {
         let mut fields = Scope::new(&[]);
-        let mut methods = Scope::of_methods(&["check", "explain", "facts"]);
+        let mut methods = Scope::of_methods(&["check", "explain", "facts", "read"]);
         for &fact in &spec[set].facts {
             let scope = if matches!(spec[fact].kind, FactKind::Input(_)) { &mut fields } else { &mut methods };
             self.facts.insert(fact, scope.snake(&spec[fact].name.text));

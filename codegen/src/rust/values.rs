@@ -33,6 +33,9 @@ impl Context<'_> {
             (Type::Text | Type::Path, Storage::Static) => quote!(&'static str),
             (Type::Text, Storage::Owned) => quote!(String),
             (Type::Path, Storage::Owned) => quote!(std::path::PathBuf),
+            (Type::Checked(Meaning::Template(params)), _) => self.template(*params),
+            (Type::Checked(Meaning::Pattern(_)), _) => quote!(support::Pattern),
+            (Type::Checked(_), _) => quote!(&'static str),
             (Type::Enum(of), _) => self.enum_type(*of),
             (Type::Record(of), _) => self.root(&self.names.records[of.0]),
             (Type::List(item), _) => {
@@ -53,7 +56,11 @@ impl Context<'_> {
             Value::Int(value) if *ty == Type::Decimal => decimal(*value as f64),
             Value::Int(value) => integer(*value),
             Value::Decimal(value) => decimal(*value),
-            Value::Text(text) if storage == Storage::Static => quote!(#text),
+            Value::Text(text) if storage == Storage::Static => match ty {
+                Type::Checked(Meaning::Template(_)) => quote!(support::Template::new(#text)),
+                Type::Checked(Meaning::Pattern(_)) => quote!(support::Pattern::new(#text)),
+                _ => quote!(#text),
+            },
             Value::Text(text) => {
                 let ty = self.ty(ty, storage);
                 quote!(#ty::from(#text))

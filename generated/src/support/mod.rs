@@ -5,6 +5,7 @@
 mod flags;
 mod named;
 mod record;
+mod text;
 mod time;
 mod verdict;
 mod wire;
@@ -12,6 +13,7 @@ mod wire;
 pub use flags::*;
 pub use named::*;
 pub use record::*;
+pub use text::*;
 pub use time::*;
 pub use verdict::*;
 pub use wire::Limit::*;

@@ -6,6 +6,8 @@ use std::fmt::{self, Display};
 
 use serde::Serialize;
 
+use super::{Params, Template};
+
 /// A rule and its place in the spec.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Rule {
@@ -20,7 +22,7 @@ impl Rule {
         Decided { value, rule: self }
     }
 
-    pub fn refuses(self, why: &'static str) -> Refusal {
+    pub fn refuses<W>(self, why: W) -> Refusal<W> {
         Refusal { why, rule: self }
     }
 }
@@ -34,9 +36,20 @@ pub struct Decided<T> {
 
 /// A rule that refused to give a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub struct Refusal {
-    pub why: &'static str,
+pub struct Refusal<W = &'static str> {
+    pub why: W,
     pub rule: Rule,
+}
+
+impl<P: Params> Refusal<Template<P>> {
+    pub fn fill(self, params: &P) -> Refusal<String> {
+        self.rule.refuses(self.why.fill(params))
+    }
+
+    /// As the spec has it, for an explanation.
+    pub fn unfilled(self) -> Refusal {
+        self.rule.refuses(self.why.unfilled())
+    }
 }
 
 impl Display for Refusal {

@@ -1,5 +1,6 @@
 //! Every check that needs a spec's meaning. All are exact: none samples, and none lists the values of the facts.
 
+mod advertised;
 mod assumptions;
 mod endings;
 mod machine_proofs;
@@ -7,6 +8,7 @@ mod machines;
 mod proofs;
 pub(crate) mod runs;
 mod tables;
+mod texts;
 mod unused;
 
 use std::collections::HashSet;
@@ -53,11 +55,13 @@ pub(crate) fn check(resolved: &Resolved, mut scenarios: Vec<Fallible<Document>>,
         Checker { unusable: unusable.clone(), ..Checker::new(spec, &mut found) }.scenarios(file, &defaults);
         found
     };
-    let mut of_files = Vec::new();
+    let (mut of_files, mut of_texts) = (Vec::new(), Vec::new());
     rayon::in_place_scope(|scope| {
+        scope.spawn(|_| of_texts.extend(is_whole.then(|| texts::check(spec)).into_iter().flatten()));
         scope.spawn(|_| scenarios.into_par_iter().with_max_len(1).map(run_file).collect_into_vec(&mut of_files));
         declarations(&mut checker, broken, *is_whole);
     });
+    of_texts.into_iter().for_each(|found| diagnostics.push(found));
     of_files.into_iter().for_each(|found| diagnostics.append(found));
 }
 

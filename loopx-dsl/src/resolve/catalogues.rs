@@ -132,7 +132,10 @@ impl<'a> Resolver<'a, '_> {
         let cells = columns
             .iter()
             .map(|column| cell(&column.name.text).map(|cell| self.attempt(|resolver| resolver.cell(cell, &column.ty))));
-        let cells = cells.collect();
+        let cells: Vec<_> = cells.collect();
+        for (cell, column) in cells.iter().zip(columns) {
+            cell.iter().flatten().for_each(|value| self.note_texts(value, &column.ty, key.span));
+        }
         // A misspelt column is one fault, not two.
         known?;
         self.with_defaults(&key.wire, key.span, columns, cells)
@@ -143,11 +146,11 @@ impl<'a> Resolver<'a, '_> {
             (Type::List(of), _) => {
                 item.list()?.iter().map(|item| self.cell(item, of)).collect::<Fallible<_>>().map(Value::List)
             }
-            (Type::Text, Yaml::Mapping(_)) => match item.fields(["file"])? {
+            (Type::Text | Type::Checked(_), Yaml::Mapping(_)) => match item.fields(["file"])? {
                 [Some(name)] => self.quote(&words(&name)?, || name.span()),
                 [None] => item.error(Code::TypeMismatch, "expected text, or `{file: NAME}`"),
             },
-            (Type::Text, _) => words(item).map(Value::Text),
+            (Type::Text | Type::Checked(_), _) => words(item).map(Value::Text),
             _ => item.single_value(&self.spec, ty),
         }
     }

@@ -80,6 +80,8 @@ impl<'a> Resolver<'a, '_> {
                 .collect()
         };
         let (group, aliases, examples) = (texts(Kind::kw_group).pop(), texts(Kind::kw_alias), texts(Kind::kw_example));
+        let shown = node.all(Kind::option).filter(|option| option.has(Kind::kw_example)).zip(&examples);
+        self.spec.texts.extend(shown.map(|(at, text)| Written { text: text.clone(), span: at.span, meaning: None }));
         let hidden = node.all(Kind::option).any(|option| option.has(Kind::kw_hidden));
         Command { name, group, aliases, examples, hidden, flags: self.flags(node, sets), subcommands: Vec::new() }
     }

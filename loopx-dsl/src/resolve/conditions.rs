@@ -128,6 +128,7 @@ impl Resolver<'_, '_> {
             };
             self.report.index.uses.push((name.span, columns[at].name.span));
             term.columns.push((of, ColumnId(at)));
+            self.spec.read_columns.insert((of, ColumnId(at)));
         }
         Some(term)
     }

@@ -35,7 +35,9 @@ impl<'a> Resolver<'a, '_> {
             self.report.declare(&mut names, name, (), "decision");
             self.members.entry(name.text).or_default().push(Root::Decision(id));
             let (name, (result, lifecycle)) = (self.report.name(node), header.unwrap_or((Type::Bool, None)));
+            let says = node.find(Kind::says).and_then(|says| self.param_set(says.last()));
             self.spec.decisions.push(Decision {
+                says,
                 name,
                 facts: facts.unwrap_or(NO_FACTS),
                 result,
@@ -143,7 +145,11 @@ impl<'a> Resolver<'a, '_> {
         let Decision { facts, lifecycle, ref result, .. } = self.spec[decision];
         let (result, scope, written) = (result.clone(), Scope::Decisions(facts), node.last());
         let (outcome, found) = match (written.kind, &result) {
-            (Kind::text, _) => return self.text(written).map(Outcome::Refuse),
+            (Kind::text, _) => {
+                let (text, meaning) = (self.text(written)?, self.spec[decision].says.map(Meaning::Template));
+                self.spec.texts.push(Written { text: text.clone(), span: written.span, meaning });
+                return Some(Outcome::Refuse(text));
+            }
             (Kind::boolean, _) => (Outcome::Bool(written.text == "true"), Type::Bool),
             (_, &Type::Enum(of)) if written.children.len() == 1 => {
                 let is_variant = self.variants[of.0].contains_key(written.text);

@@ -24,7 +24,14 @@ impl<'a> Resolver<'a, '_> {
         for (at, node) in nodes.iter().enumerate() {
             let facts = node.all(Kind::fact).map(|fact| self.declare_fact(fact, FactSetId(at))).collect();
             let name = self.report.name(node);
-            self.spec.fact_sets.push(FactSet { name, includes: vec![], facts, assumptions: vec![], of_record: None });
+            self.spec.fact_sets.push(FactSet {
+                name,
+                includes: vec![],
+                facts,
+                assumptions: vec![],
+                of_record: None,
+                sources: vec![],
+            });
         }
         self.includes(nodes);
     }
@@ -43,6 +50,7 @@ impl<'a> Resolver<'a, '_> {
             name: self.report.name(node),
             set,
             kind: FactKind::Input(ty.unwrap_or(Type::Bool)),
+            origin: None,
         });
         id
     }

@@ -1,6 +1,7 @@
 //! Records and settings, and the form that their fields share with flags.
 
 use super::conditions::Scope;
+use super::values::item_of;
 use super::{Names, Resolver};
 use crate::diagnostic::Code;
 use crate::eval;
@@ -46,7 +47,7 @@ impl<'a> Resolver<'a, '_> {
                 }
             };
             facts.push(FactId(self.spec.facts.len()));
-            self.spec.facts.push(Fact { name, set, kind: FactKind::Input(seen_as) });
+            self.spec.facts.push(Fact { name, set, kind: FactKind::Input(seen_as), origin: None });
             fields.extend(field.map(|field| (item, field)));
         }
         let scope = Scope::Fields(&facts);
@@ -62,6 +63,7 @@ impl<'a> Resolver<'a, '_> {
             facts,
             assumptions: vec![],
             of_record,
+            sources: vec![],
         });
         let max_bytes = node.find(Kind::value).and_then(|value| self.count(value));
         let fields = fields.into_iter().map(|(_, field)| field).collect();
@@ -90,6 +92,15 @@ impl<'a> Resolver<'a, '_> {
     pub(super) fn field(&mut self, node: &Node<'a>, name: Name) -> Option<Field> {
         let written = node.get(Kind::ty);
         let (ty, optional) = (self.field_type(written)?, node.has(Kind::question));
+        let names_setting = *item_of(&ty) == Type::Checked(Meaning::Setting);
+        let ty = match (item_of(&ty), &ty) {
+            (_, Type::List(_)) if names_setting => Type::List(Box::new(Type::Text)),
+            _ if names_setting => Type::Text,
+            (Type::Checked(_), _) => {
+                return self.mismatch(written.span, format!("only a constant or a column can be `{}`", written.text));
+            }
+            _ => ty,
+        };
         let default = node.find(Kind::value).and_then(|value| match optional {
             true => self.mismatch(value.span, "a default makes the `?` pointless: keep one of them"),
             false => self.value(value, &ty),
@@ -103,7 +114,7 @@ impl<'a> Resolver<'a, '_> {
             item_limits: Limits::default(),
             required_when: None,
             only_when: None,
-            flag: FlagStyle { positional: node.has(Kind::positional), ..FlagStyle::default() },
+            flag: FlagStyle { positional: node.has(Kind::positional), names_setting, ..FlagStyle::default() },
         };
         for (holder, of_items) in [(written, true), (node, false)] {
             let mut seen = Names::new();
@@ -154,15 +165,19 @@ impl<'a> Resolver<'a, '_> {
             (Kind::kw_required | Kind::kw_only, _) if in_record && !of_items => {}
             (Kind::kw_json, _) if styles_flag => field.flag.json = true,
             (Kind::kw_hidden, _) if styles_flag => field.flag.hidden = true,
+            (Kind::kw_ignored, _) if styles_flag => field.flag.ignored = true,
             (Kind::kw_once, _) if styles_flag => field.flag.once = true,
             (Kind::kw_value, _) if styles_flag => field.flag.value_name = self.text_value(argument),
             (Kind::kw_env, _) if styles_flag => field.flag.env = self.text_value(argument),
             (kind, _) => {
                 let why = match kind {
                     Kind::kw_required | Kind::kw_only => "is only for the fields of a record".to_owned(),
-                    Kind::kw_json | Kind::kw_hidden | Kind::kw_once | Kind::kw_value | Kind::kw_env => {
-                        "is only for flags and settings".into()
-                    }
+                    Kind::kw_json
+                    | Kind::kw_hidden
+                    | Kind::kw_once
+                    | Kind::kw_ignored
+                    | Kind::kw_value
+                    | Kind::kw_env => "is only for flags and settings".into(),
                     _ => format!("does not apply to {}", self.describe(ty)),
                 };
                 return self.mismatch(keyword.span, format!("`{}` {why}", keyword.text));
@@ -192,7 +207,12 @@ impl<'a> Resolver<'a, '_> {
     /// The variants that pass a `where`, found by trying each as the value of a fact that stands for the field.
     fn allowed(&mut self, node: &Node, field: &Name, of: EnumId) -> Option<Vec<VariantId>> {
         let fact = FactId(self.spec.facts.len());
-        self.spec.facts.push(Fact { name: field.clone(), set: FactSetId(0), kind: FactKind::Input(Type::Enum(of)) });
+        self.spec.facts.push(Fact {
+            name: field.clone(),
+            set: FactSetId(0),
+            kind: FactKind::Input(Type::Enum(of)),
+            origin: None,
+        });
         let allowed = self.condition(node, Scope::Fields(&[fact])).map(|condition| {
             let passes = |variant: &VariantId| {
                 eval::holds(&self.spec, &condition, &[(fact, Value::Variant(of, *variant))].into()) == Ok(true)

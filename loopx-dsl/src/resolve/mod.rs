@@ -12,6 +12,8 @@ mod facts;
 mod fields;
 mod machines;
 mod names;
+mod readings;
+mod texts;
 mod values;
 
 use std::collections::{BTreeMap, HashSet};
@@ -54,6 +56,7 @@ enum TypeName {
     Enum(EnumId),
     Record(RecordId),
     Facts(FactSetId),
+    Params(ParamSetId),
 }
 
 struct Resolver<'a, 'd> {
@@ -64,6 +67,8 @@ struct Resolver<'a, 'd> {
     variants: Vec<Names<'a, VariantId>>,
     consts: Names<'a, ConstId>,
     settings: Names<'a, SettingId>,
+    /// Each with its position.
+    machine_names: Names<'a, usize>,
     /// Every fact and decision of a name; a set sees those of the sets within it.
     members: BTreeMap<&'a str, Vec<Root>>,
     within: Vec<FixedBitSet>,
@@ -92,12 +97,19 @@ pub(crate) fn resolve(files: &[Source], parsed: Parsed, diagnostics: &mut Diagno
         variants: Vec::new(),
         consts: Names::new(),
         settings: Names::new(),
+        machine_names: of(&[Kind::machine])
+            .iter()
+            .map(|node| node.get(Kind::name))
+            .zip(0..)
+            .map(|(name, at)| (name.text, (at, name.span)))
+            .collect(),
         members: BTreeMap::new(),
         within: Vec::new(),
         refusing: HashSet::new(),
         copied_bytes: 0,
     };
     resolver.declare_types(&declarations);
+    resolver.param_sets(&of(&[Kind::param_set]));
     resolver.declare_variants(&enums, &catalogues);
     resolver.constants(&of(&[Kind::constant]));
     resolver.columns(&enums, &catalogues);
@@ -111,6 +123,7 @@ pub(crate) fn resolve(files: &[Source], parsed: Parsed, diagnostics: &mut Diagno
     resolver.proofs(&of(&[Kind::proof]));
     resolver.records(&records);
     resolver.settings(&of(&[Kind::setting]));
+    resolver.readings(&of(&[Kind::source]), &sets);
     resolver.machines(&of(&[Kind::machine]));
     resolver.commands(&of(&[Kind::flag_set]), &of(&[Kind::program]), &of(&[Kind::command]));
     let is_whole = resolver.report.diagnostics.errors() == 0;
@@ -119,12 +132,13 @@ pub(crate) fn resolve(files: &[Source], parsed: Parsed, diagnostics: &mut Diagno
 
 impl<'a> Resolver<'a, '_> {
     fn declare_types(&mut self, declarations: &[Node<'a>]) {
-        let (mut enums, mut records, mut sets) = (0.., 0.., 0..);
+        let (mut enums, mut records, mut sets, mut params) = (0.., 0.., 0.., 0..);
         for node in declarations {
             let meaning = match node.kind {
                 Kind::enumeration => enums.next().map(|at| TypeName::Enum(EnumId(at))),
                 Kind::record => records.next().map(|at| TypeName::Record(RecordId(at))),
                 Kind::fact_set => sets.next().map(|at| TypeName::Facts(FactSetId(at))),
+                Kind::param_set => params.next().map(|at| TypeName::Params(ParamSetId(at))),
                 _ => None,
             };
             let Some(meaning) = meaning else { continue };

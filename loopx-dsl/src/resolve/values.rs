@@ -30,6 +30,9 @@ impl<'a> Resolver<'a, '_> {
             return Some(Type::List(Box::new(self.field_type(item)?)));
         }
         let name = node.get(Kind::name);
+        if let Some(subject) = node.find(Kind::subject) {
+            return self.type_with_subject(name, &subject.children[1]);
+        }
         match (built_in(name.text), self.report.peek(&self.types, name)) {
             (Some(ty), _) => Some(ty),
             (_, Some(TypeName::Enum(id))) => Some(Type::Enum(id)),
@@ -37,8 +40,17 @@ impl<'a> Resolver<'a, '_> {
             (_, Some(TypeName::Facts(_))) => {
                 self.mismatch(name.span, format!("expected a type, found the facts `{}`", name.text))
             }
+            (_, Some(TypeName::Params(_))) => {
+                self.mismatch(name.span, format!("a template's type is written `text({})`", name.text))
+            }
+            (None, None) if name.text == "pattern" => Some(Type::Checked(Meaning::Pattern(0))),
+            (None, None) if name.text == "command" => Some(Type::Checked(Meaning::Command)),
+            (None, None) if name.text == "setting" => Some(Type::Checked(Meaning::Setting)),
             (None, None) => {
-                let declared = self.types.iter().filter(|(_, (meaning, _))| !matches!(meaning, TypeName::Facts(_)));
+                let declared = self
+                    .types
+                    .iter()
+                    .filter(|(_, (meaning, _))| !matches!(meaning, TypeName::Facts(_) | TypeName::Params(_)));
                 let known = declared.map(|(name, _)| *name).chain(BUILT_IN.map(|(name, _)| name));
                 self.report.unknown(name, "a type", known)
             }
@@ -49,11 +61,7 @@ impl<'a> Resolver<'a, '_> {
     pub(super) fn value_type(&mut self, node: &Node) -> Option<Type> {
         self.no_limits(node)?;
         let ty = self.field_type(node)?;
-        let mut item = &ty;
-        while let Type::List(inner) = item {
-            item = inner;
-        }
-        match item {
+        match item_of(&ty) {
             Type::Time | Type::Path | Type::Record(_) => {
                 self.mismatch(node.span, format!("only a field, flag or setting can have the type `{}`", node.text))
             }
@@ -80,8 +88,11 @@ impl<'a> Resolver<'a, '_> {
             types.push(node.find(Kind::ty).map(|ty| self.value_type(ty)));
         }
         let needs = |(node, ty): (&&Node, &Option<Option<Type>>)| {
-            let of = ty.as_ref().and_then(|ty| enum_within(ty.as_ref()?));
-            let is_variant = |name: &&Node| of.is_some_and(|of| self.variants[of.0].contains_key(name.text));
+            let of =
+                ty.as_ref().and_then(|ty| if let Type::Enum(of) = item_of(ty.as_ref()?) { Some(*of) } else { None });
+            let holds_names = ty.iter().flatten().any(|ty| matches!(item_of(ty), Type::Checked(it) if it.is_name()));
+            let is_variant =
+                |name: &&Node| holds_names || of.is_some_and(|of| self.variants[of.0].contains_key(name.text));
             let names = named(node.get(Kind::value)).into_iter().filter(|name| !is_variant(name));
             names.filter_map(|name| Some(self.consts.get(name.text)?.0.0)).collect()
         };
@@ -133,6 +144,7 @@ impl<'a> Resolver<'a, '_> {
     pub(super) fn value(&mut self, node: &Node, ty: &Type) -> Option<Value> {
         let first = &node.children[0];
         let (found, value) = match (first.kind, ty) {
+            (Kind::name, Type::Checked(meaning)) if meaning.is_name() => (ty.clone(), Value::Text(first.text.into())),
             (Kind::text, _) => (Type::Text, Value::Text(self.text(first)?)),
             (Kind::kw_file, _) => (Type::Text, self.file_value(node)?),
             (Kind::boolean, _) => (Type::Bool, Value::Bool(first.text == "true")),
@@ -143,10 +155,15 @@ impl<'a> Resolver<'a, '_> {
             }
             _ => return self.mismatch(node.span, format!("expected {}, found a list", self.describe(ty))),
         };
-        converted(value, &found, ty).or_else(|| {
+        let value = converted(value, &found, ty).or_else(|| {
             let (expected, found) = (self.describe(ty), self.describe(&found));
             self.mismatch(node.span, format!("expected {expected}, found {found}"))
-        })
+        })?;
+        // Raw text is meant as it stands.
+        if !(*ty == Type::Text && first.kind == Kind::text && first.text.starts_with('r')) {
+            self.note_texts(&value, ty, node.span);
+        }
+        Some(value)
     }
 
     fn named_value(&mut self, name: &Node, expected: &Type) -> Option<(Type, Value)> {
@@ -160,6 +177,7 @@ impl<'a> Resolver<'a, '_> {
             }
             _ => self.constant(name, "a constant")?,
         };
+        self.spec.named_consts.insert(constant);
         if self.copied_bytes > MAX_COPIED_BYTES {
             return None;
         }
@@ -257,12 +275,8 @@ pub fn bytes(value: &Value) -> usize {
         }
 }
 
-fn enum_within(ty: &Type) -> Option<EnumId> {
-    match ty {
-        Type::Enum(of) => Some(*of),
-        Type::List(item) => enum_within(item),
-        _ => None,
-    }
+pub fn item_of(ty: &Type) -> &Type {
+    if let Type::List(item) = ty { item_of(item) } else { ty }
 }
 
 fn converted(value: Value, found: &Type, expected: &Type) -> Option<Value> {
@@ -270,6 +284,8 @@ fn converted(value: Value, found: &Type, expected: &Type) -> Option<Value> {
         (value, ..) if found == expected => Some(value),
         (Value::Int(whole), _, Type::Decimal) => Some(Value::Decimal(whole as f64)),
         (text @ Value::Text(_), _, Type::Path) => Some(text),
+        // It is checked again for its new place.
+        (text @ Value::Text(_), _, Type::Checked(meaning)) if !meaning.is_name() => Some(text),
         (Value::List(items), Type::List(found), Type::List(expected)) => {
             items.into_iter().map(|item| converted(item, found, expected)).collect::<Option<_>>().map(Value::List)
         }

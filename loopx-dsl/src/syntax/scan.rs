@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-pub const DECLARATION_WORDS: [&str; 13] = [
+pub const DECLARATION_WORDS: [&str; 15] = [
     "enum",
     "const",
     "facts",
@@ -16,6 +16,8 @@ pub const DECLARATION_WORDS: [&str; 13] = [
     "flags",
     "command",
     "setting",
+    "params",
+    "source",
 ];
 
 pub fn is_letter(character: char) -> bool {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use loopx_generated::cli;
+use loopx_generated::{ACCEPT_REGISTRY_EDIT, cli};
 use serde::Serialize;
 
 use crate::model::{AgentId, AtPath, Difference, GoalId, Registry, Result, failure, refuse};
@@ -70,6 +70,6 @@ pub fn registry(context: &Context, args: cli::AcceptRegistry) -> Result<Accepted
         edit,
         differences,
         written: execute,
-        accepting: project.phrases().fill("{loopx} accept registry --execute"),
+        accepting: ACCEPT_REGISTRY_EDIT.fill(&project.about().project()),
     })
 }

@@ -116,8 +116,7 @@ fn report(context: &Context, args: cli::CadenceReport, event: CadenceEvent, rrul
         let proposal = Proposal::of(&decision, &agent, args.profile.app_automation_current_rrule.as_deref())?;
         let current = args.reset_token.as_ref() == Some(&proposal.reset_token)
             && args.identity_signature.as_ref() == Some(&proposal.identity);
-        let record = proposal.after(event, Some(rrule.as_str()).filter(|_| current), board.now);
-        let record = record.or_else(|refusal| board.obey(Err(refusal)))?;
+        let record = proposal.after(event, Some(rrule.as_str()).filter(|_| current), board.now)?;
         let state = record.state;
         board.change_agent(&agent, |agent| agent.cadence = Some(record))?;
         Ok(Reported { state, rrule, written })

@@ -3,11 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use loopx_generated::{Mode, Party, Question, QuotaState, RISKY_MODES, ROW_TEXT_MAX_BYTES, Role, Standing, cli};
+use loopx_generated::{
+    FORGET_PROJECT, Mode, Party, Question, QuotaState, RISKY_MODES, ROW_TEXT_MAX_BYTES, Role, Standing, UNSETTLED_TURN,
+    cli,
+};
 use serde::Serialize;
 
 use super::todo::show::TodoRow;
-use crate::model::{AgentId, GoalId, Phrases, Result, clip, quoted, refuse};
+use crate::model::{About, AgentId, GoalId, Result, clip, given, quoted, refuse};
 use crate::ports::project::index::{self, runtime_root};
 use crate::ports::{Context, Place, locate};
 use crate::rules::{Asking, Decision, Detail, Seeker, frontier};
@@ -55,13 +58,12 @@ fn survey<T>(
     for path in registries {
         let mut read_project = || -> Result<()> {
             if !path.try_exists().unwrap_or(true) {
-                let forgetting = Phrases::new(&[])
-                    .flag("root", "--runtime-root", root)
-                    .with("path", quoted(&path.to_string_lossy()));
+                let (about_project, path_word) = (About::new(&[]).project(), quoted(&path.to_string_lossy()));
+                let forgetting = given!(AboutVanished { about_project, root, path: path_word });
                 refuse!(
                     "the project of {} has vanished; restore it or, if it was moved or deleted on purpose, run `{}`",
                     path.display(),
-                    forgetting.fill("{loopx} forget {root} {path}")
+                    FORGET_PROJECT.fill(&forgetting)
                 );
             }
             let project = Place::indexed(context, &path)?.open()?;
@@ -127,7 +129,7 @@ pub fn todos(context: &Context, args: cli::GlobalTodos) -> Result<Survey<TodoRow
             total += board.state.queued(standing, |claimant| seeker.concerns(claimant));
             todos.extend(frontier::first_of(board, standing, seeker, limit)?);
         }
-        todos.sort_by_key(|todo| (todo.priority.rank(), todo.class.role() == Role::User, todo.seq));
+        todos.sort_by_key(|todo| (todo.place().0, todo.class.role() == Role::User, todo.place().1));
         Ok((todos.into_iter().map(|todo| TodoRow::brief(board, todo)).collect(), total))
     })
 }
@@ -159,8 +161,7 @@ pub fn risks(context: &Context, args: cli::GlobalRisks) -> Result<Survey<Risk>> 
         for turn in
             journals.iter().filter(|turn| !board.running.has_turn(&turn.key) && seeker.concerns(Some(&turn.plan.agent)))
         {
-            let phrases = board.phrases().agent(&turn.plan.agent).flag("key", "--turn-key", [&turn.key]);
-            let text = phrases.fill("a turn was left unsettled; see `{loopx} turn inspect-journal {who} {key}`");
+            let text = UNSETTLED_TURN.fill(&board.about().with_agent(&turn.plan.agent).turn(&turn.key));
             risks.push(Risk { kind: RiskKind::UnsettledTurn, text });
         }
         let total = risks.len() as i64 + board.state.queued(Standing::Blocked, |claimant| seeker.concerns(claimant));

@@ -57,10 +57,9 @@ pub fn run(context: &Context, args: cli::Run) -> Result<LoopEnded> {
     let (halt, achieved) = looping::run(call, &lane, options)?;
     let todos_completed = achieved.completed_earlier + achieved.completed.len();
     let (completed_todo_ids, completed) = achieved.completed.into_iter().unzip();
-    let phrases = project.phrases().goal(&seat.goal).agent(&seat.agent).with("higher_caps", &halt.higher_caps);
-    let phrases = phrases.capabilities(capabilities);
+    let about = project.about().with_goal(&seat.goal).with_agent(&seat.agent).run(capabilities, &halt.higher_caps);
     Ok(LoopEnded {
-        continue_command: Some(phrases.fill(halt.stop_reason.carry_on())).filter(|command| !command.is_empty()),
+        continue_command: halt.stop_reason.carry_on().fill_if_any(&about),
         goal_id: seat.goal,
         agent_id: seat.agent,
         workspace,
@@ -128,7 +127,9 @@ pub fn take_seat(
     settings::check_for_loop(goal.settings())?;
     let is_registered = |id: &str| goal.agents().iter().any(|agent| **agent == *id);
     let agent = match args.who.agent_id.as_deref().map(AgentId::checked).transpose()? {
-        Some(id) if !new_goal && !is_registered(&id) => return Err(project.phrases().goal(&goal_id).unregistered(&id)),
+        Some(id) if !new_goal && !is_registered(&id) => {
+            return Err(project.about().with_goal(&goal_id).unregistered(&id));
+        }
         named => named
             .or(remembered.filter(|id| is_registered(id)))
             .unwrap_or_else(|| unused(LOOP_AGENT_NAME, is_registered).into()),

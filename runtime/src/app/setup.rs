@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use loopx_generated::cli;
+use loopx_generated::{SHOW_GOAL, SHOW_PROJECT, WIDEN_GOAL, cli};
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 
 use super::configure::extend_boundary;
-use crate::model::{AgentId, GoalId, Result, clip, refuse};
+use crate::model::{AgentId, GoalId, Result, clip, given, refuse};
 use crate::ports::project::goals::default_goal_id;
 use crate::ports::project::index::indexed;
 use crate::ports::{Context, Invitation, Place, Project, Synced};
@@ -45,9 +45,9 @@ pub fn bootstrap(context: &Context, args: cli::Bootstrap) -> Result<Connected> {
         if created {
             *goal = asked;
         } else if asked != *goal {
-            let configuring = project.phrases().goal(&id).flag("scope", "--write-scope", args.write_scope);
-            let configuring = configuring.flag("docs", "--authority-source", args.goal_doc);
-            left_out = Some(configuring.fill("{loopx} configure-goal {goal} {scope} {docs} --execute"));
+            let about_goal = project.about().with_goal(&id).goal();
+            let about = given!(AboutBoundary { about_goal, write_scope: args.write_scope, sources: args.goal_doc });
+            left_out = Some(WIDEN_GOAL.fill(&about));
         }
         Ok((goal.clone(), created))
     })?;
@@ -59,7 +59,7 @@ pub fn bootstrap(context: &Context, args: cli::Bootstrap) -> Result<Connected> {
         registry: project.registry_path.clone(),
         global_sync: indexed(&project, !args.no_global_sync),
         shared: project.invitation()?,
-        next: project.phrases().goal(&goal.id).fill("{loopx} status {goal}"),
+        next: SHOW_GOAL.fill(&project.about().with_goal(&goal.id).goal()),
         objective: clip(&goal.display_name, 400).into_owned(),
         goal_id: goal.id,
     })
@@ -122,6 +122,6 @@ pub fn join(context: &Context, args: cli::Join) -> Result<Joined> {
         project_id,
         goal_ids: project.registry()?.goals.iter().map(|goal| goal.id.clone()).collect(),
         global_sync: indexed(&project, true),
-        next: project.phrases().fill("{loopx} status"),
+        next: SHOW_PROJECT.fill(&project.about().project()),
     })
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use loopx_generated::support::{Broken, Rule};
+use loopx_generated::support::{Broken, Refusal, Rule};
 use serde::Serialize;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -47,6 +47,13 @@ pub(crate) use {failure, refuse};
 impl Error {
     pub fn interrupted() -> Error {
         failure!(Interrupted, "interrupted")
+    }
+}
+
+/// A template does not print, so a refusal that has one comes here only once it is filled.
+impl<W: std::fmt::Display> From<Refusal<W>> for Error {
+    fn from(Refusal { why, rule }: Refusal<W>) -> Self {
+        Error { rule: Some(Box::new(rule)), ..failure!(Refused, "{why}") }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Ids, stored values, errors and events. A stored value is JSON, by names and never by ordinals.
 
+mod about;
 mod agent;
 mod edits;
 pub mod error;
@@ -10,7 +11,6 @@ mod journal;
 mod ledger;
 mod link;
 mod mask;
-mod phrases;
 mod registry;
 mod scope;
 pub mod settings;
@@ -20,6 +20,8 @@ mod text;
 pub mod time;
 mod todo;
 
+pub use about::About;
+pub(crate) use about::given;
 pub use agent::{AgentState, CadenceRecord, Conversation, Limit, OpenTick, Rest, say_last};
 pub use edits::Difference;
 pub use error::{AtPath, Code, Error, Excused, Result};
@@ -34,7 +36,6 @@ pub use journal::{
 pub use ledger::{Check, LedgerRow, RowKind};
 pub use link::Link;
 pub use mask::Mask;
-pub use phrases::Phrases;
 pub use registry::{AuthoritySource, GoalAdapter, GoalEntry, GoalStatus, QuotaSettings, Registry, Shared, Unknown};
 pub use scope::{DecisionScope, WriteScope};
 pub use shell::{Argv, command_line, shell, simple_commands};

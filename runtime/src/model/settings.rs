@@ -2,7 +2,7 @@
 
 use loopx_generated::{Host, Metering, SETTINGS_OF_ONE_HOST, Settings};
 
-use super::{Phrases, Result, failure, listed};
+use super::{Result, failure, given, listed};
 
 /// The host that a call or the goal names. It is never guessed.
 pub fn host(settings: &Settings) -> Result<Host> {
@@ -13,7 +13,7 @@ pub fn host(settings: &Settings) -> Result<Host> {
 pub fn check_caps(settings: &Settings) -> Result<()> {
     let Some(host) = settings.host else { return Ok(()) };
     let verdict = Metering { host, has_cost_cap: settings.max_cost_usd.is_some() }.caps_hold();
-    Phrases::new(&[]).with("host_name", host).obey(verdict).map(drop)
+    Ok(verdict.map(drop).map_err(|refusal| refusal.fill(&given!(AboutHost { host_name: host })))?)
 }
 
 /// Refuses settings that no loop could run under.

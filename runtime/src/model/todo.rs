@@ -6,9 +6,9 @@ use std::time::Duration;
 use jiff::Timestamp;
 use loopx_generated::support::{Decided, Refusal, parse_time};
 use loopx_generated::{
-    ASSUMED_CAPABILITIES, AgentShell, CAPABILITY_SCOPE_GRANULARITY, CAPABILITY_SCOPE_KIND, Closing, DEFAULT_PRIORITY,
-    DEFAULT_TASK_CLASS, Finished, GateOutcome, GateRequest, OWNER_CAPABILITIES, Priority, Reach, Standing, TaskClass,
-    TodoStatus,
+    ASSUMED_CAPABILITIES, AgeOrder, AgentShell, CAPABILITY_SCOPE_GRANULARITY, CAPABILITY_SCOPE_KIND, Closing,
+    DEFAULT_PRIORITY, DEFAULT_TASK_CLASS, Finished, GateOutcome, GateRequest, OWNER_CAPABILITIES, Priority,
+    PriorityOrder, Reach, Standing, THEN_BY_AGE, THEN_BY_PRIORITY, TaskClass, TodoStatus,
 };
 use serde::{Deserialize, Serialize};
 use serde_with::{As, DeserializeFromStr, OneOrMany, Same, SerializeDisplay, apply, skip_serializing_none};
@@ -127,6 +127,20 @@ pub enum ResumeWhen {
 }
 
 impl Todo {
+    /// The two keys by which the spec orders todos. The least comes first.
+    pub fn place(&self) -> (i64, i64) {
+        let by_priority = match THEN_BY_PRIORITY {
+            PriorityOrder::MostUrgentFirst => self.priority.rank(),
+            PriorityOrder::LeastUrgentFirst => -self.priority.rank(),
+            PriorityOrder::Unsorted => 0,
+        };
+        let by_age = match THEN_BY_AGE {
+            AgeOrder::OldestFirst => self.seq,
+            AgeOrder::NewestFirst => -self.seq,
+        };
+        (by_priority, by_age)
+    }
+
     /// An open todo that has no place yet.
     pub fn draft(title: String, class: TaskClass, now: Timestamp) -> Todo {
         let (id, priority) = (TodoId::random(), class.priority());

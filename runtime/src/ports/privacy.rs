@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::{LazyLock, OnceLock};
 
+use loopx_generated::support::Pattern;
 use loopx_generated::{SECRET_MASK, SECRET_MIN_BYTES, SECRET_VARIABLE_WORDS, SecretShape};
 use redact_secret::{Action, DefaultPolicy, DetectorRegistry};
 use regex_lite::Regex;
@@ -51,8 +52,8 @@ fn shaped(text: &str) -> Vec<Range<usize>> {
     let (lower, mut spans) = (text.to_ascii_lowercase(), Vec::new());
     for (shape, patterns) in SecretShape::ALL.iter().zip(&PATTERNS) {
         if shape.clues().iter().any(|clue| lower.contains(clue)) {
-            let compile = |pattern| Regex::new(pattern).expect("the spec's patterns are valid");
-            let [pattern, harmless] = patterns.get_or_init(|| [shape.pattern(), shape.harmless()].map(compile));
+            let [pattern, harmless] =
+                patterns.get_or_init(|| [shape.pattern(), shape.harmless()].map(Pattern::compile));
             let values = pattern.captures_iter(text).filter_map(|found| found.get(1));
             spans.extend(values.filter(|value| !harmless.is_match(value.as_str())).map(|value| value.range()));
         }

@@ -6,12 +6,12 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
-use loopx_generated::support::{Decided, Refusal};
+use loopx_generated::REGISTER_AGENT;
 use serde::Serialize;
 
 use super::{LiveHolds, Stored, Storing};
 use crate::model::{
-    AgentId, AgentState, Finding, GoalEntry, GoalState, Mask, Phrases, Registry, Result, Todo, TodoId, listed, refuse,
+    About, AgentId, AgentState, Finding, GoalEntry, GoalState, Mask, Registry, Result, Todo, TodoId, listed, refuse,
     to_value,
 };
 
@@ -86,13 +86,8 @@ impl<'a> Board<'a> {
         self.site.health(self.registry, self.goal)
     }
 
-    pub fn phrases(&self) -> Phrases {
-        Phrases::new(self.site.global_args()).goal(&self.goal.id)
-    }
-
-    /// A decision's value, or its refusal as an error.
-    pub fn obey<T>(&self, decided: Result<Decided<T>, Refusal>) -> Result<T> {
-        decided.map(|decided| decided.value).or_else(|refusal| self.phrases().obey(Err(refusal)))
+    pub fn about(&self) -> About {
+        About::new(self.site.global_args()).with_goal(&self.goal.id)
     }
 
     /// The stored id of a registered agent.
@@ -102,13 +97,13 @@ impl<'a> Board<'a> {
             (None, []) => {
                 refuse!(
                     "name an agent with --agent-id; register one with `{}`",
-                    self.phrases().registering(&"worker".into())
+                    REGISTER_AGENT.fill(&self.about().with_agent(&"worker".into()).agent())
                 )
             }
             (None, agents) => refuse!("name an agent with --agent-id: {}", listed(agents.iter().take(20))),
         };
         if !self.goal.agents().contains(&id) {
-            return Err(self.phrases().unregistered(&id));
+            return Err(self.about().unregistered(&id));
         }
         Ok(id)
     }

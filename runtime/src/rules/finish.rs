@@ -46,7 +46,7 @@ impl Finish {
 pub fn judges(board: &Board, todo: &Todo, actor: Actor, finish: &Finish) -> Result<Vec<Argv>> {
     lifecycle::next_status(board, todo, &finish.change(board, todo, actor)?)?;
     if let Some((terms, outcome)) = todo.gate.as_ref().zip(finish.outcome) {
-        board.phrases().todo(Some(&todo.id)).obey(terms.closing(outcome).may_close())?;
+        terms.closing(outcome).may_close().map_err(|refusal| refusal.fill(&board.about().todo(Some(&todo.id))))?;
         if outcome == GateOutcome::Answer && finish.answer.is_none() {
             refuse!("the outcome `answer` needs its words; give --answer");
         }

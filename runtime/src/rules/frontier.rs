@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use loopx_generated::{Candidate, Eligibility, Heads, Pair, Queue, Standing};
+use loopx_generated::{Candidate, Eligibility, Heads, OWN_CLAIMS_FIRST, Queue, Standing};
 
 use super::{Board, Seeker, todos};
 use crate::model::{AgentId, Result, Todo, refuse};
@@ -23,16 +23,8 @@ impl Seeker<'_> {
     }
 
     pub fn prefers(&self, todo: &Todo, rival: &Todo) -> bool {
-        let claimed = |todo: &Todo| self.agent.is_some() && todo.claimed_by.as_deref() == self.agent;
-        let pair = Pair {
-            claimed: claimed(todo),
-            rival_claimed: claimed(rival),
-            rank: todo.priority.rank(),
-            rival_rank: rival.priority.rank(),
-            written: todo.seq,
-            rival_written: rival.seq,
-        };
-        pair.comes_first().value
+        let is_own = |todo: &Todo| OWN_CLAIMS_FIRST && self.agent.is_some() && todo.claimed_by.as_deref() == self.agent;
+        (!is_own(todo), todo.place()) < (!is_own(rival), rival.place())
     }
 }
 
@@ -123,7 +115,7 @@ pub fn first_of(board: &Board, standing: Standing, seeker: Seeker, limit: usize)
     let drifted = board.drift.values().filter(|todo| todo.standing == standing && seeker.concerns(todo.claimant()));
     let mut todos: Vec<_> = drifted.cloned().collect();
     for claimant in indexed_claimants(board, standing, seeker).filter(|_| limit > 0) {
-        // A queue is in order of priority only among the todos that need the same capabilities.
+        // A queue is in order only among the todos that need the same capabilities.
         let (mut group, wanted) = (None, limit.saturating_add(board.drift.len()).min(i64::MAX as usize));
         while let mut rows = board.store.queue(standing, claimant, group.as_ref(), 0..wanted as i64)?
             && let Some(last) = rows.last().cloned()
@@ -134,7 +126,7 @@ pub fn first_of(board: &Board, standing: Standing, seeker: Seeker, limit: usize)
             group = Some(if has_more { first } else { last });
         }
     }
-    todos.sort_by_key(|todo| (todo.priority.rank(), todo.seq));
+    todos.sort_by_key(Todo::place);
     todos.truncate(limit);
     Ok(todos)
 }

@@ -55,7 +55,7 @@ pub(super) fn enact_decision(board: &mut Board, gate: &Todo, answer: Option<Stri
 pub fn ask(board: &mut Board, question: &str, agent: &AgentId, about: Option<&Todo>) -> Result<()> {
     let (scope, todo_id) = (about.and_then(Todo::missing_scope), about.map(|todo| todo.id.clone()));
     let terms = GateTerms { reach: Reach::Goal, blocks_agent: about.is_none().then(|| agent.clone()), scope, todo_id };
-    let terms = board.obey(terms.reaching(false, about.is_some(), board.goal.agents().len()))?;
+    let terms = terms.reaching(false, about.is_some(), board.goal.agents().len())?.value;
     // The host chose the words, so they need not say what an approval would release.
     let grants = terms.scope.as_ref().map(|scope| format!("(Approving grants {scope}) ")).unwrap_or_default();
     todos::add(board, Todo { gate: Some(terms), ..Todo::draft(grants + question, TaskClass::UserGate, board.now) })

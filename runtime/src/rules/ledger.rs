@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use loopx_generated::{
     ABANDON_CLASSIFICATION, CLOCK_TOLERANCE, DeliveryOutcome, Entry, FOCUS_WAIT_CLASSIFICATION, Floor, Replan,
-    SPEND_CLASSIFICATION, Spend, Standing, VOID_CLASSIFICATION, Writeback,
+    SHOW_HISTORY, SPEND_CLASSIFICATION, Spend, Standing, VOID_CLASSIFICATION, Writeback,
 };
 
 use super::{Access, Board, coverage, standing, todos, window};
@@ -94,7 +94,7 @@ pub fn write_back(
     let todo = row.todo_id.as_ref().map(|id| todos::get(board, id)).transpose()?;
     let facts = writeback_facts(board, agent, &row, todo.as_ref(), decided)?;
     row.todo_id = todo.as_ref().map(|todo| todo.id.clone());
-    let entry = board.phrases().todo(row.todo_id.as_ref()).obey(facts.writeback())?;
+    let entry = facts.writeback().map_err(|refusal| refusal.fill(&board.about().todo(row.todo_id.as_ref())))?.value;
     if entry == Entry::Repeat
         && let Some(earlier) = of_turn(board, agent, row.turn_instance_id.as_ref(), RowKind::Writeback)?
     {
@@ -169,7 +169,7 @@ pub fn spend(board: &mut Board, request: SpendRequest) -> Result<(Entry, LedgerR
         slots,
     };
     facts.check()?;
-    let entry = board.obey(facts.spend())?;
+    let entry = facts.spend()?.value;
     let mut writeback = match (entry, earlier, writeback) {
         (Entry::Repeat, Some(earlier), _) => return Ok((entry, earlier)),
         (Entry::Append, _, Some(writeback)) => writeback,
@@ -199,7 +199,7 @@ pub fn void(
     reason: &str,
 ) -> Result<Option<LedgerRow>> {
     let Some(mut spend) = board.store.row_at(spent_at)?.filter(|row| row.kind == RowKind::Spend) else {
-        refuse!("no spend was made at {spent_at}; `{}` lists them", board.phrases().fill("{loopx} history {goal}"));
+        refuse!("no spend was made at {spent_at}; `{}` lists them", SHOW_HISTORY.fill(&board.about().goal()));
     };
     if std::mem::replace(&mut spend.voided, true) {
         return Ok(None);

@@ -38,7 +38,7 @@ pub(super) fn change(board: &Board, todo: &Todo, event: TodoEvent, actor: Actor)
 pub(super) fn next_status(board: &Board, todo: &Todo, change: &Change) -> Result<TodoStatus> {
     change.check()?;
     let moved = if todo.gate.is_some() { change.gate_life() } else { change.todo_life() };
-    board.phrases().todo(Some(&todo.id)).obey(moved)
+    Ok(moved.map_err(|refusal| refusal.fill(&board.about().todo(Some(&todo.id))))?.value)
 }
 
 /// Applies an event to a todo, which the caller then saves.

@@ -4,7 +4,7 @@
 //! save. A writer stores those changes before it does anything else; a reader lays them over the index.
 
 use jiff::Timestamp;
-use loopx_generated::{FINGERPRINT, PAST_DUE, ResumesOn, Standing, TodoFacts, WOKEN_STATUS};
+use loopx_generated::{FINGERPRINT, PAST_DUE, ResumesOn, Standing, TodoFacts, TodoReadings, WOKEN_STATUS};
 
 use super::{Access, Board, coverage};
 use crate::model::{Result, ResumeWhen, Todo, digest};
@@ -36,7 +36,7 @@ pub fn facts(board: &Board, todo: &Todo) -> Result<TodoFacts> {
         ungranted: !todo.capability_scopes().all(|scope| approved(&scope)) || path_out_of_scope(board, todo).is_some(),
         due: monitor.is_some_and(|monitor| monitor.next_due_at <= board.now),
         expired: monitor.and_then(|monitor| monitor.expires_at).is_some_and(|expiry| expiry <= board.now),
-        watch_only: monitor.is_some_and(|monitor| monitor.watch_only),
+        todo_readings: TodoReadings::read(todo)?,
     })
 }
 

@@ -19,7 +19,7 @@ pub trait Stored {
     fn todos_starting(&self, start: &str) -> Result<Vec<Todo>>;
     /// In written order.
     fn linked(&self, link: Link) -> Result<Vec<Todo>>;
-    /// One claimant's queue, by needed capabilities, then priority, then as written; after the group of `past`.
+    /// One claimant's queue, by needed capabilities, then by [`Todo::place`]; after the group of `past`.
     fn queue(
         &self,
         of: Standing,
@@ -28,7 +28,7 @@ pub trait Stored {
         rows: Range<i64>,
     ) -> Result<Vec<Todo>>;
     fn todos_standing(&self, standing: Standing) -> Result<Vec<Todo>>;
-    /// By priority, then as written.
+    /// By [`Todo::place`].
     fn shelf(&self, status: TodoStatus, role: Role, skip: i64, limit: i64) -> Result<Vec<Todo>>;
     fn todos_waking_by(&self, now: Timestamp) -> Result<Vec<Todo>>;
     fn first_wake_after(&self, now: Timestamp) -> Result<Option<Timestamp>>;

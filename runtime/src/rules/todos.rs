@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use loopx_generated::{Addition, Priority, Role, TODO_MAX_CHARS, TaskClass, TodoStatus};
+use loopx_generated::{Addition, Priority, Role, SHOW_TODOS, TODO_MAX_CHARS, TaskClass, TodoStatus};
 
 use super::{Access, Board, coverage, ending, standing};
 use crate::model::{Link, Result, ResumeWhen, Todo, TodoId, refuse};
@@ -54,7 +54,7 @@ pub fn get(board: &Board, typed: &str) -> Result<Todo> {
     match found.pop() {
         Some(todo) => as_it_stands(board, todo),
         None => {
-            refuse!("there is no todo `{typed}`; `{}` shows them", board.phrases().fill("{loopx} todo list {goal}"))
+            refuse!("there is no todo `{typed}`; `{}` shows them", SHOW_TODOS.fill(&board.about().goal()))
         }
     }
 }

@@ -7,7 +7,7 @@ use crate::{MONITOR, SELECTED, set_clock};
 
 struct Model {
     id: String,
-    facts: TodoFacts,
+    facts: TodoFacts, TodoReadings,
     /// The day on which it resumes or is due.
     day: u8,
     rank: i64,
@@ -32,7 +32,7 @@ fn random_todo(project: &Project, random: &mut fastrand::Rng, n: usize) -> Model
         ungranted: false,
         due: false,
         expired: false,
-        watch_only: false,
+        todo_readings: TodoReadings { watch_only: false },
     };
     match random.u8(..7) {
         0 => {
@@ -40,8 +40,8 @@ fn random_todo(project: &Project, random: &mut fastrand::Rng, n: usize) -> Model
             flags += &format!(" --resume-when resume_at:2030-01-0{day}");
         }
         1 | 2 => {
-            (facts.class, facts.watch_only) = (TaskClass::ContinuousMonitor, random.bool());
-            let watch = if facts.watch_only { "--watch-only" } else { "" };
+            (facts.class, facts.todo_readings.watch_only) = (TaskClass::ContinuousMonitor, random.bool());
+            let watch = if facts.todo_readings.watch_only { "--watch-only" } else { "" };
             flags += &format!(" {MONITOR} --next-due-at 2030-01-0{day} --expires-at 2030-01-0{} {watch}", day + 2);
         }
         3 => {
@@ -68,18 +68,7 @@ fn next_by_the_spec<'a>(todos: &'a [Model], today: u8, capabilities: &[&str]) ->
                 Candidate { claimed_by_other: todo.claim == Some("b"), in_other_turn: false, lacks_capability };
             facts.standing().value == queue && candidate.eligibility().value == Eligibility::Eligible
         });
-        let best = eligible.reduce(|rival, it| {
-            let (claimed, rival_claimed) = (it.1.claim.is_some(), rival.1.claim.is_some());
-            let pair = Pair {
-                claimed,
-                rival_claimed,
-                rank: it.1.rank,
-                rival_rank: rival.1.rank,
-                written: it.0 as i64,
-                rival_written: rival.0 as i64,
-            };
-            if pair.comes_first().value { it } else { rival }
-        });
+        let best = eligible.min_by_key(|(written, todo)| (todo.claim.is_none(), todo.rank, *written));
         best.map(|(_, todo)| todo)
     };
     let (task, due, watch) = (first(Standing::Ready), first(Standing::Due), first(Standing::DueWatch));

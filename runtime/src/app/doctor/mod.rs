@@ -5,7 +5,9 @@ mod rows;
 
 use std::rc::Rc;
 
-use loopx_generated::{DOCTOR_FINDINGS_SHOWN, FileStatus, Host, Settings, SkillSurface, cli};
+use loopx_generated::{
+    DOCTOR_FINDINGS_SHOWN, FORGET_HOST, FileStatus, Host, RESTORE_GOAL, Settings, SkillSurface, cli,
+};
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 
@@ -103,7 +105,7 @@ impl Diagnosis {
         });
         let Some(stored) = self.attempt(Examination::Store, None, stored) else { return false };
         for id in stored.iter().filter(|id| registry.goals.iter().all(|goal| goal.id != **id)) {
-            let back = project.phrases().goal(id).fill("{loopx} bootstrap {goal} --objective 'Its objective'");
+            let back = RESTORE_GOAL.fill(&project.about().with_goal(id).goal());
             self.notes.push(format!("The store has a goal `{id}` that the registry has not; `{back}` brings it back."));
         }
         true
@@ -117,7 +119,7 @@ impl Diagnosis {
         );
         let missing = goal.settings().host.and_then(|named| {
             let why = host::unavailable(named, goal.settings(), &project.surroundings(goal, ""))?;
-            let unset = project.phrases().goal(&goal.id).fill("{loopx} configure-goal {goal} --unset host --execute");
+            let unset = FORGET_HOST.fill(&project.about().with_goal(&goal.id).goal());
             Some(format!("{why}, or forget the host with `{unset}`"))
         });
         self.report(Examination::Host, Some(&goal.id), missing);

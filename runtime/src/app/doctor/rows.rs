@@ -3,14 +3,12 @@
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 
-use loopx_generated::Standing;
+use loopx_generated::{REPAIR_GOAL, Standing, VOID_UNEARNED};
 
 use super::ledger::Ledger;
-use crate::model::{GoalId, LedgerRow, Phrases, Result, Tally, Todo, to_value};
+use crate::model::{GoalId, LedgerRow, Result, Tally, Todo, given, to_value};
 use crate::ports::{GoalTx, Project};
 use crate::rules::{Access, Board, Stored, Storing, standing, todos};
-
-const REPAIR: &str = "`{loopx} doctor {goal} --repair`";
 
 #[derive(Default)]
 pub struct RowFaults {
@@ -24,7 +22,7 @@ pub struct RowFaults {
 struct Auditor<'b> {
     board: &'b Board<'b>,
     rows: &'b GoalTx<'b>,
-    phrases: Phrases,
+
     tally: Tally,
     ledger: Ledger,
     audit: RowFaults,
@@ -32,7 +30,7 @@ struct Auditor<'b> {
 
 pub fn audit(board: &Board, rows: &GoalTx) -> Result<RowFaults> {
     let (tally, ledger, audit) = Default::default();
-    let mut auditor = Auditor { board, rows, phrases: board.phrases(), tally, ledger, audit };
+    let mut auditor = Auditor { board, rows, tally, ledger, audit };
     rows.each_agent(|_, _| Ok(()))?;
     rows.each_receipt(|_, _| Ok(()))?;
     auditor.todos()?;
@@ -89,8 +87,8 @@ impl Auditor<'_> {
             self.stale(format!("the running sum of spent slots is wrong at {at}"));
         }
         for (at, why) in self.ledger.unearned() {
-            let void = "{loopx} quota void-slot {goal} --void-generated-at {at} --reason-summary unearned --execute";
-            let void = self.phrases.clone().with("at", at.to_string()).fill(void);
+            let void =
+                VOID_UNEARNED.fill(&given!(AboutSpend { about_goal: self.board.about().goal(), spent_at: [at] }));
             self.audit.unearned.push(format!("the spend at {at} {why}; cancel it with `{void}`"));
         }
         for at in self.ledger.mismarked() {
@@ -131,12 +129,13 @@ impl Auditor<'_> {
     }
 
     fn stale(&mut self, problem: String) {
-        self.audit.derived.push(format!("{problem}; rebuild that with {}", self.phrases.fill(REPAIR)));
+        let repair = REPAIR_GOAL.fill(&self.board.about().goal());
+        self.audit.derived.push(format!("{problem}; rebuild that with `{repair}`"));
     }
 
     fn at_odds(&mut self, problem: String) {
         let mend = "a row was lost or changed, so restore a backup, or go by the runs that are there with";
-        self.audit.at_odds.push(format!("{problem}; {mend} {}", self.phrases.fill(REPAIR)));
+        self.audit.at_odds.push(format!("{problem}; {mend} `{}`", REPAIR_GOAL.fill(&self.board.about().goal())));
     }
 }
 

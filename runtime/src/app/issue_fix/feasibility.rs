@@ -1,8 +1,8 @@
 //! `issue-fix feasibility` and `issue-fix binding`: the one route of an admitted issue, and the todo bound to it.
 
 use loopx_generated::{
-    BindingMatch, FixFindings, FixPlan, FixRoute, ISSUE_FIX_PREFIX, Priority, RepositoryContext, Role,
-    STATUSES_OF_A_PENDING_FIX, cli,
+    ADD_SUCCESSOR, AboutFix, BindingMatch, FixFindings, FixPlan, FixRoute, ISSUE_FIX_PREFIX, Priority,
+    RepositoryContext, Role, STATUSES_OF_A_PENDING_FIX, cli,
 };
 use serde::Serialize;
 use serde_with::skip_serializing_none;
@@ -11,7 +11,7 @@ use super::grounding::{self, Grounding};
 use super::input;
 use super::receipts::{AdmissionReceipt, Projection};
 use super::reference::Issue;
-use crate::model::{GoalId, Phrases, Result, TodoId, digest, to_value};
+use crate::model::{About, GoalId, Result, TodoId, digest, given, to_value};
 use crate::ports::{Context, Project};
 use crate::rules::Board;
 use crate::rules::todos::{self, split_priority};
@@ -85,10 +85,12 @@ fn decide(args: &cli::IssueFixFeasibility, observed: Observed, board: Option<&Bo
     let target_key = issue.target_key();
     let receipt = board.map_or(Ok(AdmissionReceipt::none()), |board| AdmissionReceipt::latest(board, &target_key))?;
     let validation = validation.or(receipt.validation_label);
-    let phrases = issue
-        .phrases(board.map_or_else(|| Phrases::new(&[]), Board::phrases))
-        .with("validation", validation.as_deref().unwrap_or_default())
-        .with("standing", receipt.candidacy.as_str());
+    let about = given!(AboutFix {
+        about_issue: issue.about(&board.map_or_else(|| About::new(&[]), Board::about)),
+        branch: issue.branch(),
+        validation: validation.as_deref().unwrap_or_default(),
+        standing: receipt.candidacy,
+    });
     let facts = FixFindings {
         for_goal: board.is_some(),
         receipt: receipt.candidacy,
@@ -97,7 +99,7 @@ fn decide(args: &cli::IssueFixFeasibility, observed: Observed, board: Option<&Bo
         has_validation: validation.is_some(),
         comment_value: args.comment_value,
     };
-    let plan = phrases.obey(facts.fix_plan())?;
+    let plan = facts.fix_plan().map_err(|refusal| refusal.fill(&about))?.value;
 
     // It holds no time, so that a repeated call gives the same ref.
     let FixFindings { scope, comment_value, .. } = facts;
@@ -113,7 +115,7 @@ fn decide(args: &cli::IssueFixFeasibility, observed: Observed, board: Option<&Bo
         goal_id: board.map(|board| board.goal.id.clone()),
         written: board.is_some(),
         decision: RouteTaken { route: plan.route(), reason: plan.reason() },
-        transition: Transition::to(plan, projection.as_ref(), phrases, board)?,
+        transition: Transition::to(plan, projection.as_ref(), &about, board)?,
         capability_execution_binding: projection,
         repository_context_effect: Grounding::of(context.as_ref()),
     })
@@ -123,24 +125,26 @@ impl Transition {
     fn to(
         plan: FixPlan,
         projection: Option<&Projection>,
-        phrases: Phrases,
+        about: &AboutFix,
         board: Option<&Board>,
     ) -> Result<Transition> {
         let external_write_gate = WriteGate { blocked_before: plan.blocked_before() };
         let mut transition =
             Transition { no_followup: projection.is_none(), external_write_gate, ..Transition::default() };
         let Some(projection) = projection else { return Ok(transition) };
-        let text = phrases.fill(plan.text());
+        let text = plan.text().fill(about);
         if let Some(board) = board {
             let (todos, _) = todos::list(board, &[Role::Agent], STATUSES_OF_A_PENDING_FIX, 0, i64::MAX)?;
             transition.existing_todo_id = todos.into_iter().find(|todo| projection.fits(todo)).map(|todo| todo.id);
-            let adding = phrases
-                .flag("text", "--text", [&*text])
-                .flag("action", "--action-kind", [plan.action_kind()])
-                .flag("target", "--target-key", [&*projection.target_key])
-                .flag("binding", "--capability-binding-ref", [&*projection.binding_ref]);
-            let command = || adding.json_command("todo add {goal} {action} {target} {binding} {text}");
-            transition.todo_command = transition.existing_todo_id.is_none().then(command);
+            let adding = given!(AboutSuccessor {
+                about_goal: board.about().in_json().goal(),
+                text: [&text],
+                action: [plan.action_kind()],
+                target: [&projection.target_key],
+                binding: [&projection.binding_ref],
+                needs: None::<&str>,
+            });
+            transition.todo_command = transition.existing_todo_id.is_none().then(|| ADD_SUCCESSOR.fill(&adding));
         }
         transition.projected_todo = Some(ProjectedTodo {
             priority: split_priority(&text, None)?.1,

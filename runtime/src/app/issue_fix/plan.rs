@@ -1,8 +1,8 @@
 //! `issue-fix workflow-plan`: admission, and a preview of the work up to review.
 
 use loopx_generated::{
-    AdmissionState, COMMENT_READ_SCOPE, Candidacy, CandidateRoute, PriorWork, RESOLUTION_SCHEMA, ReviewBlocker,
-    ReviewFacts, Verification, cli,
+    ADD_SUCCESSOR, ASK_FOR_GRANT, AboutIssue, AdmissionState, COMMENT_READ_SCOPE, Candidacy, CandidateRoute, PriorWork,
+    RESOLUTION_SCHEMA, ReviewBlocker, ReviewFacts, Verification, cli,
 };
 use serde::Serialize;
 use serde_with::skip_serializing_none;
@@ -12,7 +12,7 @@ use super::grounding::{self, Grounding};
 use super::receipts::AdmissionReceipt;
 use super::reference::Issue;
 use super::{github, input};
-use crate::model::{GoalId, Phrases, Result, digest, failure};
+use crate::model::{GoalId, Result, digest, failure, given};
 use crate::ports::workspace::git;
 use crate::ports::{Context, Place, Project};
 
@@ -112,11 +112,11 @@ pub fn workflow_plan(context: &Context, args: cli::IssueFixWorkflowPlan) -> Resu
     let base_branch = args.repo_path.as_deref().map(|folder| git::branch(context, folder)).transpose()?.flatten();
     // A wrong goal is refused before GitHub is asked.
     let project = goal_id.map(|_| Project::find(context)).transpose()?;
-    let phrases = match &project {
-        Some(project) => project.read(goal_id, |board| Ok(board.phrases()))?,
-        None => Place::find(context, None)?.phrases().with("goal", ""),
+    let about = match &project {
+        Some(project) => project.read(goal_id, |board| Ok(board.about()))?,
+        None => Place::find(context, None)?.about(),
     };
-    let phrases = issue.phrases(phrases);
+    let about = issue.about(&about.in_json());
     let (evidence, facts) = gather(context, &issue, &args)?;
     let candidacy = facts.candidacy().value;
     if let Some(project) = &project {
@@ -131,10 +131,10 @@ pub fn workflow_plan(context: &Context, args: cli::IssueFixWorkflowPlan) -> Resu
     let (mut successors, mut rows) = (Vec::new(), Vec::new());
     for &work in candidacy.pending() {
         if work.resolves().is_empty() {
-            successors.push(Successor::new(&issue, work, None, &phrases, project.is_some()));
+            successors.push(Successor::new(&issue, work, None, &about, project.is_some()));
         }
         for row in work.resolves().iter().flat_map(|&kind| evidence.unresolved(kind)) {
-            successors.push(Successor::new(&issue, work, Some(&row), &phrases, project.is_some()));
+            successors.push(Successor::new(&issue, work, Some(&row), &about, project.is_some()));
             rows.push(RowToResolve { row, outcome: "<outcome>" });
         }
     }
@@ -142,7 +142,7 @@ pub fn workflow_plan(context: &Context, args: cli::IssueFixWorkflowPlan) -> Resu
     let blocks = |&blocker: &ReviewBlocker| {
         ReviewFacts { blocker, receipt: candidacy, has_checkout, has_validation }.blocks_review().value
     };
-    let labelled = phrases.flag("label", "--validation-label", label.as_deref().filter(|_| project.is_none()));
+    let labelled = given!(AboutFeasibility { about_issue: about, label: label.as_ref().filter(|_| project.is_none()) });
     Ok(WorkflowPlan {
         goal_id: goal_id.map(GoalId::from),
         written: project.is_some(),
@@ -166,9 +166,7 @@ pub fn workflow_plan(context: &Context, args: cli::IssueFixWorkflowPlan) -> Resu
             raw_content_captured: false,
             rows,
         }),
-        feasibility_command_template: Some(candidacy.next_command())
-            .filter(|command| !command.is_empty())
-            .map(|command| labelled.json_command(command)),
+        feasibility_command_template: candidacy.next_command().fill_if_any(&labelled),
         repository_context: Grounding::of(sources.as_ref()),
         branch_plan: BranchPlan { base_branch, issue_branch: issue.branch() },
         validation_plan: label.into_iter().map(|command_label| PlannedCheck { command_label }).collect(),
@@ -209,28 +207,29 @@ impl Successor {
         issue: &Issue,
         work: Verification,
         row: Option<&Unresolved>,
-        phrases: &Phrases,
+        about: &AboutIssue,
         has_goal: bool,
     ) -> Successor {
         let (name, revision) = row.map_or(("", ""), |row| (&row.r#ref, &row.revision));
-        let phrases = phrases.clone().with("ref", name).with("revision", revision);
+        let prior = given!(AboutPriorWork { about_issue: about.clone(), r#ref: name, revision });
         let target_key =
             format!("{}:{}:{}", issue.id.repo, issue.issue_ref(), digest(&[work.as_str(), name, revision]));
-        let command = |phrases: Phrases, template| has_goal.then(|| phrases.json_command(template));
-        let user_gate = Some(work.question()).filter(|question| !question.is_empty()).map(|question| {
-            let (text, decision_scope) = (phrases.fill(question), phrases.fill(COMMENT_READ_SCOPE));
-            let asking = phrases.clone().flag("text", "--text", [&*text]);
-            let asking = asking.flag("scope", "--decision-scope", [&*decision_scope]);
-            let todo_command = command(asking, "todo add {goal} --task-class user_gate {scope} {text}");
-            UserGate { text, decision_scope, todo_command }
+        let user_gate = work.question().fill_if_any(&prior).map(|text| {
+            let decision_scope = COMMENT_READ_SCOPE.fill(about);
+            let about_grant = given!(AboutGrant { grant: [&decision_scope], question: [&text] });
+            let asking = given!(AboutQuestion { about_goal: about.about_goal.clone(), about_grant });
+            UserGate { text, decision_scope, todo_command: has_goal.then(|| ASK_FOR_GRANT.fill(&asking)) }
         });
-        let text = phrases.fill(work.text());
-        let adding = phrases
-            .flag("text", "--text", [&*text])
-            .flag("action", "--action-kind", [work.as_str()])
-            .flag("target", "--target-key", [&*target_key])
-            .flag("scope", "--required-decision-scope", user_gate.as_ref().map(|gate| &*gate.decision_scope));
-        let todo_command = command(adding, "todo add {goal} {action} {target} {scope} {text}");
+        let text = work.text().fill(&prior);
+        let adding = given!(AboutSuccessor {
+            about_goal: about.about_goal.clone(),
+            text: [&text],
+            action: [work],
+            target: [&target_key],
+            binding: None::<&str>,
+            needs: user_gate.as_ref().map(|gate| &gate.decision_scope),
+        });
+        let todo_command = has_goal.then(|| ADD_SUCCESSOR.fill(&adding));
         Successor { action_kind: work, target_key, text, user_gate, todo_command }
     }
 }

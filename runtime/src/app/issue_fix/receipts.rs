@@ -60,7 +60,7 @@ impl Projection {
             projected_now: current.is_some_and(|row| row.fits(todo)),
             receipt: AdmissionReceipt::latest(board, target)?.candidacy,
         };
-        Ok(board.obey(facts.binding_match())?)
+        Ok(facts.binding_match()?.value)
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use loopx_generated::{ISSUE_BRANCH, ISSUE_FIX_PREFIX};
+use loopx_generated::{AboutIssue, ISSUE_BRANCH, ISSUE_FIX_PREFIX};
 
-use crate::model::{Phrases, Result, refuse};
+use crate::model::{About, Result, given, refuse};
 
 /// An issue or pull request. The two share one series of numbers in each repository.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -89,15 +89,14 @@ impl Issue {
     }
 
     pub fn branch(&self) -> String {
-        ISSUE_BRANCH.replace("{number}", &self.id.number.to_string())
+        ISSUE_BRANCH.fill(&given!(AboutNumber { number: self.id.number }))
     }
 
     pub fn is_named(&self, repo: &str, issue_ref: &str) -> bool {
         repo.eq_ignore_ascii_case(&self.id.repo) && Numbered::parse(issue_ref, repo).as_ref() == Some(&self.id)
     }
 
-    /// Gives `{issue}`, `{branch}` and the flag `{url}`.
-    pub fn phrases(&self, phrases: Phrases) -> Phrases {
-        phrases.with("issue", self.id.to_string()).with("branch", self.branch()).flag("url", "--url", [&*self.url()])
+    pub fn about(&self, about: &About) -> AboutIssue {
+        given!(AboutIssue { about_goal: about.goal(), issue: &self.id, url: [self.url()] })
     }
 }

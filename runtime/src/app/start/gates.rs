@@ -2,7 +2,11 @@
 //!
 //! `again` is the template of the caller's own command.
 
-use loopx_generated::{AGENT_PLACEHOLDER, AgentType, IDENTITY_RULE, ROW_TEXT_MAX_BYTES, StartGate};
+use loopx_generated::support::Template;
+use loopx_generated::{
+    ADD_NEW_AGENT, AGENT_PLACEHOLDER, AboutStart, AgentType, IDENTITY_RULE, ROW_TEXT_MAX_BYTES, StartGate,
+    TRY_NEW_AGENT,
+};
 use serde::Serialize;
 
 use super::situation::Situation;
@@ -55,18 +59,22 @@ struct Takeover {
 }
 
 impl Situation {
-    pub fn host_gate(&self, again: &str) -> Option<HostGate> {
+    pub fn host_gate(&self, again: Template<AboutStart>) -> Option<HostGate> {
         let choice = |&host: &AgentType| HostChoice {
             host_surface: host,
             title: host.title(),
-            rerun_command: self.phrases.clone().flag("host", "--host-surface", [host.as_str()]).json_command(again),
+            rerun_command: again.fill(&AboutStart { host: vec![host.to_string()], ..self.call.clone() }),
         };
         self.is_at(StartGate::HostSurfaceSelection)
             .then(|| HostGate { choices: AgentType::ALL.iter().map(choice).collect() })
     }
 
-    pub fn goal_gate(&self, again: &str) -> Option<GoalGate> {
-        let rerun = |id: &str| self.phrases.clone().goal(id).json_command(again);
+    pub fn goal_gate(&self, again: Template<AboutStart>) -> Option<GoalGate> {
+        let rerun = |id: &str| {
+            let mut call = self.call.clone();
+            call.about_seat.about_agent.about_goal.goal = vec![id.to_owned()];
+            again.fill(&call)
+        };
         let choices = self.registry.goals.iter().map(|goal| GoalChoice {
             goal_id: goal.id.clone(),
             objective: clip(&goal.display_name, ROW_TEXT_MAX_BYTES as usize).into_owned(),
@@ -76,22 +84,19 @@ impl Situation {
             .then(|| GoalGate { choices: choices.collect(), new_goal_command_template: rerun("<new-goal-id>") })
     }
 
-    pub fn identity_gate(&self, again: &str) -> Option<IdentityGate> {
+    pub fn identity_gate(&self, again: Template<AboutStart>) -> Option<IdentityGate> {
         let agents = self.goal().into_iter().flat_map(|goal| goal.agents());
         self.is_at(StartGate::AgentIdentitySelection).then(|| IdentityGate {
             default_action: "register_fresh_agent",
             rule: IDENTITY_RULE,
             fresh_agent_registration: Registration {
                 agent_id: AGENT_PLACEHOLDER,
-                preview_command: self.phrases.json_command("register-agent {who} --require-new"),
-                execute_command: self.phrases.json_command("register-agent {who} --require-new --execute"),
+                preview_command: TRY_NEW_AGENT.fill(&self.call.about_seat.about_agent),
+                execute_command: ADD_NEW_AGENT.fill(&self.call.about_seat.about_agent),
             },
             choices: agents.map(|id| Takeover { agent_id: id.clone() }).collect(),
-            rerun_command_template: self
-                .phrases
-                .clone()
-                .flag("agent", "--agent-id", [AGENT_PLACEHOLDER])
-                .json_command(again),
+            rerun_command_template: again
+                .fill(&AboutStart { named: vec![AGENT_PLACEHOLDER.into()], ..self.call.clone() }),
         })
     }
 

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use loopx_generated::{
-    CapabilityRoute, PLAN_FIELDS, PLAN_RULES, PlanProfile, START_AGAIN, STOP_CONDITIONS, StartGate, StartStep,
-    StepOffer, cli,
+    CapabilityRoute, PLAN_FIELDS, PLAN_RULES, PlanProfile, SHOW_SLASH_COMMANDS, START_AGAIN, STOP_CONDITIONS,
+    StartGate, StartStep, StepOffer, cli,
 };
 use serde::Serialize;
 use serde_with::skip_serializing_none;
@@ -100,7 +100,7 @@ pub fn start_goal(context: &Context, args: cli::StartGoal) -> Result<Packet> {
         command_pack: CommandPack {
             goal_start_contract: Contract { planner: Planner::new(), stop_conditions: STOP_CONDITIONS },
             host_loop_activation: situation.activation(),
-            slash_commands_help: situation.phrases.fill("{loopx} slash-commands"),
+            slash_commands_help: SHOW_SLASH_COMMANDS.fill(&situation.about.project()),
         },
     })
 }
@@ -122,7 +122,7 @@ impl Step {
     fn of(situation: &Situation, id: StartStep, route: Option<CapabilityRoute>) -> Option<Step> {
         let named = Step { id, prompt: None, command: None, command_template: None };
         let prompt = Some(id.prompt()).filter(|text| !text.is_empty());
-        let line = Some(id.command()).filter(|text| !text.is_empty()).map(|text| situation.phrases.json_command(text));
+        let line = id.command().fill_if_any(&situation.call);
         match situation.offer(id, route) {
             StepOffer::Omitted => None,
             StepOffer::Withheld => Some(named),

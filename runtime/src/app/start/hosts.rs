@@ -1,13 +1,13 @@
 //! How a host's loop is activated, and the task body that it is given.
 
 use loopx_generated::{
-    AGENT_PLACEHOLDER, ASK_QUOTA, ActivationMethod, AgentType, GuardStyle, HEARTBEAT_GUARD, MISSING_HOST_TOOL_GATE,
-    PRINT_TASK_BODY, RuntimeProfile, StartStep, TURN_INSTRUCTIONS, UNCHANGED_POLL_LIMIT,
+    AGENT_PLACEHOLDER, ASK_QUOTA, AboutSeat, ActivationMethod, AgentType, GuardStyle, HEARTBEAT_GUARD,
+    MISSING_HOST_TOOL_GATE, PASTE_TASK_BODY, RuntimeProfile, StartStep, TURN_INSTRUCTIONS, UNCHANGED_POLL_LIMIT,
 };
 use serde::Serialize;
 
 use super::situation::Situation;
-use crate::model::{AgentId, Phrases};
+use crate::model::{About, AgentId, given};
 use crate::rules::Board;
 use crate::rules::decision::envelope::describe_boundary;
 
@@ -28,26 +28,30 @@ struct HostMutation {
     paste_command: Option<String>,
 }
 
-/// Gives `{agent_type}` and `{profile}`, the flags of a quota guard.
-pub(super) fn phrases(phrases: Phrases, host: AgentType, profile: RuntimeProfile) -> Phrases {
-    let style = if profile == host.profile() { host.guard() } else { GuardStyle::Named };
-    let flags = style.flags().replace("{profile_name}", profile.as_str());
-    phrases.with("agent_type", host.as_str()).with("profile", flags)
+pub(super) fn seat(about: &About, host: Option<(AgentType, RuntimeProfile)>, capabilities: &[String]) -> AboutSeat {
+    let profile = host.map_or_else(String::new, |(host, profile)| {
+        let style = if profile == host.profile() { host.guard() } else { GuardStyle::Named };
+        style.flags().fill(&given!(AboutProfile { profile_name: profile }))
+    });
+    given!(AboutSeat { about_agent: about.agent(), agent_type: host.map(|(host, _)| host), profile, capabilities })
 }
 
 impl Situation {
     pub fn activation(&self) -> Activation {
         let command = self.runnable(StartStep::ActivateHostLoop);
         let mutation = |host: AgentType| {
-            let (goal, agent) = (self.goal_id.as_deref(), self.agent_id.as_deref());
-            let phrases = self.phrases.clone().with("paste_into", host.paste_into());
-            let phrases = phrases.with("goal_id", goal.unwrap_or("<goal-id>"));
-            let phrases = phrases.with("agent_id", agent.unwrap_or(AGENT_PLACEHOLDER));
+            let about = given!(AboutActivation {
+                goal_id: self.goal_id.as_deref().unwrap_or("<goal-id>"),
+                agent_id: self.agent_id.as_deref().unwrap_or(AGENT_PLACEHOLDER),
+                task_body: "<task_body>",
+            });
+            let seat = AboutSeat { about_agent: self.about.agent(), ..self.call.about_seat.clone() };
             HostMutation {
                 instruction: host.activation(),
-                host_command: phrases.fill(host.host_command()),
-                missing_host_tool_gate: phrases.fill(MISSING_HOST_TOOL_GATE),
-                paste_command: command.as_ref().map(|_| phrases.fill(&format!("{{loopx}} {PRINT_TASK_BODY} --paste"))),
+                host_command: host.host_command().fill(&about),
+                missing_host_tool_gate: MISSING_HOST_TOOL_GATE
+                    .fill(&given!(AboutPasting { paste_into: host.paste_into() })),
+                paste_command: command.as_ref().map(|_| PASTE_TASK_BODY.fill(&seat)),
             }
         };
         Activation {
@@ -60,7 +64,7 @@ impl Situation {
     }
 }
 
-/// The body, and the phrases that filled it. It spells the boundary out if `room` characters hold that; every decision has it too.
+/// It spells the boundary out if `room` characters hold that; every decision has it too.
 pub fn task_body(
     board: &Board,
     agent: &AgentId,
@@ -68,19 +72,22 @@ pub fn task_body(
     profile: RuntimeProfile,
     capabilities: &[String],
     room: usize,
-) -> (String, Phrases) {
-    let phrases = phrases(board.phrases().agent(agent), host, profile)
-        .capabilities(capabilities)
-        .with("goal_id", &board.goal.id)
-        .with("agent_id", agent)
-        .with("state_file", board.goal.state_file.to_string_lossy())
-        .with("poll_limit", UNCHANGED_POLL_LIMIT.to_string());
-    let guard = phrases.json_command(ASK_QUOTA);
-    let guard = if profile.heartbeat() { phrases.clone().with("guard", guard).fill(HEARTBEAT_GUARD) } else { guard };
+) -> String {
+    let about = board.about().with_agent(agent);
+    let guard = ASK_QUOTA.fill(&seat(&about.clone().in_json(), Some((host, profile)), capabilities));
+    let guard = if profile.heartbeat() { HEARTBEAT_GUARD.fill(&given!(AboutGuard { guard })) } else { guard };
     let body = |boundary: &str| {
-        let turn = phrases.clone().with("guard", &guard).with("boundary", boundary).fill(TURN_INSTRUCTIONS.trim_end());
-        phrases.clone().with("turn", turn).fill(host.body().trim_end())
+        let turn = TURN_INSTRUCTIONS.fill(&given!(AboutInstructions {
+            about_agent: about.agent(),
+            guard: &guard,
+            goal_id: &board.goal.id,
+            agent_id: agent,
+            state_file: board.goal.state_file.display(),
+            boundary,
+        }));
+        let about = given!(AboutBody { turn: turn.trim_end(), poll_limit: UNCHANGED_POLL_LIMIT });
+        host.body().fill(&about).trim_end().to_owned()
     };
     let whole = body(format!("\n{}", describe_boundary(&board.goal.boundary())).trim_end());
-    (if whole.chars().count() <= room { whole } else { body("") }, phrases)
+    if whole.chars().count() <= room { whole } else { body("") }
 }

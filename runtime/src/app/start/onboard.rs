@@ -1,6 +1,9 @@
 //! `bootstrap-command-pack` and `agent-onboard`: how to join a project, without a goal to start.
 
-use loopx_generated::{ActivationMethod, AgentType, Inspection, PackAdvice, StartStep, cli};
+use loopx_generated::support::Template;
+use loopx_generated::{
+    AboutStart, ActivationMethod, AgentType, Inspection, LOOK_AGAIN, ONBOARD_AGAIN, PackAdvice, StartStep, cli,
+};
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 
@@ -33,10 +36,9 @@ struct JoiningCommands {
 }
 
 impl Joining {
-    fn of(situation: &Situation, again: &str) -> Joining {
-        let connecting = situation.phrases.clone().flag("objective", "--objective", ["<goal text>"]);
-        let connect =
-            (!situation.is_connected()).then(|| connecting.json_command(StartStep::ConnectIfNeeded.command()));
+    fn of(situation: &Situation, again: Template<AboutStart>) -> Joining {
+        let connecting = AboutStart { objective: vec!["<goal text>".into()], ..situation.call.clone() };
+        let connect = (!situation.is_connected()).then(|| StartStep::ConnectIfNeeded.command().fill(&connecting));
         Joining {
             heading: situation.heading(),
 
@@ -71,7 +73,6 @@ struct Advice {
 }
 
 pub fn command_pack(context: &Context, args: cli::BootstrapCommandPack) -> Result<Pack> {
-    const AGAIN: &str = "bootstrap-command-pack --project . {host} {goal} {agent} {capabilities} {route} {goal_text}";
     let situation = Situation::with_intent(context, &args.arriving, &args.goal_intent)?;
     let facts = Inspection { connected: situation.is_connected(), has_goal_text: args.goal_intent.goal_text.is_some() };
     let kind = facts.pack_advice().value;
@@ -81,10 +82,10 @@ pub fn command_pack(context: &Context, args: cli::BootstrapCommandPack) -> Resul
             kind,
             summary: kind.summary(),
             requires_user_confirmation: kind.requires_user_confirmation(),
-            command: Some(kind.command()).filter(|it| !it.is_empty()).map(|it| situation.phrases.json_command(it)),
+            command: kind.command().fill_if_any(&situation.call),
         },
-        available_slash_commands: Catalogue::new(&situation.phrases),
-        joining: Joining::of(&situation, AGAIN),
+        available_slash_commands: Catalogue::new(&situation.about),
+        joining: Joining::of(&situation, LOOK_AGAIN),
     })
 }
 
@@ -104,7 +105,6 @@ pub struct TypeRow {
 }
 
 pub fn agent_onboard(context: &Context, args: cli::AgentOnboard) -> Result<Onboarding> {
-    const AGAIN: &str = "agent-onboard --project . --agent-type {agent_type} {goal} {agent} {capabilities}";
     if args.list_agent_types {
         let row = |&it: &AgentType| TypeRow { agent_type: it, title: it.title(), activation_method: it.method() };
         return Ok(Onboarding::Listed { canonical_agent_types: AgentType::ALL.iter().map(row).collect() });
@@ -119,5 +119,8 @@ pub fn agent_onboard(context: &Context, args: cli::AgentOnboard) -> Result<Onboa
         let error = format!("`{typed}` does not name one agent type; choose from {}", listed(&suggestions));
         return Ok(Onboarding::Unclear { error, suggestions });
     };
-    Ok(Onboarding::Ready(Box::new(Joining::of(&Situation::survey(context, &args.arriving, Some(host))?, AGAIN))))
+    Ok(Onboarding::Ready(Box::new(Joining::of(
+        &Situation::survey(context, &args.arriving, Some(host))?,
+        ONBOARD_AGAIN,
+    ))))
 }

@@ -7,7 +7,7 @@ use serde_with::skip_serializing_none;
 
 use super::hosts::task_body;
 use crate::app::as_agent;
-use crate::model::{AgentId, GoalId, Result, one_line, refuse};
+use crate::model::{AgentId, GoalId, Result, given, one_line, refuse};
 use crate::ports::Context;
 use crate::rules::Access;
 
@@ -39,8 +39,8 @@ pub fn heartbeat_prompt(context: &Context, args: cli::HeartbeatPrompt) -> Result
             rules.extend(texts.iter().map(|text| format!("\n{label}: {}", one_line(text))));
         }
         let room = (host.method().max_chars() as usize).saturating_sub(rules.chars().count());
-        let (body, phrases) = task_body(board, &agent, host, profile, &args.capabilities.available_capability, room);
-        let body = body + &rules;
+        let body = task_body(board, &agent, host, profile, &args.capabilities.available_capability, room) + &rules;
+        let about = given!(AboutActivation { goal_id: &board.goal.id, agent_id: &agent, task_body: &body });
         let (chars, max_chars) = (body.chars().count() as i64, host.method().max_chars());
         let interface_budget = Budget { chars, max_chars, within_budget: chars <= max_chars };
         if !interface_budget.within_budget {
@@ -54,7 +54,7 @@ pub fn heartbeat_prompt(context: &Context, args: cli::HeartbeatPrompt) -> Result
             goal_id: board.goal.id.clone(),
             agent_id: agent,
             agent_type: host,
-            paste_text: args.paste.then(|| phrases.fill(host.host_command()).replace("<task_body>", &body)),
+            paste_text: args.paste.then(|| host.host_command().fill(&about)),
             task_body: body,
             interface_budget,
             recheck_seconds: BRIDGE_RECHECK.as_secs(),

@@ -4,12 +4,13 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use loopx_generated::{
-    AGENT_PLACEHOLDER, AgentType, Arrival, BOUND_TODO_FIELDS, CapabilityRoute, StartStep, Starting, StepOffer, cli,
+    AGENT_PLACEHOLDER, AboutStart, AgentType, Arrival, BOUND_TODO_FIELDS, CapabilityRoute, RESOLVE_BINDING, StartStep,
+    Starting, StepOffer, cli,
 };
 use serde::Serialize;
 
 use super::hosts;
-use crate::model::{AgentId, Code, Excused, GoalEntry, GoalId, Phrases, Registry, Result, refuse};
+use crate::model::{About, AgentId, Code, Excused, GoalEntry, GoalId, Registry, Result, given, refuse};
 use crate::ports::project::goals::default_goal_id;
 use crate::ports::{Context, Place};
 use crate::rules::{Seeker, frontier};
@@ -24,8 +25,9 @@ pub struct Situation {
     pub agent_id: Option<AgentId>,
     agent_has_work: bool,
     pub registry: Rc<Registry>,
-    /// They hold each flag of the call, so that a gate can print it again with one of them changed.
-    pub phrases: Phrases,
+    pub about: About,
+    /// For commands that print JSON.
+    pub call: AboutStart,
 }
 
 /// How every packet begins.
@@ -53,7 +55,7 @@ enum ConnectionState {
 impl Situation {
     pub fn survey(context: &Context, args: &cli::Arriving, host: Option<AgentType>) -> Result<Situation> {
         let place = Place::to_connect(context, args.project.as_deref())?;
-        let (folder, phrases) = (place.workspace.as_ref().unwrap_or(&place.start).clone(), place.phrases());
+        let (folder, about) = (place.workspace.as_ref().unwrap_or(&place.start).clone(), place.about());
         let project = place.is_connected().then(|| place.open()).transpose()?;
         let registry = project.as_ref().map(|project| project.registry()).transpose()?.unwrap_or_default();
         let goal_id = match &args.of_goal.goal_id {
@@ -70,15 +72,13 @@ impl Situation {
             })?,
             _ => false,
         };
-        let phrases = goal_id.iter().fold(phrases.with("goal", ""), |phrases, id| phrases.goal(id));
-        let phrases = host
-            .iter()
-            .fold(phrases, |phrases, &host| hosts::phrases(phrases, host, host.profile()))
-            .agent(&agent_id.clone().unwrap_or(AGENT_PLACEHOLDER.into()))
-            .flag("agent", "--agent-id", named.as_deref())
-            .flag("host", "--host-surface", host.map(AgentType::as_str))
-            .capabilities(capabilities);
-        Ok(Situation { project: folder, host, goal_id, agent_id, agent_has_work, registry, phrases })
+        let agent = agent_id.clone().unwrap_or(AGENT_PLACEHOLDER.into());
+        let about = goal_id.iter().fold(about, |about, id| about.with_goal(id)).with_agent(&agent);
+        let about_seat = hosts::seat(&about.clone().in_json(), host.map(|host| (host, host.profile())), capabilities);
+        // The rest is the intent's, if the command takes one.
+        let (route, goal_text, objective) = (None::<&str>, None::<&str>, None::<&str>);
+        let call = given!(AboutStart { about_seat, named, claim: [agent], host, route, goal_text, objective });
+        Ok(Situation { project: folder, host, goal_id, agent_id, agent_has_work, registry, about, call })
     }
 
     pub fn arrival(&self) -> Arrival {
@@ -116,7 +116,7 @@ impl Situation {
 
     /// A step's command, if the spec lets it run now.
     pub fn runnable(&self, step: StartStep) -> Option<String> {
-        (self.offer(step, None) == StepOffer::Runnable).then(|| self.phrases.json_command(step.command()))
+        (self.offer(step, None) == StepOffer::Runnable).then(|| step.command().fill(&self.call))
     }
 }
 
@@ -148,12 +148,9 @@ impl Situation {
         }
         let mut situation = Situation::survey(context, arriving, intent.host_surface)?;
         let objective = text.filter(|_| !situation.is_connected());
-        situation.phrases = situation
-            .phrases
-            .flag("goal_text", "--goal-text", text)
-            .flag("objective", "--objective", objective)
-            .flag("claim", "--claimed-by", [situation.agent_id.as_deref().unwrap_or(AGENT_PLACEHOLDER)])
-            .flag("route", "--capability-route", intent.capability_route.map(CapabilityRoute::as_str));
+        situation.call.goal_text.extend(text.map(String::from));
+        situation.call.objective.extend(objective.map(String::from));
+        situation.call.route.extend(intent.capability_route.map(|route| route.to_string()));
         Ok(situation)
     }
 
@@ -161,7 +158,7 @@ impl Situation {
         let durable_execution_binding = BindingContract {
             todo_binding_ref_field: "capability_binding_ref",
             bound_todo_fields: BOUND_TODO_FIELDS,
-            resolve_command_template: self.phrases.json_command("issue-fix binding {goal} --todo-id '<todo id>'"),
+            resolve_command_template: RESOLVE_BINDING.fill(&self.about.clone().in_json().goal()),
         };
         SelectedRoute { capability_id, implementation_admission: ImplementationAdmission { durable_execution_binding } }
     }

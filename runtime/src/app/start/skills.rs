@@ -4,12 +4,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use loopx_generated::{
-    CLAUDE_GLOBAL_RULE, CLAUDE_SKILL_RULE, FileStatus, FoundFile, Installing, ONE_HOST_RULE, OWNERSHIP_COMMENT,
-    SEVERAL_HOSTS_RULE, SKILL_COMMANDS, SkillFile, SkillSurface, SlashCommand, TYPED_ARGUMENTS,
+    AboutSkillFile, CLAUDE_GLOBAL_RULE, CLAUDE_SKILL_RULE, FileStatus, FoundFile, Installing, ONE_HOST_RULE,
+    OWNERSHIP_COMMENT, SEVERAL_HOSTS_RULE, SKILL_COMMANDS, SkillFile, SkillSurface, SlashCommand, TYPED_ARGUMENTS,
 };
 use serde::Serialize;
 
-use crate::model::{AtPath, Phrases, Result, refuse};
+use crate::model::{About, AtPath, Result, given, refuse};
 use crate::ports::{Context, files};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -55,57 +55,56 @@ pub fn apply(context: &Context, surface: SkillSurface, operation: Operation, dry
 }
 
 fn wanted(root: &Path, surface: SkillSurface) -> Vec<Wanted> {
-    let common = Phrases::new(&[]).with("ownership", OWNERSHIP_COMMENT);
-    let file = |file: &SkillFile, phrases: &Phrases, name: Option<&str>| {
-        let within = PathBuf::from(phrases.fill(file.path()));
+    let file = |file: &SkillFile, about: &AboutSkillFile, name: Option<&str>| {
+        let within = PathBuf::from(file.path().fill(about));
         let own_folder = within.ancestors().find(|folder| name.is_some_and(|name| folder.ends_with(name)));
         Wanted {
             own_folder: own_folder.map(|folder| root.join(folder)),
             path: root.join(&within),
-            content: phrases.fill(file.content()),
+            content: file.content().fill(about),
             is_bridge: name.is_none(),
         }
     };
     let mut all = Vec::new();
     for &command in SlashCommand::ALL.iter().filter(|command| !command.skill().is_empty()) {
-        let phrases = skill_phrases(common.clone(), surface, command);
-        all.extend(surface.files().iter().map(|it| file(it, &phrases, Some(command.as_str()))));
+        let about = about_file(surface, command);
+        all.extend(surface.files().iter().map(|it| file(it, &about, Some(command.as_str()))));
     }
-    all.extend(surface.bridge().iter().map(|it| file(it, &common, None)));
+    all.extend(surface.bridge().iter().map(|it| file(it, &about_file(surface, SlashCommand::Loopx), None)));
     all
 }
 
-fn skill_phrases(common: Phrases, surface: SkillSurface, command: SlashCommand) -> Phrases {
+fn about_file(surface: SkillSurface, command: SlashCommand) -> AboutSkillFile {
     // A JSON string is a YAML one too.
     let yaml = |text: &str| serde_json::Value::from(text).to_string();
     let (host, host_rule) = match surface.hosts() {
-        [only] => {
-            (only.as_str(), common.clone().with("title", only.title()).with("host", only.as_str()).fill(ONE_HOST_RULE))
-        }
+        [only] => (only.as_str(), ONE_HOST_RULE.fill(&given!(AboutReader { title: only.title(), host: only }))),
         several => {
             let hosts: Vec<_> = several.iter().map(|host| format!("`{host}` ({})", host.title())).collect();
-            ("<host>", common.clone().with("hosts", hosts.join(", ")).fill(SEVERAL_HOSTS_RULE))
+            ("<host>", SEVERAL_HOSTS_RULE.fill(&given!(AboutReaders { hosts: hosts.join(", ") })))
         }
     };
-    let cli_reference = common.fill(command.cli_reference());
+    let cli_reference = &command.cli_reference().fill(&About::new(&[]).project());
     let rules: Vec<_> = match command {
         SlashCommand::Loopx => {
-            SKILL_COMMANDS.iter().map(|words| CLAUDE_SKILL_RULE.replace("{command}", words)).collect()
+            SKILL_COMMANDS.iter().map(|command| CLAUDE_SKILL_RULE.fill(&given!(AboutCommand { command }))).collect()
         }
-        _ => vec![CLAUDE_GLOBAL_RULE.replace("{cli_reference}", &cli_reference)],
+        _ => vec![CLAUDE_GLOBAL_RULE.fill(&given!(AboutCommand { command: cli_reference }))],
     };
-    let phrases = common
-        .with("allowed_tools", yaml(&rules.join(", ")))
-        .with("name", command.as_str())
-        .with("intent", command.intent())
-        .with("description", yaml(command.intent()))
-        .with("argument_hint", yaml(command.argument_hint()))
-        .with("cli_reference", cli_reference)
-        .with("host", host)
-        .with("host_rule", host_rule);
-    let skill = |arguments: &str| phrases.clone().with("arguments", arguments).fill(command.skill().trim_end());
-    let (named, typed) = (skill(surface.arguments()), skill(TYPED_ARGUMENTS));
-    phrases.with("skill", named).with("skill_with_arguments", typed)
+    let skill = |arguments: &str| {
+        let about =
+            given!(AboutSkill { cli_reference, intent: command.intent(), host, host_rule: &host_rule, arguments });
+        command.skill().fill(&about).trim_end().to_owned()
+    };
+    given!(AboutSkillFile {
+        ownership: OWNERSHIP_COMMENT,
+        name: command,
+        description: yaml(command.intent()),
+        argument_hint: yaml(command.argument_hint()),
+        allowed_tools: yaml(&rules.join(", ")),
+        skill: skill(surface.arguments()),
+        skill_with_arguments: skill(TYPED_ARGUMENTS),
+    })
 }
 
 fn root(context: &Context, surface: SkillSurface) -> Result<PathBuf> {

@@ -4,7 +4,7 @@ use loopx_generated::{SkillSurface, SlashCommand, cli};
 use serde::Serialize;
 
 use super::skills::{self, Operation, Touched};
-use crate::model::{Phrases, Result, failure};
+use crate::model::{About, Result, failure};
 use crate::ports::{Context, Place};
 
 #[derive(Serialize)]
@@ -29,11 +29,11 @@ pub struct SlashRow {
 }
 
 impl Catalogue {
-    pub fn new(phrases: &Phrases) -> Catalogue {
+    pub fn new(about: &About) -> Catalogue {
         let listed = |it: &SlashCommand| SlashRow {
             command: it.command(),
             intent: it.intent(),
-            cli_reference: phrases.fill(it.cli_reference()),
+            cli_reference: it.cli_reference().fill(&about.project()),
             mutation_policy: it.mutation_policy(),
         };
         Catalogue { commands: SlashCommand::ALL.iter().map(listed).collect() }
@@ -60,6 +60,6 @@ pub fn slash_commands(context: &Context, args: cli::SlashCommands) -> Result<Sla
         _ if dry_run || with_bridge || !args.surface.is_empty() => {
             usage("--surface, --dry-run and --with-goal-bridge go with --install or --uninstall")
         }
-        _ => Ok(SlashOutcome::Listed(Catalogue::new(&Place::find(context, None)?.phrases()))),
+        _ => Ok(SlashOutcome::Listed(Catalogue::new(&Place::find(context, None)?.about()))),
     }
 }

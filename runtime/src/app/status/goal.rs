@@ -2,9 +2,9 @@
 
 use jiff::Timestamp;
 use loopx_generated::{
-    CAPPED_REASON, DEFAULT_EXECUTION_MODE, DEFAULT_SESSION_SCOPE, GOAL_STATUS_MAX_BYTES, GateOutcome, Glance, Headline,
-    JournalStatus, LIMIT_REASON, Mode, NextStep, PLAN_HOST, Party, Question, REST_REASON, Role, StopReason, Tick,
-    TodoStatus,
+    ABANDON_TICK, CAPPED_REASON, DEFAULT_EXECUTION_MODE, DEFAULT_SESSION_SCOPE, GOAL_STATUS_MAX_BYTES, GateOutcome,
+    Glance, Headline, JournalStatus, LIMIT_REASON, Mode, PLAN_HOST, Party, Question, REST_REASON, Role, SPEND_TICK,
+    StopReason, Tick, TodoStatus,
 };
 use serde::Serialize;
 use serde_with::skip_serializing_none;
@@ -12,7 +12,7 @@ use serde_with::skip_serializing_none;
 use crate::app::should_run::QuotaView;
 use crate::engine::looping::stop::higher_caps;
 use crate::model::{
-    AgentId, AgentState, Finding, GoalId, Journal, LedgerRow, Phrases, Result, RowKind, TodoId, UsageShown, clip,
+    AgentId, AgentState, Finding, GoalId, Journal, LedgerRow, Result, RowKind, TodoId, UsageShown, clip,
 };
 use crate::ports::Project;
 use crate::rules::backoff::{self, idleness};
@@ -126,7 +126,7 @@ impl GoalView {
             has_host: settings.host.is_some(),
             has_agents: !board.goal.agents().is_empty(),
         };
-        let nudge = decision.phrases().with("higher_caps", higher_caps).fill(glance.nudge().value.command());
+        let nudge = glance.nudge().value.command().fill(&decision.about().run(&[], &higher_caps));
         let shelved = |status| board.state.shelved(status, Role::Agent);
         Detail::fit(GOAL_STATUS_MAX_BYTES, |detail| {
             let look = Look { board, detail };
@@ -193,10 +193,6 @@ impl Look<'_> {
         Ok(id.map(|id| self.board.stored().todo(id)).transpose()?.flatten().map(|todo| self.short(&todo.title)))
     }
 
-    fn phrases(&self, agent: &AgentId) -> Phrases {
-        self.board.phrases().agent(agent)
-    }
-
     /// The first few governed turns and cooperative ticks, and how many there are.
     fn open_turns(&self, unsettled: &[Journal]) -> Result<(Vec<OpenTurn>, i64)> {
         let shown = unsettled.iter().take(self.detail.questions);
@@ -227,17 +223,16 @@ impl Look<'_> {
     fn tick(&self, agent: &AgentId) -> Result<Option<OpenTurn>> {
         let Some(tick) = self.board.stored().agent(agent)?.tick else { return Ok(None) };
         let (phase, step) = match self.board.stored().row_of_turn(agent, &tick.instance, RowKind::Writeback)? {
-            Some(_) => (Tick::Unspent, NextStep::SpendPrevious),
-            None => (Tick::Unwritten, NextStep::AbandonPrevious),
+            Some(_) => (Tick::Unspent, SPEND_TICK),
+            None => (Tick::Unwritten, ABANDON_TICK),
         };
-        let phrases = self.phrases(agent).flag("previous_turn", "--turn-instance-id", [&*tick.instance]);
         Ok(Some(OpenTurn {
             agent_id: agent.to_owned(),
             running: false,
             phase: phase.to_string(),
             started_at: None,
             work: self.todo_text(tick.todos.last().map(|todo| &todo.id))?,
-            command: Some(phrases.fill(&format!("{{loopx}} {}", step.command()))),
+            command: Some(step.fill(&self.board.about().with_agent(agent).tick(&tick.instance))),
         }))
     }
 
@@ -246,7 +241,7 @@ impl Look<'_> {
             agent_id: agent.to_owned(),
             idle_turns: state.idle_turns,
             cause: state.idle_cause.as_deref().map(|cause| self.short(cause)),
-            command: self.phrases(agent).capabilities(&[]).fill(StopReason::NoProgress.carry_on()),
+            command: StopReason::NoProgress.carry_on().fill(&self.board.about().with_agent(agent).run(&[], "")),
         }
     }
 

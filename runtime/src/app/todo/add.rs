@@ -115,7 +115,7 @@ fn gate(board: &Board, unblocked: Option<Todo>, args: &cli::TodoAdd) -> Result<G
     let blocks_agent = board.agent_if_named(args.blocks_agent.as_deref())?;
     let scope = args.decision_scope.as_deref().map(str::parse).transpose()?;
     let terms = GateTerms { reach: Reach::Goal, blocks_agent, scope, todo_id: unblocked.map(|todo| todo.id) };
-    board.obey(terms.reaching(args.global_gate, false, board.goal.agents().len()))
+    Ok(terms.reaching(args.global_gate, false, board.goal.agents().len())?.value)
 }
 
 fn monitor(board: &Board, args: &cli::TodoAdd) -> Option<Monitor> {

@@ -60,10 +60,11 @@ pub fn update(context: &Context, mut args: cli::TodoUpdate) -> Result<Changed> {
             refuse!("--decision-outcome and --answer close a gate; use `todo complete`, or add --status done");
         }
         let event = match (args.status, until.is_empty()) {
-            (Some(TodoStatus::Blocked), _) => Some(TodoEvent::Block),
-            (Some(TodoStatus::Deferred), _) | (None, false) => Some(TodoEvent::Defer),
-            (_, false) => refuse!("--resume-when goes with --status deferred or blocked"),
-            (asked, true) => asked.filter(|_| todo.status != TodoStatus::Open).map(|_| TodoEvent::Reopen),
+            (None, true) => None,
+            (None, false) => Some(TodoEvent::Defer),
+            (Some(TodoStatus::Open), false) => refuse!("--resume-when goes with --status deferred or blocked"),
+            (Some(TodoStatus::Open), true) if todo.status == TodoStatus::Open => None,
+            (Some(asked), _) => Some(asked.reached_by()),
         };
         if let Some(event) = event {
             lifecycle::set_aside(board, &mut todo, event, actor, until, args.reason.clone())?;

@@ -2,7 +2,9 @@
 
 use jiff::Timestamp;
 use loopx_generated::support::duration_text;
-use loopx_generated::{GateOutcome, Priority, ROW_TEXT_MAX_BYTES, Reach, Role, Standing, TaskClass, TodoStatus, cli};
+use loopx_generated::{
+    ADD_FIRST_TODO, GateOutcome, Priority, ROW_TEXT_MAX_BYTES, Reach, Role, Standing, TaskClass, TodoStatus, cli,
+};
 use serde::Serialize;
 use serde_with::{As, OneOrMany, Same, skip_serializing_none};
 
@@ -163,7 +165,7 @@ pub fn list(context: &Context, args: cli::TodoList) -> Result<Todos> {
             paging,
             in_full: args.todo_id.is_some(),
             filtered: args.role.is_some() || args.status.is_some(),
-            adding: board.phrases().fill("{loopx} todo add 'What to do' {goal}"),
+            adding: ADD_FIRST_TODO.fill(&board.about().goal()),
         })
     })
 }

@@ -9,11 +9,11 @@ pub mod reader;
 
 use std::path::{Path, PathBuf};
 
-use loopx_generated::cli;
+use loopx_generated::{IMPORT_FILE, SHOW_PROJECT, cli};
 use serde::Serialize;
 
 use self::arrival::{Counts, Intake};
-use crate::model::{Code, Excused, GoalId, Result, quoted};
+use crate::model::{Code, Excused, GoalId, Result, given, quoted};
 use crate::ports::project::index::{indexed, runtime_root};
 use crate::ports::{Context, Place, Project, files};
 
@@ -53,7 +53,7 @@ pub struct Imported {
 pub fn import(context: &Context, args: cli::Import) -> Result<Imported> {
     let (place, execute) = (Place::find(context, None)?, args.preview.execute);
     let file = args.file.as_ref().map(|path| quoted(&path.to_string_lossy()));
-    let phrases = place.phrases().with("file", file.unwrap_or_default());
+    let about = given!(AboutFile { about_project: place.about().project(), path: file.unwrap_or_default() });
     let originals = args.file.is_none().then(|| peer::originals(&place.registry_path));
     let (goals, project) = match &args.file {
         Some(file) => import::import(place, file, execute).map(|(goal, project)| (vec![goal], project))?,
@@ -63,6 +63,6 @@ pub fn import(context: &Context, args: cli::Import) -> Result<Imported> {
         indexed(project, !args.preview.no_global_sync);
     }
     let changes = goals.iter().any(|goal| !goal.already_imported);
-    let next = phrases.fill(if changes && !execute { "{loopx} import {file} --execute" } else { "{loopx} status" });
+    let next = if changes && !execute { IMPORT_FILE.fill(&about) } else { SHOW_PROJECT.fill(&about.about_project) };
     Ok(Imported { written: changes && execute, goals, originals, next, executed: execute })
 }

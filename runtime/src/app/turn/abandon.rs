@@ -1,11 +1,11 @@
 //! `turn abandon`.
 
-use loopx_generated::{Abandoning, Abandonment, JournalStatus, cli};
+use loopx_generated::{Abandoning, Abandonment, JournalStatus, SPEND_TICK, cli};
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 
 use crate::app::as_agent;
-use crate::model::{Code, Excused, InstanceId, Result, RowKind, failure};
+use crate::model::{Code, Excused, InstanceId, Result, RowKind, failure, given};
 use crate::ports::Context;
 use crate::rules::turn::{journals, settle};
 use crate::rules::{Access, ledger};
@@ -32,8 +32,8 @@ pub fn abandon(context: &Context, args: cli::TurnAbandon) -> Result<Abandoned> {
             }
             _ => return Err(failure!(Usage, "name the turn with either --turn-key or --turn-instance-id")),
         };
-        let phrases = board.phrases().agent(&agent).flag("turn", "--turn-instance-id", [&instance]);
-        let spending = phrases.fill("{loopx} quota spend-slot {who} {turn} --execute");
+        let about_tick = board.about().with_agent(&agent).tick(&instance);
+        let spending = SPEND_TICK.fill(&about_tick);
         let holder = journal.as_ref().map_or(&agent, |journal| &journal.plan.agent);
         let writeback = board.stored().row_of_turn(&agent, &instance, RowKind::Writeback)?;
         let facts = Abandoning {
@@ -46,13 +46,9 @@ pub fn abandon(context: &Context, args: cli::TurnAbandon) -> Result<Abandoned> {
             is_open_tick: board.stored().agent(&agent)?.tick.is_some_and(|tick| tick.instance == instance),
             abandoned: board.stored().row_of_turn(&agent, &instance, RowKind::Abandon)?.is_some(),
         };
-        let phrases = phrases
-            .with("holder", holder)
-            .with("agent_id", &agent)
-            .with("instance", &instance)
-            .with("spending", &spending);
+        let about = given!(AboutAbandoning { about_tick, agent_id: &agent, holder });
         let mut reply = Abandoned { turn_instance_id: instance.clone(), changed: false, written: false, unspent: None };
-        match phrases.obey(facts.abandonment())? {
+        match facts.abandonment().map_err(|refusal| refusal.fill(&about))?.value {
             Abandonment::Nothing => return Ok(reply),
             Abandonment::Close => {}
             Abandonment::PayAndClose => {

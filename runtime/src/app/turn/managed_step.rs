@@ -61,7 +61,7 @@ pub fn managed_step(context: &Context, args: cli::TurnManagedStep) -> Result<Man
             recovery: last.and_then(|it| it.validation.as_ref()?.recovery_kind).unwrap_or(NO_VERDICT_RECOVERY),
         };
         facts.check()?;
-        let disposition = board.obey(facts.disposition())?;
+        let disposition = facts.disposition()?.value;
         Ok(ManagedStep {
             disposition,
             route: planned.plan.route,

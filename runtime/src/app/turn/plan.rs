@@ -11,7 +11,7 @@ use serde_with::skip_serializing_none;
 use super::call;
 use crate::app::should_run::Explained;
 use crate::engine::{EffectsDone, Which};
-use crate::model::{Result, TurnKey};
+use crate::model::{Result, TurnKey, given};
 use crate::ports::{Context, Project};
 use crate::rules::Detail;
 
@@ -73,8 +73,8 @@ pub fn plan(context: &Context, args: cli::TurnPlan) -> Result<PlannedTurn> {
         let (decision, route) = (&planned.decision, planned.plan.route);
         let turn_envelope = Detail::fit(ENVELOPE_MAX_BYTES, |detail| decision.envelope(detail, Vec::new(), None))?;
         let detailed = args.include_transaction_detail;
-        let phrases = board.phrases().with("host_name", host.as_str()).with("mode", call.execution_mode.as_str());
-        let phrases = phrases.with("scope", call.session.scope.as_str());
+        let about_host = given!(AboutHost { host_name: host });
+        let about = given!(AboutPlan { about_host, mode: call.execution_mode, scope: call.session.scope });
         Ok(PlannedTurn {
             host: HostPlan { kind: host, execution_mode: call.execution_mode },
             route: RoutePlan {
@@ -91,7 +91,7 @@ pub fn plan(context: &Context, args: cli::TurnPlan) -> Result<PlannedTurn> {
             session: detailed.then(|| planned.plan.session.clone()),
             transaction: detailed
                 .then(|| Transaction { turn_key: known_key.unwrap_or(planned.key.clone()), phases: State::PHASES }),
-            error: planned.launch.planned().err().map(|refusal| phrases.fill(refusal.why)),
+            error: planned.launch.planned().err().map(|refusal| refusal.why.fill(&about)),
             explain: args.explain.then(|| Explained::new(planned.launch.facts(), planned.launch.explain())),
         })
     })

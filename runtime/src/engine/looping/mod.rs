@@ -16,7 +16,8 @@ use loopx_generated::{
 use self::stop::Halt;
 use super::{Call, Taken, closeout};
 use crate::model::{
-    Code, Event, Excused, GoalEntry, Journal, Limit, Result, TodoId, clip, count_on, one_line, settings, shell, time,
+    Code, Event, Excused, GoalEntry, Journal, Limit, Result, TodoId, clip, count_on, given, one_line, settings, shell,
+    time,
 };
 use crate::ports::{Context, Lane, check};
 use crate::rules::backoff::{self, idleness};
@@ -202,7 +203,9 @@ impl Loop<'_> {
             // No work would make it pass, and each try would be paid for.
             let surroundings = project.surroundings(project.registry()?.goal(Some(goal))?, "audit");
             let missing = check::missing_program(&surroundings, &verdict);
-            self.unusable = missing.map(|program| project.phrases().with("program", program).fill(MISSING_AUDIT));
+            let about_goal = project.about().with_goal(goal).goal();
+            let about = |program| given!(AboutCheck { about_goal, verdict: &verdict.reason, program });
+            self.unusable = missing.map(|program| MISSING_AUDIT.fill(&about(program)));
             let told = format!("The goal cannot end yet: {}", verdict.feedback());
             project.write(Some(goal), |board| board.change_agent(agent, |agent| agent.tell(told)))?;
         }
@@ -217,13 +220,14 @@ impl Loop<'_> {
             let verdict = check::run(&surroundings, &shell(line), "", goal.settings().check_timeout_seconds())?;
             let missing = check::missing_program(&surroundings, &verdict);
             let trial = Trial { passed: verdict.passed(), hung: verdict.timed_out, lacks_program: missing.is_some() };
-            let phrases = self.call.project.phrases().goal(&goal.id).with("verdict", verdict.reason);
-            let phrases = phrases.with("program", missing.unwrap_or_default());
+            let about_goal = self.call.project.about().with_goal(&goal.id).goal();
+            let about =
+                given!(AboutCheck { about_goal, verdict: verdict.reason, program: missing.unwrap_or_default() });
             match trial.first_verdict() {
                 Ok(passes) if passes.value => {}
-                Ok(_) => self.context.tell(Event::Notice(&phrases.fill(FAILING_CHECK_NOTICE))),
+                Ok(_) => self.context.tell(Event::Notice(&FAILING_CHECK_NOTICE.fill(&about))),
                 Err(refusal) => {
-                    self.unusable = Some(phrases.fill(refusal.why));
+                    self.unusable = Some(refusal.why.fill(&about));
                     break;
                 }
             }

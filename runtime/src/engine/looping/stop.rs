@@ -5,7 +5,7 @@ use loopx_generated::{LOOP_QUESTION_MAX_BYTES, Launch, Question, Round, Settings
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 
-use crate::model::{Result, Totals, UsageShown, one_line};
+use crate::model::{Result, Totals, UsageShown, given, one_line};
 use crate::rules::{Decision, Detail};
 
 const SHOWN: Detail = Detail { text_bytes: LOOP_QUESTION_MAX_BYTES as usize, ..Detail::FULL };
@@ -31,18 +31,15 @@ impl Halt {
         idle_cause: Option<String>,
         backoff_ends: Option<Timestamp>,
     ) -> Result<Halt> {
-        let (stop, cause) = (decision.phrases().obey(round.stop_reason())?, round.stop_cause());
-        let missing: Vec<_> = decision.frontier.missing_capabilities.iter().flatten().map(String::as_str).collect();
-        let phrases = decision.phrases().with("reason", decision.reason());
-        let admission = round.launch.admission().err().map(|refusal| phrases.fill(refusal.why));
-        let phrases = phrases
-            .with("admission", admission.unwrap_or_default())
-            .with("problem", unusable.unwrap_or_default())
-            .with(
-                "idle_cause",
-                idle_cause.unwrap_or_else(|| "it left the workspace, the todos and the gates as they were".to_owned()),
-            )
-            .flag("missing", "--available-capability", missing);
+        let (stop, cause) = (round.stop_reason()?.value, round.stop_cause());
+        let about = given!(AboutHalt {
+            about_agent: decision.about().agent(),
+            reason: decision.reason(),
+            admission: decision.why_not_admitted(&round.launch).unwrap_or_default(),
+            problem: unusable.unwrap_or_default(),
+            idle_cause: idle_cause.as_deref().unwrap_or("it left the workspace, the todos and the gates as they were"),
+            missing: decision.frontier.missing_capabilities.iter().flatten(),
+        });
         let wake_at = match cause.value.wakes() {
             Wakes::Never => None,
             Wakes::ByGoal => decision.wake_at()?,
@@ -50,7 +47,7 @@ impl Halt {
         };
         Ok(Halt {
             stop_reason: stop,
-            reason: phrases.fill(cause.value.says()),
+            reason: cause.value.says().fill(&about),
             wake_at,
             questions: decision.user_channel(SHOWN)?.questions,
             usage: UsageShown::of(decision.board.state.usage),

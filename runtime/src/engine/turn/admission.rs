@@ -140,9 +140,7 @@ fn refusal(
 impl Planned<'_> {
     /// Why admission refuses the host, if it does.
     pub fn refusal(&self) -> Option<String> {
-        let refusal = self.launch.admission().err()?;
-        let phrases = self.decision.phrases().flag("host", "--host", [self.plan.host.as_str()]);
-        Some(phrases.with("reason", self.decision.reason()).fill(refusal.why))
+        self.decision.why_not_admitted(&self.launch)
     }
 }
 

@@ -8,7 +8,7 @@ use loopx_generated::{FEEDBACK_MAX_BYTES, NO_VERDICT_RECOVERY, Proof, RecoveryKi
 
 use super::Terms;
 use super::recorder::{Recorder, Unsaved};
-use super::watching::{self, with_paths};
+use super::watching::{self, about_strays};
 use crate::model::{Check, HostAnswer, Result, Validation, clip, shell, to_value};
 use crate::ports::{HeadCommit, Verdict, check};
 use crate::rules::Accepted;
@@ -41,7 +41,7 @@ impl Judge<'_, '_> {
         let proof = match facts.proof() {
             Ok(proof) => proof.value,
             Err(refusal) => {
-                let reason = with_paths(call.project.phrases().goal(call.goal), &strays).fill(refusal.why);
+                let reason = refusal.why.fill(&about_strays(&call.project.about().with_goal(call.goal), &strays));
                 return Ok(self.reject(unproven, ValidationStatus::Failed, reason));
             }
         };

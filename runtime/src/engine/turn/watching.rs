@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use loopx_generated::{CUT_OFF_STRAYS, Task};
+use loopx_generated::{AboutStrays, CUT_OFF_STRAYS, Task};
 
 use super::recorder::Recorder;
 use super::{Call, Terms};
-use crate::model::{GoalEntry, Journal, Phrases, Result, TurnPlan, WorkspaceChanges, clip};
+use crate::model::{About, GoalEntry, Journal, Result, TurnPlan, WorkspaceChanges, clip, given};
 use crate::ports::workspace::snapshot::content_digest;
 use crate::ports::{Snapshot, Watch};
 use crate::rules::Board;
@@ -44,12 +44,12 @@ impl Before {
     pub fn objection(&self, board: &Board) -> Option<String> {
         let strays: Vec<_> =
             self.unexplained.iter().filter(|path| !board.goal.write_scope().allows(path)).cloned().collect();
-        (!strays.is_empty()).then(|| with_paths(board.phrases(), &strays).fill(CUT_OFF_STRAYS))
+        (!strays.is_empty()).then(|| CUT_OFF_STRAYS.fill(&about_strays(&board.about(), &strays)))
     }
 }
 
-pub fn with_paths(phrases: Phrases, paths: &[String]) -> Phrases {
-    phrases.with("paths", clip(&paths.join(", "), PATHS_SHOWN_BYTES))
+pub fn about_strays(about: &About, paths: &[String]) -> AboutStrays {
+    given!(AboutStrays { about_goal: about.goal(), paths: clip(&paths.join(", "), PATHS_SHOWN_BYTES) })
 }
 
 pub fn changes_since(terms: &Terms, plan: &TurnPlan, before: &Snapshot) -> Result<WorkspaceChanges> {

@@ -4,7 +4,6 @@ use std::ops::ControlFlow;
 
 use jiff::Timestamp;
 use loopx_generated::{EVENT_MAX_BYTES, ErrorSign, Usage};
-use regex_lite::Regex;
 use serde_json::{Map, Value};
 
 use crate::model::Consumption;
@@ -45,7 +44,7 @@ pub trait Adapter {
 }
 
 pub fn sign_of(error: &str) -> Option<ErrorSign> {
-    let fits = |sign: &ErrorSign| Regex::new(sign.pattern()).expect("the spec's patterns are valid").is_match(error);
+    let fits = |sign: &ErrorSign| sign.pattern().compile().is_match(error);
     ErrorSign::ALL.iter().copied().find(fits)
 }
 

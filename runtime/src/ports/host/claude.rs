@@ -5,7 +5,6 @@ use std::ops::ControlFlow;
 
 use jiff::Timestamp;
 use loopx_generated::{CLAUDE_RESET_PATTERN, SIGNS_OF_A_LIMIT};
-use regex_lite::Regex;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
@@ -213,6 +212,6 @@ fn reading<'a>(counts: impl IntoIterator<Item = &'a Tokens>, tokens_are_own: boo
 }
 
 fn reset_in(message: &str) -> Option<Timestamp> {
-    let found = Regex::new(CLAUDE_RESET_PATTERN).expect("the spec's patterns are valid").captures(message)?;
+    let found = CLAUDE_RESET_PATTERN.compile().captures(message)?;
     format!("{}T{}Z", &found[1], &found[2]).parse().ok()
 }

@@ -8,7 +8,6 @@ use std::time::{Duration, Instant};
 use jiff::Timestamp;
 use jiff::civil::{Date, Time};
 use loopx_generated::CODEX_RESET_PATTERN;
-use regex_lite::Regex;
 use serde::Deserialize;
 
 use super::adapter::{Adapter, Heard, Lines, Reading};
@@ -136,7 +135,7 @@ impl<'a> Codex<'a> {
     }
 
     fn reset_in(&self, message: &str) -> Option<Timestamp> {
-        let found = Regex::new(CODEX_RESET_PATTERN).expect("the spec's patterns are valid").captures(message)?;
+        let found = CODEX_RESET_PATTERN.compile().captures(message)?;
         let zone = (self.job.surroundings.context.clock.zone)();
         let date = match found.get(1) {
             Some(day) => Date::strptime("%b %d %Y", format!("{} {}", day.as_str(), &found[2])).ok()?,

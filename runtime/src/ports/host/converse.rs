@@ -9,7 +9,7 @@ use loopx_generated::{ErrorSign, FAILURES_THAT_END_A_CONVERSATION, HostFailure, 
 use super::adapter::{Adapter, Heard, Lines, Reading, sign_of};
 use super::job::{Job, Mishap, Report};
 use super::{launch, prompt, result};
-use crate::model::Conversation;
+use crate::model::{Conversation, given};
 use crate::ports::{Exit, Input, Ran, files};
 
 /// dsh's name for an ending at a limit of tokens, which serves for every program.
@@ -46,7 +46,7 @@ pub fn invoke<'j>(job: &'j Job, adapter: impl Fn(Option<&'j str>) -> Box<dyn Ada
             let (result, left_out) = result::complete(given, job);
             (Ok(result), left_out)
         }
-        (None, None) => (Err(Mishap::new(ErrorSign::NoResult.failure(), ErrorSign::NoResult.says())), Vec::new()),
+        (None, None) => (Err(signed(job, ErrorSign::NoResult)), Vec::new()),
     };
     let spoilt = answer.as_ref().is_err_and(|mishap| FAILURES_THAT_END_A_CONVERSATION.contains(&mishap.kind));
     let id = heard.conversation.or(resumed.map(|known| known.id.clone())).filter(|_| !(spoilt && resumed.is_some()));
@@ -110,12 +110,14 @@ fn sign(heard: &Heard) -> Option<ErrorSign> {
     sign_of(heard.error.as_deref()?)
 }
 
+fn signed(job: &Job, sign: ErrorSign) -> Mishap {
+    let says = sign.says().fill(&given!(AboutKey { key_help: job.host().key_help() }));
+    Mishap::new(sign.failure(), format!("{}: {says}", job.host()))
+}
+
 fn mishap(job: &Job, heard: &Heard, exit: Exit) -> Option<Mishap> {
     match sign(heard) {
-        Some(sign) => {
-            let reason = format!("{}: {}", job.host(), sign.says().replace("{key_help}", job.host().key_help()));
-            Some(Mishap { retry_at: heard.retry_at, ..Mishap::new(sign.failure(), reason) })
-        }
+        Some(sign) => Some(Mishap { retry_at: heard.retry_at, ..signed(job, sign) }),
         None => Mishap::of_exit(exit, job)
             .or_else(|| heard.error.as_ref().map(|_| Mishap::new(HostFailure::Unknown, "the host reported an error"))),
     }

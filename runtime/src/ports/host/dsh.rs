@@ -10,7 +10,7 @@ use serde_json::{Map, Value, json};
 use super::adapter::{Adapter, Heard, Reading};
 use super::job::Job;
 use super::{result, schema};
-use crate::model::{digest, time};
+use crate::model::{digest, given, time};
 use crate::ports::Input;
 
 const INITIALIZE: &str = "initialize";
@@ -113,7 +113,7 @@ impl Fault {
 
 impl Adapter for Dsh<'_> {
     fn open(&mut self, prompt: String) -> Input {
-        self.prompt = prompt + &PROMPT_SCHEMA.replace("{schema}", &schema::strict().to_string());
+        self.prompt = prompt + &PROMPT_SCHEMA.fill(&given!(AboutSchema { schema: schema::strict() }));
         let model = self.job.settings.model.as_deref().unwrap_or(DSH_MODEL);
         let cwd = self.job.surroundings.folder.to_string_lossy();
         let mut input = Input::default();

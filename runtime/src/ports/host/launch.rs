@@ -3,15 +3,16 @@
 use std::io::{self, Write};
 use std::process::Command;
 
+use loopx_generated::support::Template;
 use loopx_generated::{
-    CLAUDE_COMMAND_RULE, CLAUDE_LONGER_COMMAND_RULE, CLAUDE_READ_RULE, DSH_FULL_SANDBOX, DSH_WORKSPACE_SANDBOX, Host,
-    HostAccess, Settings,
+    AboutJob, CLAUDE_COMMAND_RULE, CLAUDE_LONGER_COMMAND_RULE, CLAUDE_READ_RULE, DSH_FULL_SANDBOX,
+    DSH_WORKSPACE_SANDBOX, Host, HostAccess, Settings,
 };
 use tempfile::NamedTempFile;
 
 use super::job::Job;
 use super::schema;
-use crate::model::{Consumption, Phrases, command_line, simple_commands};
+use crate::model::{Consumption, command_line, given, simple_commands};
 
 pub fn program(host: Host, settings: &Settings) -> &str {
     settings.host_executable.as_deref().unwrap_or(host.program())
@@ -28,19 +29,22 @@ pub fn command(job: &Job, resume: Option<&str>) -> io::Result<(Command, NamedTem
         HostAccess::Workspace => (host.workspace_access(), DSH_WORKSPACE_SANDBOX),
         HostAccess::Full => (host.full_access(), DSH_FULL_SANDBOX),
     };
-    let phrases = Phrases::new(&[])
-        .with("schema", schema)
-        .with("schema_file", schema_file.path().to_string_lossy())
-        .with("workspace", job.surroundings.folder.to_string_lossy())
-        .with("state", job.state_folder.to_string_lossy())
+    let about = given!(AboutJob {
+        schema,
+        schema_file: schema_file.path().display(),
+        workspace: job.surroundings.folder.display(),
+        state: job.state_folder.display(),
         // A JSON string is a TOML one too.
-        .with("registry", serde_json::to_string(&job.registry.to_string_lossy())?)
-        .with("sandbox", sandbox)
-        .with("rules", serde_json::to_string(&claude_rules(job))?)
-        .with("model", settings.model.as_deref().unwrap_or_default())
-        .with("usd", Consumption { tokens: 0, microdollars: launch.microdollars_left }.usd().to_string())
-        .with("conversation", resume.unwrap_or_default());
-    let filled = |words: &[&str], given: bool| words.iter().filter(|_| given).map(|word| phrases.fill(word)).collect();
+        registry: serde_json::to_string(&job.registry.to_string_lossy())?,
+        sandbox,
+        rules: serde_json::to_string(&claude_rules(job))?,
+        model: settings.model.as_deref().unwrap_or_default(),
+        usd: Consumption { tokens: 0, microdollars: launch.microdollars_left }.usd(),
+        conversation: resume.unwrap_or_default(),
+    });
+    let filled = |words: &[Template<AboutJob>], given: bool| -> Vec<String> {
+        words.iter().filter(|_| given).map(|word| word.fill(&about)).collect()
+    };
     let argv: [Vec<String>; _] = [
         vec![program(host, settings).to_owned()],
         filled(host.args(), true),
@@ -52,9 +56,9 @@ pub fn command(job: &Job, resume: Option<&str>) -> io::Result<(Command, NamedTem
         filled(host.last(), true),
     ];
     let mut command = job.surroundings.command(&argv.concat());
-    let pairs = |entries: &'static [&'static str]| entries.iter().filter_map(|entry| entry.split_once('='));
-    let unset = pairs(host.usual_env()).filter(|(name, _)| job.surroundings.context.variable(name).is_none());
-    command.envs(unset.chain(pairs(host.fixed_env())).map(|(name, value)| (name, phrases.fill(value))));
+    let (usual, fixed) = (filled(host.usual_env(), true), filled(host.fixed_env(), true));
+    let [usual, fixed] = [&usual, &fixed].map(|entries| entries.iter().filter_map(|entry| entry.split_once('=')));
+    command.envs(usual.filter(|(name, _)| job.surroundings.context.variable(name).is_none()).chain(fixed));
     Ok((command, schema_file))
 }
 
@@ -67,14 +71,15 @@ fn claude_rules(job: &Job) -> Vec<String> {
     let mut rules = Vec::new();
     for line in job.checks.iter().map(|argv| command_line(argv)) {
         for command in simple_commands(&line).map(literal) {
-            rules.push(CLAUDE_COMMAND_RULE.replace("{command}", &command));
+            let about = given!(AboutCommand { command: &command });
+            rules.push(CLAUDE_COMMAND_RULE.fill(&about));
             // More arguments let it run one test. After the bare `sh` of `cat checks | sh` they would let it run anything.
             if command.contains(' ') || command == line {
-                rules.push(CLAUDE_LONGER_COMMAND_RULE.replace("{command}", &command));
+                rules.push(CLAUDE_LONGER_COMMAND_RULE.fill(&about));
             }
         }
     }
     let outside = job.request.turn_envelope.required_reads.iter().filter(|read| read.path.starts_with('/'));
-    rules.extend(outside.map(|read| CLAUDE_READ_RULE.replace("{path}", &literal(&read.path))));
+    rules.extend(outside.map(|read| CLAUDE_READ_RULE.fill(&given!(AboutPath { path: literal(&read.path) }))));
     rules
 }

@@ -3,7 +3,7 @@
 use loopx_generated::{PROMPT, PromptSection, ResultClass, ResultKind, TurnEnvelope};
 
 use super::job::Job;
-use crate::model::{Phrases, command_line, printable};
+use crate::model::{command_line, given, printable};
 
 pub fn of(job: &Job) -> String {
     let envelope = &job.request.turn_envelope;
@@ -12,13 +12,13 @@ pub fn of(job: &Job) -> String {
         (!items.is_empty()).then(|| format!("\n# {}\n{}\n", section.heading(), items.join("\n\n")))
     };
     let material = ResultKind::ALL.iter().filter(|kind| kind.class() == ResultClass::Material);
-    Phrases::new(&[])
-        .with("now", format!("{:.0}", job.now))
-        .with("objective", quoted(&envelope.objective))
-        .with("action", quoted(&envelope.action.primary_action))
-        .with("details", PromptSection::ALL.iter().filter_map(section).collect::<String>())
-        .with("material_kinds", material.map(|kind| kind.as_str()).collect::<Vec<_>>().join(", "))
-        .fill(PROMPT)
+    PROMPT.fill(&given!(AboutPrompt {
+        now: format!("{:.0}", job.now),
+        objective: quoted(&envelope.objective),
+        action: quoted(&envelope.action.primary_action),
+        details: PromptSection::ALL.iter().filter_map(section).collect::<String>(),
+        material_kinds: material.map(|kind| kind.as_str()).collect::<Vec<_>>().join(", "),
+    }))
 }
 
 fn items(section: PromptSection, job: &Job) -> Vec<String> {

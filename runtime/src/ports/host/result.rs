@@ -98,7 +98,10 @@ fn tidy(value: Value, schema: &Value, workspace: &Regex, mask: &dyn Mask) -> Opt
 /// Says whether it changed the result.
 fn mend(result: &mut Value, Breach { field, is_excess, .. }: &Breach) -> bool {
     match result.get_mut(field) {
-        None => field.parse::<Boilerplate>().map(|usual| result[field] = usual.words().into()).is_ok(),
+        None => {
+            let usual = Boilerplate::ALL.iter().find(|usual| usual.field() == field);
+            usual.map(|usual| result[field] = usual.words().into()).is_some()
+        }
         Some(_) if field == KIND => false,
         Some(Value::Array(texts)) if *is_excess => shorten_longest(texts),
         // It does not fit the kind, or is not of its type.

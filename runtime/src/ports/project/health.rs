@@ -6,17 +6,21 @@ use std::path::{Component, Path, PathBuf};
 use loopx_generated::{HARMLESS_FAULTS, HealthFault};
 
 use super::Project;
-use crate::model::{Finding, GoalEntry, GoalId, Misspelt, Registry};
+use crate::model::{Finding, GoalEntry, GoalId, Misspelt, Registry, given};
 
 impl Project {
     pub fn health(&self, registry: &Registry, goal: &GoalEntry) -> Vec<Finding> {
         let mut findings = Vec::new();
         let misspelt = goal.misspelt();
         let mut note = |fault: HealthFault, problem: String| {
-            let phrases = self.phrases().goal(&goal.id).with("registry", self.registry_path.to_string_lossy());
-            let phrases = phrases.flag("unset", "--unset", misspelt.iter().map(|it| it.key.as_str()));
-            let command = phrases.fill(fault.command());
-            let message = format!("{problem}; {}", phrases.with("command", &command).fill(fault.mend()));
+            let about_fault = given!(AboutFault {
+                about_goal: self.about().with_goal(&goal.id).goal(),
+                registry: self.registry_path.display(),
+                unset: misspelt.iter().map(|it| &it.key),
+            });
+            let command = fault.command().fill(&about_fault);
+            let message =
+                format!("{problem}; {}", fault.mend().fill(&given!(AboutMend { about_fault, command: &command })));
             findings.push(Finding { fault, message, command });
         };
         let twice = registry.goals.iter().filter(|other| other.id == goal.id).count() > 1;

@@ -8,7 +8,7 @@ use super::choice::StoreChoice;
 use super::saved::SavedRegistry;
 use super::sharing::Exchange;
 use super::{Project, shelter};
-use crate::model::{Phrases, Registry, Result, failure, refuse};
+use crate::model::{About, Registry, Result, failure, refuse};
 use crate::ports::files::{self, folder_of};
 use crate::ports::{Context, Store, TURN_KEY_VARIABLE, TURN_REGISTRY_VARIABLE, locate};
 
@@ -130,8 +130,8 @@ impl Place {
         Ok(())
     }
 
-    pub fn phrases(&self) -> Phrases {
-        Phrases::new(&self.global_args)
+    pub fn about(&self) -> About {
+        About::new(&self.global_args)
     }
 
     /// The folder of the registry, the store, locks and logs.

@@ -4,7 +4,9 @@ use std::cell::RefCell;
 use std::path::Path;
 use std::rc::Rc;
 
-use crate::model::{AtPath, Phrases, Registry, Result, refuse};
+use loopx_generated::PREVIEW_IMPORT;
+
+use crate::model::{About, AtPath, Registry, Result, refuse};
 use crate::ports::{Context, files, locate};
 
 /// The text that was last read, and what it says.
@@ -34,7 +36,7 @@ fn parse_file(context: &Context, text: &str, path: &Path) -> Result<Registry> {
         let here = locate::find(&context.folder, context.home.as_deref());
         let named = ["--registry".to_owned(), path.to_string_lossy().into_owned()];
         let is_found = here.is_some_and(|found| locate::registry_in(&found.root) == path);
-        let import = Phrases::new(if is_found { &[] } else { &named }).fill("{loopx} import");
+        let import = PREVIEW_IMPORT.fill(&About::new(if is_found { &[] } else { &named }).project());
         refuse!("{} was saved by LoopX 2.1.1; see what would come along with `{import}`", path.display());
     }
     registry

@@ -6,6 +6,7 @@
 
 use std::path::PathBuf;
 
+use loopx_generated::SHOW_REGISTRY_EDIT;
 use serde::Serialize;
 
 use super::Project;
@@ -73,7 +74,7 @@ impl Project {
 
     pub fn unconfirmed_edit(&self) -> Option<UnconfirmedEdit> {
         let path = Some(files::edited(&self.registry_path)).filter(|path| path.exists())?;
-        Some(UnconfirmedEdit { path, command: self.phrases().fill("{loopx} accept registry") })
+        Some(UnconfirmedEdit { path, command: SHOW_REGISTRY_EDIT.fill(&self.about().project()) })
     }
 }
 

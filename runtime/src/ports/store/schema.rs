@@ -61,8 +61,8 @@ pub fn prepare(connection: &dyn Sql, name: &str, create: bool, empty: &str) -> R
 }
 
 pub fn todo_columns(todo: &Todo) -> [Value; 9] {
-    let Todo { id, seq, class, status, priority, standing, .. } = todo;
-    let (role, rank, wake_at) = (class.role(), priority.rank(), todo.wake_at.map(|time| time.as_microsecond()));
+    let Todo { id, class, status, standing, .. } = todo;
+    let (role, (rank, seq), wake_at) = (class.role(), todo.place(), todo.wake_at.map(|time| time.as_microsecond()));
     let (claimant, needs) = (claimant_column(todo.claimant()), todo.needs());
     columns![id, seq, role, status, rank, standing, claimant, needs, wake_at]
 }

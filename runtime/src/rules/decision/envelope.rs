@@ -3,7 +3,7 @@
 use loopx_generated::{
     ActionSignature, Boundary, CAPABILITY_GUARD, CapabilityGate, CapsuleContract, ContractCapsule,
     ENVELOPE_QUESTION_MAX_BYTES, EnvelopeAction, EnvelopeScheduler, EnvelopeWriteback, PromptSection, RequiredRead,
-    RuntimeProfile, SIGNED_FIELDS, Task, TurnEnvelope, WORKSPACE_GUARD,
+    RuntimeProfile, SIGNED_AS_NULL, SIGNED_FIELDS, Task, TurnEnvelope, WORKSPACE_GUARD,
 };
 use serde_json::{Map, Value, json};
 
@@ -99,7 +99,8 @@ impl Decision<'_> {
 }
 
 fn signed_hash(mut fields: Value) -> String {
-    let mut signed: Map<_, _> = SIGNED_FIELDS.iter().map(|&name| (name.to_owned(), fields[name].take())).collect();
+    let names = SIGNED_FIELDS.iter().chain(SIGNED_AS_NULL);
+    let mut signed: Map<_, _> = names.map(|&name| (name.to_owned(), fields[name].take())).collect();
     signed.insert("schema_version".into(), ActionSignature::SCHEMA_VERSION.into());
     signed.insert("coverage".into(), ActionSignature::COVERAGE.into());
     canonical_hash(Value::Object(signed))

@@ -9,13 +9,13 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 use loopx_generated::{
-    ASK_WITH_CAPABILITY, ExecutionMode, Gate, Goal, Host, LEAST_TEXT_BYTES, Launch, MAY_NAME_TODO, Metering, Mode,
-    QUESTIONS_SHOWN, ROOMY_TEXT_BYTES, RuntimeProfile, Selected, SelectedTodo, SessionScope, Standing, Subject, Task,
-    WaitingOn,
+    ASK_WITH_CAPABILITY, AboutGrant, ExecutionMode, Gate, Goal, GoalReadings, Host, LEAST_TEXT_BYTES, Launch,
+    MAY_NAME_TODO, Metering, Mode, QUESTIONS_SHOWN, ROOMY_TEXT_BYTES, RuntimeProfile, Selected, SelectedTodo,
+    SessionScope, Standing, Subject, Task, WaitingOn,
 };
 
-use super::{Board, Frontier, Seeker, ending, frontier, standing, window};
-use crate::model::{Consumption, Finding, InstanceId, Phrases, Result, Todo, clip, json_size, one_line, quoted};
+use super::{Board, Frontier, GoalReader, Seeker, ending, frontier, standing, window};
+use crate::model::{About, Consumption, Finding, InstanceId, Result, Todo, clip, given, json_size, one_line};
 
 /// Who asks, and about what.
 #[derive(Clone, Copy, Default)]
@@ -38,6 +38,7 @@ pub struct Decision<'a> {
     pub health: Vec<Finding>,
     /// The tick that must be settled first.
     previous_turn: Option<InstanceId>,
+    readings_change_at: Option<Timestamp>,
 }
 
 impl<'a> Decision<'a> {
@@ -54,7 +55,9 @@ impl<'a> Decision<'a> {
         let anyones = |standing| board.state.queued(standing, |_| true) > 0;
         let theirs = |standing: &Standing| board.state.queued(*standing, |claimant| !seeker.concerns(claimant)) > 0;
         let selected = frontier.selected.as_ref();
+        let reader = GoalReader::new(board);
         let facts = Goal {
+            goal_readings: GoalReadings::read(&reader, selected.unwrap_or(&Todo::default()), board.goal.settings())?,
             quota: window::quota(board, agent.as_ref())?,
             ending: ending::facts(board),
             healthy: health.is_empty(),
@@ -66,7 +69,7 @@ impl<'a> Decision<'a> {
             held_back: mine(Standing::Holding),
             waiting_on: board.goal.waiting_on.unwrap_or(WaitingOn::Nothing),
             focus_requested: board.state.focus_requested,
-            surface_streak: board.state.surface_streak,
+
             surface_streak_threshold: board.goal.surface_streak_threshold(),
             selected: selected
                 .map_or(Selected::Nothing, |todo| todo.monitor.as_ref().map_or(Selected::Task, |_| Selected::Monitor)),
@@ -92,7 +95,7 @@ impl<'a> Decision<'a> {
             in_loop,
         };
         facts.check()?;
-        Ok(Decision { board, asking, facts, frontier, health, previous_turn })
+        Ok(Decision { board, asking, facts, frontier, health, previous_turn, readings_change_at: reader.changes_at() })
     }
 
     pub fn mode(&self) -> Mode {
@@ -122,7 +125,7 @@ impl<'a> Decision<'a> {
     /// When time alone may next change the decision.
     pub fn wake_at(&self) -> Result<Option<Timestamp>> {
         match window::slot_frees_at(self.board, &self.facts.quota)? {
-            None => standing::first_wake(self.board),
+            None => Ok(standing::first_wake(self.board)?.into_iter().chain(self.readings_change_at).min()),
             freed => Ok(freed),
         }
     }
@@ -143,39 +146,46 @@ impl<'a> Decision<'a> {
         }
     }
 
-    pub fn phrases(&self) -> Phrases {
-        let phrases = self.board.phrases();
-        let Asking { seeker, instance, .. } = self.asking;
-        let phrases = seeker.id().map_or(phrases.clone(), |agent| phrases.agent(&agent));
-        phrases
-            .todo(self.subject().map(|todo| &todo.id))
-            .flag("turn", "--turn-instance-id", instance)
-            .flag("previous_turn", "--turn-instance-id", self.previous_turn.as_deref())
-            .capabilities(seeker.capabilities)
+    pub fn about(&self) -> About {
+        self.asking.seeker.id().iter().fold(self.board.about(), About::with_agent)
+    }
+
+    pub fn why_not_admitted(&self, launch: &Launch) -> Option<String> {
+        let (refusal, host) = (launch.admission().err()?, [launch.metering.host]);
+        Some(refusal.why.fill(&given!(AboutLaunch { about_agent: self.about().agent(), host, reason: self.reason() })))
     }
 
     pub fn primary_action(&self, text_bytes: usize) -> String {
         let todo = self.subject();
-        let text = todo.map(|todo| clip(&todo.text(), text_bytes).into_owned());
-        let scope = todo.and_then(Todo::missing_scope).map(|scope| scope.to_string());
-        let phrases = self.phrases().with("text", text.unwrap_or_default()).with("scope", scope.unwrap_or_default());
-        phrases.with("reason", self.reason()).fill(self.task().primary_action())
+        self.task().primary_action().fill(&given!(AboutTask {
+            about_agent: self.about().agent(),
+            todo_id: todo.map_or("", |todo| &todo.id),
+            text: todo.map(|todo| clip(&todo.text(), text_bytes).into_owned()).unwrap_or_default(),
+            scope: todo.and_then(Todo::missing_scope).map(|scope| scope.to_string()).unwrap_or_default(),
+            reason: self.reason(),
+        }))
     }
 
     pub fn next_commands(&self) -> Vec<String> {
-        let phrases = self.phrases().with("asks_for", self.subject().and_then(gate_flags).unwrap_or_default());
-        let lent = self.lent_id();
-        let phrases = phrases.flag("turn", "--turn-instance-id", [self.asking.instance.unwrap_or(&lent)]);
-        self.task().next().iter().map(|step| phrases.json_command(step.command())).collect()
+        let about = given!(AboutStep {
+            about_agent: self.about().in_json().agent(),
+            about_grant: self.subject().map(lacking_grant).unwrap_or_default(),
+            todo: self.subject().map(|todo| &todo.id),
+            turn: [self.asking.instance.unwrap_or(&self.lent_id())],
+            previous_turn: &self.previous_turn,
+            capabilities: self.asking.seeker.capabilities,
+        });
+        self.task().next().iter().map(|step| step.command().fill(&about)).collect()
     }
 
     /// Each capability that work lacks, with the command that asks again once it is seen to work.
     pub fn reentries(&self, profile: Option<RuntimeProfile>, detail: Detail) -> Vec<(String, String)> {
         let missing: BTreeSet<_> = self.frontier.missing_capabilities.iter().flatten().collect();
-        let phrases = self.phrases().flag("profile", "--runtime-profile", profile.map(RuntimeProfile::as_str));
-        let reentry = |capability: &String| {
-            let phrases = phrases.clone().flag("capability", "--available-capability", [capability.as_str()]);
-            (capability.clone(), phrases.json_command(ASK_WITH_CAPABILITY))
+        let (turn, capabilities) = (self.asking.instance, self.asking.seeker.capabilities);
+        let reentry = |name: &String| {
+            let about_agent = self.about().in_json().agent();
+            let about = given!(AboutCapability { about_agent, profile, turn, capabilities, capability: [name] });
+            (name.clone(), ASK_WITH_CAPABILITY.fill(&about))
         };
         missing.into_iter().take(detail.questions).map(reentry).collect()
     }
@@ -199,11 +209,12 @@ impl<'a> Decision<'a> {
     }
 }
 
-/// The flags of `todo add` that ask the owner for the decision which a todo lacks.
-fn gate_flags(todo: &Todo) -> Option<String> {
-    let scope = todo.missing_scope()?;
-    let question = format!("Approve {} for: {}?", scope.key, one_line(&clip(&todo.title, 80)));
-    Some(format!("--decision-scope {} --text {}", quoted(&scope.to_string()), quoted(&question)))
+/// What to ask the owner, if the todo lacks a decision.
+fn lacking_grant(todo: &Todo) -> AboutGrant {
+    let grant = todo.missing_scope();
+    let question =
+        grant.as_ref().map(|scope| format!("Approve {} for: {}?", scope.key, one_line(&clip(&todo.title, 80))));
+    given!(AboutGrant { grant, question })
 }
 
 /// How much of users' text a reply shows.

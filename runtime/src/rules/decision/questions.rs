@@ -1,12 +1,12 @@
 //! The user channel: what needs the owner, each with the command that deals with it.
 
 use loopx_generated::{
-    ANSWER_COMMAND, GateOutcome, Need, NextStep, Notify, Question, Reach, SHOWN_AS_LAST_RESORT, SHOWN_TO_OWNER,
+    ANSWER_COMMAND, GateOutcome, Need, Notify, Question, Reach, SHOWN_AS_LAST_RESORT, SHOWN_TO_OWNER, STOP_WAITING,
     UserChannel, WaitingOn,
 };
 
-use super::{Decision, Detail, gate_flags};
-use crate::model::{Result, Todo, clip};
+use super::{Decision, Detail, lacking_grant};
+use crate::model::{Result, Todo, clip, given};
 use crate::rules::{frontier, standing};
 
 impl Decision<'_> {
@@ -32,7 +32,7 @@ impl Decision<'_> {
         let (board, seeker) = (self.board, self.asking.seeker);
         let (mut questions, mut total) = (Vec::new(), 0);
         if self.facts.waiting_on == WaitingOn::UserOrController {
-            let command = board.phrases().fill("{loopx} configure-goal {goal} --clear-waiting-on --execute");
+            let command = STOP_WAITING.fill(&board.about().goal());
             let text = "The goal is set to wait for its owner.".to_owned();
             questions.push(about_goal(text, command));
             total += 1;
@@ -61,26 +61,26 @@ impl Decision<'_> {
         };
         let conditions: Vec<_> = todo.resume_when.iter().map(ToString::to_string).collect();
         let awaited = (!conditions.is_empty()).then(|| format!("it waits for {}", conditions.join(" and ")));
-        let phrases = self.board.phrases().todo(Some(&todo.id)).with("asks_for", gate_flags(todo).unwrap_or_default());
-        let ask_owner = phrases.fill(NextStep::AskOwner.command());
-        let phrases = phrases
-            .with("ask_owner", ask_owner)
-            .with("text", todo.text())
-            .with("why", awaited.or(todo.reason.clone()).unwrap_or("no reason was given".to_owned()))
-            .with("key", scope.map(|scope| scope.key).unwrap_or_default())
-            .with("path", path.cloned().unwrap_or_default())
-            .flag("write_scope", "--write-scope", path.map(String::as_str));
+        let about = given!(AboutNeed {
+            about_todo: self.board.about().todo(Some(&todo.id)),
+            about_grant: lacking_grant(todo),
+            text: todo.text(),
+            why: awaited.as_deref().or(todo.reason.as_deref()).unwrap_or("no reason was given"),
+            key: scope.map(|scope| scope.key).unwrap_or_default(),
+            path: path.cloned().unwrap_or_default(),
+            write_scope: path,
+        });
         let ask = facts.owners_step().value;
         let terms = todo.gate.as_ref();
         let takes_words =
             terms.is_some_and(|it| it.reach != Reach::Goal && it.closing(GateOutcome::Answer).may_close().is_ok());
         Question {
             todo_id: Some(todo.id.to_string()),
-            text: clip(&phrases.fill(ask.says()), detail.text_bytes).into_owned(),
+            text: clip(&ask.says().fill(&about), detail.text_bytes).into_owned(),
             scope: terms.and_then(|terms| terms.scope.as_ref()).map(ToString::to_string),
             reach: terms.map(|terms| terms.reach),
-            command: phrases.fill(ask.command()),
-            answer_command: takes_words.then(|| phrases.fill(ANSWER_COMMAND)),
+            command: ask.command().fill(&about),
+            answer_command: takes_words.then(|| ANSWER_COMMAND.fill(&about.about_todo)),
         }
     }
 }

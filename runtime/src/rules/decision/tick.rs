@@ -23,7 +23,7 @@ pub(super) fn position(
         other_open: other.is_some(),
         other_written: other.as_ref().map_or(Ok(None), |other| row(other, RowKind::Writeback))?.is_some(),
     };
-    let tick = board.phrases().with("instance", instance).obey(facts.position())?;
+    let tick = facts.position().map_err(|refusal| refusal.fill(&board.about().with_agent(agent).tick(instance)))?.value;
     Ok((tick, if facts.owed { Some(instance.to_owned()) } else { other }))
 }
 

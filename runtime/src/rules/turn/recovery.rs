@@ -6,7 +6,7 @@ use loopx_generated::{
     HostFailure, JournalStatus, Leftover, Quota, RecoveryAction, Reopened, Reopening, Settling, Stopped, Turn,
 };
 
-use crate::model::{AgentId, Journal, Result, TurnFailure, quoted, to_value};
+use crate::model::{AgentId, Journal, Result, TurnFailure, given, to_value};
 use crate::rules::board::Board;
 
 /// A place in the machine, with the facts that led there.
@@ -67,8 +67,7 @@ impl Recovery {
     }
 
     pub fn reason(&self, board: &Board) -> String {
-        let phrases = board.phrases().agent(&self.journal.plan.agent);
-        phrases.flag("turn_key", "--turn-key", [&self.journal.key]).fill(self.verdict.reason())
+        self.verdict.reason().fill(&board.about().with_agent(&self.journal.plan.agent).turn(&self.journal.key))
     }
 }
 
@@ -85,10 +84,10 @@ pub fn settling(board: &Board, journal: &Journal, validator_max_bytes: usize) ->
             .iter()
             .all(|json| json.len() <= validator_max_bytes && !board.site.is_private(json)),
     };
-    let phrases = board.phrases().agent(agent).with("key", quoted(&journal.key));
-    let phrases = phrases.flag("validator", "--validation-command-json", validator.as_deref());
+    let about_turn = board.about().with_agent(agent).turn(&journal.key);
+    let about = given!(AboutSettling { about_turn, resume: [&journal.key], validator });
     let settling = facts.settling().value;
-    Ok((settling, phrases.fill(settling.command())))
+    Ok((settling, settling.command().fill(&about)))
 }
 
 pub fn is_resumed_unasked(journal: &Journal, quota: Quota, in_loop: bool) -> bool {

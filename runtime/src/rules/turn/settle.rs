@@ -41,7 +41,7 @@ pub fn record_stop(board: &mut Board, journal: &mut Journal) -> Result<()> {
         names_time: until.is_some(),
         outdated: !is_current(&accepted, journal),
     };
-    let question = match board.obey(stop.asked())? {
+    let question = match stop.asked()?.value {
         Asked::Nothing => None,
         Asked::Question => result.question.as_deref(),
         Asked::Summary => result.summary.as_deref().filter(|summary| !summary.is_empty()).or(Some(DEFAULT_QUESTION)),
@@ -117,7 +117,7 @@ pub fn write_back(board: &mut Board, journal: &mut Journal, closes_later: bool) 
 fn complete(board: &mut Board, journal: &mut Journal, accepted: Accepted) -> Result<()> {
     let successors = accepted.drafts(board)?;
     let Accepted { result, todo: Some(mut todo), facts } = accepted else { return Ok(()) };
-    let continuation = board.obey(facts.continuation())?;
+    let continuation = facts.continuation()?.value;
     // The turn passed what judged it then. A new validator would have outdated it.
     let proved = journal.validation.as_ref().is_some_and(|validation| validation.check.is_some());
     let passed = if proved { judges::for_completion(board, &todo) } else { Vec::new() };

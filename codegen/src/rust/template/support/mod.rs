@@ -3,6 +3,7 @@
 mod flags;
 mod named;
 mod record;
+mod text;
 mod time;
 mod verdict;
 mod wire;
@@ -10,6 +11,7 @@ mod wire;
 pub use flags::*;
 pub use named::*;
 pub use record::*;
+pub use text::*;
 pub use time::*;
 pub use verdict::*;
 pub use wire::Limit::*;

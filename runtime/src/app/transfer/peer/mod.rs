@@ -154,8 +154,7 @@ fn read_goal(place: &Place, saved: Value, roots: &[PathBuf], now: Timestamp) -> 
             document.records
         }
     };
-    let phrases = place.phrases().goal(&entry.id);
-    let todos = todos::convert(records, &entry, &phrases, now, &mut notes);
+    let todos = todos::convert(records, &entry, &place.about().with_goal(&entry.id), now, &mut notes);
     notes.push("Its history of runs and spends stays behind, so its quota window starts empty.".to_owned());
     let mut arrival = Intake::of(&entry);
     (arrival.counts.todos, arrival.notes) = (todos.len(), notes);

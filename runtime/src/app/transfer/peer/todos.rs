@@ -5,13 +5,14 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use jiff::Timestamp;
 use loopx_generated::support::{parse_duration, parse_time};
 use loopx_generated::{
-    DEFAULT_MATERIAL_CHANGE_RULE, Declared, IMPORTED_MONITOR_CADENCE, Reach, Role, Standing, TaskClass, TodoStatus,
+    DEFAULT_MATERIAL_CHANGE_RULE, Declared, IMPORTED_MONITOR_CADENCE, REOPEN_TODO, Reach, Role, Standing, TaskClass,
+    TodoStatus,
 };
 
 use super::document::ARCHIVE;
 use super::record::Record;
 use crate::model::{
-    Completion, DecisionScope, GateTerms, GoalEntry, Monitor, Phrases, ResumeWhen, Todo, TodoId, WriteScope, clip,
+    About, Completion, DecisionScope, GateTerms, GoalEntry, Monitor, ResumeWhen, Todo, TodoId, WriteScope, clip,
     digest, is_safe_name,
 };
 use crate::rules::todos::split_priority;
@@ -47,7 +48,7 @@ struct Draft {
 pub fn convert(
     records: Vec<Record>,
     goal: &GoalEntry,
-    phrases: &Phrases,
+    about: &About,
     now: Timestamp,
     notes: &mut Vec<String>,
 ) -> Vec<Todo> {
@@ -73,7 +74,7 @@ pub fn convert(
     if !dropped.is_empty() {
         notes.push(format!("These fields of todos stay behind: {}.", Vec::from_iter(dropped).join(", ")));
     }
-    drafts.into_iter().map(|draft| draft.settle(phrases, notes)).collect()
+    drafts.into_iter().map(|draft| draft.settle(about, notes)).collect()
 }
 
 /// A goal has ended if nothing is left and its last word was that nothing follows.
@@ -237,7 +238,7 @@ impl Draft {
         (todo.standing, todo.completion) = (Standing::Done, Some(end));
     }
 
-    fn settle(self, phrases: &Phrases, notes: &mut Vec<String>) -> Todo {
+    fn settle(self, about: &About, notes: &mut Vec<String>) -> Todo {
         let Draft { mut todo, lost } = self;
         if lost.is_empty() || todo.completion.is_some() {
             return todo;
@@ -250,7 +251,7 @@ impl Draft {
         }
         let waited = todo.resume_when.pop().map(|condition| format!("it waited for {condition}"));
         let reasons: Vec<_> = [Some(why.clone()), waited, todo.reason.take()].into_iter().flatten().collect();
-        let release = phrases.clone().todo(Some(id)).fill("{loopx} todo update {goal} {todo} --status open");
+        let release = REOPEN_TODO.fill(&about.todo(Some(id)));
         notes.push(format!("{id} comes blocked, because {why}. Once that is seen to, release it with `{release}`."));
         (todo.status, todo.refused, todo.reason) = (TodoStatus::Blocked, false, Some(reasons.join("; ")));
         todo
