@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use loopx_dsl::eval::{Evaluation, Facts, Verdict};
+use loopx_dsl::eval::{Clash, Evaluation, Facts, Verdict, numbers_behind};
 use loopx_dsl::model::*;
 use loopx_dsl::suggestion;
 use serde::Serialize;
@@ -63,6 +63,12 @@ impl Eval {
         let decisions = spec.decisions.iter().map(|decision| decision.name.text.as_str());
         let id = DecisionId(find(&self.name, "a decision", decisions.collect())?);
         let mut facts = read_facts(spec, spec[id].facts, words)?;
+        let numbers_behind =
+            |facts: &Facts| numbers_behind(spec, spec[id].facts, facts).map_err(|it| clash(spec, facts, it));
+        let numbers = numbers_behind(&facts)?;
+        if self.defaults {
+            facts.extend(numbers);
+        }
         let evaluation = loop {
             match Evaluation::new(spec, &facts, [Root::Decision(id)]) {
                 Ok(evaluation) => break evaluation,
@@ -72,13 +78,7 @@ impl Eval {
                 Err(missing) => return Err(ask_for(spec, &missing).into()),
             }
         };
-        // An assumption about facts that were left out cannot be tested.
-        let mut assumptions = spec.sets_within(spec[id].facts).into_iter().flat_map(|set| &spec[set].assumptions);
-        if let Some(broken) =
-            assumptions.find(|claim| loopx_dsl::eval::holds(spec, &claim.condition, &facts) == Ok(false))
-        {
-            anyhow::bail!("these facts break the assumption {:?}", broken.name.text);
-        }
+        numbers_behind(&facts)?;
         let answer = answer(spec, &evaluation, id);
         say(&if self.format == Format::Json {
             serde_json::to_string_pretty(&answer)?
@@ -108,7 +108,7 @@ fn read_facts(spec: &Spec, set: FactSetId, words: &[String]) -> Result<Facts, Us
             return Err(Usage(format!("`{name}` is short for `{}`; give those facts", spec.condition_text(condition))));
         }
         let value = spec.parse_value(text, spec.fact_type(fact)).ok_or_else(|| {
-            let values: Vec<_> = spec.domain(spec.fact_type(fact)).iter().map(|value| spec.value_text(value)).collect();
+            let values = spec.value_texts(spec.fact_type(fact));
             let what = if values.is_empty() { "a whole number".to_owned() } else { format!("a value of `{name}`") };
             unknown(text, &what, values.iter().map(String::as_str).collect())
         })?;
@@ -117,6 +117,16 @@ fn read_facts(spec: &Spec, set: FactSetId, words: &[String]) -> Result<Facts, Us
         }
     }
     Ok(facts)
+}
+
+fn clash(spec: &Spec, facts: &Facts, clash: Clash) -> anyhow::Error {
+    let words = clash.facts.iter().map(|fact| format!("{}={}", spec[*fact].name.text, spec.value_text(&facts[fact])));
+    let words = words.collect::<Vec<_>>().join(" ");
+    let sentences: Vec<_> = clash.assumptions.iter().map(|claim| format!("{:?}", claim.name.text)).collect();
+    match sentences.len() {
+        0 => anyhow::anyhow!("no numbers give these facts together: {words}"),
+        _ => anyhow::anyhow!("these facts break the assumption {}: {words}", sentences.join(" or ")),
+    }
 }
 
 fn blank(spec: &Spec, fact: FactId) -> Value {

@@ -776,7 +776,7 @@ impl Closing {
         };
         if self.outcome == GateOutcome::Answer && self.guards_work() {
             return Err(
-                rule("leave", 56)
+                rule("leave", 58)
                     .refuses(
                         support::Template::new(
                             "{todo_id} asks for your leave; give it with `{loopx} approve {todo_id} {goal}`, or refuse it with `{loopx} reject {todo_id} {goal}`, and add your words with --answer",
@@ -784,7 +784,7 @@ impl Closing {
                     ),
             );
         }
-        Ok(rule("fitting", 59).gives(true))
+        Ok(rule("fitting", 61).gives(true))
     }
 }
 
@@ -797,16 +797,19 @@ impl Ruling {
             file: "protocol/gates.loopx",
             line,
         };
+        if self.of_turn {
+            return rule("turns_affair", 101).gives(Move::Keep);
+        }
         if !self.approved {
-            return rule("denied", 97).gives(Move::Block);
+            return rule("denied", 102).gives(Move::Block);
         }
         if self.status == TodoStatus::Blocked && self.refused && !self.lacks_scope {
-            return rule("overturned", 98).gives(Move::Reopen);
+            return rule("overturned", 103).gives(Move::Reopen);
         }
         if self.status == TodoStatus::Blocked && !self.refused && self.named {
-            return rule("unblocked", 99).gives(Move::Reopen);
+            return rule("unblocked", 104).gives(Move::Reopen);
         }
-        rule("in_place", 100).gives(Move::Keep)
+        rule("in_place", 105).gives(Move::Keep)
     }
 }
 
@@ -820,9 +823,9 @@ impl Answered {
             line,
         };
         if !self.approved || !self.covers_todos {
-            return rule("yes", 107).gives(true);
+            return rule("yes", 112).gives(true);
         }
-        rule("no", 107).gives(false)
+        rule("no", 112).gives(false)
     }
 }
 
@@ -835,23 +838,23 @@ impl GateRequest {
             line,
         };
         if self.asked_about_todo {
-            return Ok(rule("question", 121).gives(Reach::Todo));
+            return Ok(rule("question", 126).gives(Reach::Todo));
         }
         if self.has_scope {
-            return Ok(rule("scoped", 122).gives(Reach::Scope));
+            return Ok(rule("scoped", 127).gives(Reach::Scope));
         }
         if self.names_agent {
-            return Ok(rule("one_agent", 123).gives(Reach::Agent));
+            return Ok(rule("one_agent", 128).gives(Reach::Agent));
         }
         if self.several_agents() && !self.global {
             return Err(
-                rule("unclear", 124)
+                rule("unclear", 129)
                     .refuses(
                         "this goal has several agents; give --global-gate or --blocks-agent",
                     ),
             );
         }
-        Ok(rule("everyone", 125).gives(Reach::Goal))
+        Ok(rule("everyone", 130).gives(Reach::Goal))
     }
 }
 
@@ -925,6 +928,8 @@ impl Addition {
 }
 
 impl Goal {
+    /// Whether the goal may take a turn at all.
+    ///
     /// The order is one of interception, not of severity. A pause silences all the rest.
     pub fn quota_state(&self) -> support::Decided<QuotaState> {
         let rule = |name, line| support::Rule {
@@ -934,35 +939,36 @@ impl Goal {
             line,
         };
         if !self.quota.on_pause() && !self.healthy {
-            return rule("unhealthy", 53).gives(QuotaState::BlockedHealth);
+            return rule("unhealthy", 55).gives(QuotaState::BlockedHealth);
         }
         if !self.quota.on_pause()
             && (self.gate != Gate::None
                 || self.waiting_on == WaitingOn::UserOrController)
         {
-            return rule("gated", 54).gives(QuotaState::OperatorGate);
+            return rule("gated", 56).gives(QuotaState::OperatorGate);
         }
         if !self.quota.on_pause() && !self.ending.ended()
             && (self.focus_requested || self.below_floor())
         {
-            return rule("unfocused", 55).gives(QuotaState::FocusWait);
+            return rule("unfocused", 57).gives(QuotaState::FocusWait);
         }
         if !self.quota.on_pause() && !self.ending.ended() && self.quota.has_slot()
             && self.waiting_on == WaitingOn::Nothing
         {
-            return rule("ready", 56).gives(QuotaState::Eligible);
+            return rule("ready", 58).gives(QuotaState::Eligible);
         }
         if !self.quota.on_pause()
             && (self.ending.ended() || self.waiting_on == WaitingOn::ExternalEvidence)
         {
-            return rule("idle", 57).gives(QuotaState::Waiting);
+            return rule("idle", 59).gives(QuotaState::Waiting);
         }
         if !self.quota.on_pause() {
-            return rule("used_up", 58).gives(QuotaState::Throttled);
+            return rule("used_up", 60).gives(QuotaState::Throttled);
         }
-        rule("owner_pause", 59).gives(QuotaState::Paused)
+        rule("owner_pause", 61).gives(QuotaState::Paused)
     }
 
+    /// What the user, the agent and the CLI each owe now.
     pub fn mode(&self) -> support::Decided<Mode> {
         let rule = |name, line| support::Rule {
             decision: "mode",
@@ -972,82 +978,82 @@ impl Goal {
         };
         let quota_state = self.quota_state().value;
         if quota_state == QuotaState::Paused {
-            return rule("paused", 99).gives(Mode::Skip);
+            return rule("paused", 100).gives(Mode::Skip);
         }
         if quota_state == QuotaState::BlockedHealth {
-            return rule("unhealthy", 100).gives(Mode::BlockedHealth);
+            return rule("unhealthy", 101).gives(Mode::BlockedHealth);
         }
         if self.tick == Tick::Accounted {
-            return rule("accounted", 101).gives(Mode::HeartbeatSettledSkip);
+            return rule("accounted", 102).gives(Mode::HeartbeatSettledSkip);
         }
         if self.tick == Tick::Unwritten
             || self.tick == Tick::Unspent && self.quota.has_slot()
         {
-            return rule("left_open", 102).gives(Mode::UnsettledHostTurnRecovery);
+            return rule("left_open", 103).gives(Mode::UnsettledHostTurnRecovery);
         }
         if quota_state == QuotaState::OperatorGate && !self.has_fallback() {
-            return rule("ask", 103).gives(Mode::UserGate);
+            return rule("ask", 104).gives(Mode::UserGate);
         }
         if self.ending.ended() {
-            return rule("the_end", 104).gives(Mode::TerminalNoFollowup);
+            return rule("the_end", 105).gives(Mode::TerminalNoFollowup);
         }
         if quota_state == QuotaState::FocusWait && self.focus_requested {
-            return rule("focus", 105).gives(Mode::BlockedWait);
+            return rule("focus", 106).gives(Mode::BlockedWait);
         }
         if quota_state == QuotaState::Throttled || !self.quota.has_slot() {
-            return rule("no_slot", 106).gives(Mode::QuotaThrottled);
+            return rule("no_slot", 107).gives(Mode::QuotaThrottled);
         }
         if self.held_back {
-            return rule("postponed", 107).gives(Mode::AgentScopeWait);
+            return rule("postponed", 108).gives(Mode::AgentScopeWait);
         }
         if self.waiting_on == WaitingOn::ExternalEvidence
             || self.selected == Selected::Monitor
         {
-            return rule("observe", 108).gives(Mode::ExternalEvidenceObservation);
+            return rule("observe", 109).gives(Mode::ExternalEvidenceObservation);
         }
         if self.selected == Selected::Task && self.overworked() {
-            return rule("overworked", 109).gives(Mode::AutonomousReplan);
+            return rule("overworked", 110).gives(Mode::AutonomousReplan);
         }
         if self.selected == Selected::Task && quota_state == QuotaState::FocusWait {
-            return rule("floor", 110).gives(Mode::OutcomeFloorRecovery);
+            return rule("floor", 111).gives(Mode::OutcomeFloorRecovery);
         }
         if self.selected == Selected::Task && quota_state == QuotaState::OperatorGate {
-            return rule("fallback", 111).gives(Mode::ScopedUserGateFallback);
+            return rule("fallback", 112).gives(Mode::ScopedUserGateFallback);
         }
         if self.selected == Selected::Task && self.grant_outranks {
-            return rule("notify", 112).gives(Mode::BoundedDeliveryWithUserNotice);
+            return rule("notify", 113).gives(Mode::BoundedDeliveryWithUserNotice);
         }
         if self.selected == Selected::Task {
-            return rule("deliver", 113).gives(Mode::BoundedDelivery);
+            return rule("deliver", 114).gives(Mode::BoundedDelivery);
         }
         if self.lacks_capability {
-            return rule("capability", 114).gives(Mode::CapabilityBridgeRepair);
+            return rule("capability", 115).gives(Mode::CapabilityBridgeRepair);
         }
         if self.lacks_gate {
-            return rule("repair", 115).gives(Mode::ControlPlaneSelfRepair);
+            return rule("repair", 116).gives(Mode::ControlPlaneSelfRepair);
         }
         if self.lacks_grant || self.has_follower && self.has_notice {
-            return rule("owner_only", 116).gives(Mode::UserActionRequired);
+            return rule("owner_only", 117).gives(Mode::UserActionRequired);
         }
         if self.has_early_monitor {
-            return rule("watch", 117).gives(Mode::MonitorQuietSkip);
+            return rule("watch", 118).gives(Mode::MonitorQuietSkip);
         }
         if self.others_have_work || self.has_timed_todo
             || self.has_gated_todo && !self.has_blocked_todo
         {
-            return rule("elsewhere", 118).gives(Mode::AgentScopeWait);
+            return rule("elsewhere", 119).gives(Mode::AgentScopeWait);
         }
         if (self.has_blocked_todo || self.has_follower)
             && (self.in_loop || self.ending.declared == Declared::NoFollowup)
         {
-            return rule("only_blocked", 119).gives(Mode::UserActionRequired);
+            return rule("only_blocked", 120).gives(Mode::UserActionRequired);
         }
         if self.has_expired_monitor && !self.has_blocked_todo && !self.has_follower
             && !self.in_loop
         {
-            return rule("watched_out", 120).gives(Mode::MonitorQuietSkip);
+            return rule("watched_out", 121).gives(Mode::MonitorQuietSkip);
         }
-        rule("plan", 121).gives(Mode::AutonomousReplan)
+        rule("plan", 122).gives(Mode::AutonomousReplan)
     }
 
     pub fn effective_action(&self) -> support::Decided<EffectiveAction> {
@@ -1061,9 +1067,9 @@ impl Goal {
         if mode == Mode::ExternalEvidenceObservation
             && self.selected == Selected::Monitor
         {
-            return rule("poll", 125).gives(EffectiveAction::MonitorDue);
+            return rule("poll", 126).gives(EffectiveAction::MonitorDue);
         }
-        rule("of_mode", 126).gives(mode.action())
+        rule("of_mode", 127).gives(mode.action())
     }
 
     /// User channel. An open gate stays visible whatever the agent does meanwhile.
@@ -1077,9 +1083,9 @@ impl Goal {
         let mode = self.mode().value;
         let quota_state = self.quota_state().value;
         if mode.asks_user() || quota_state == QuotaState::OperatorGate {
-            return rule("yes", 130).gives(true);
+            return rule("yes", 131).gives(true);
         }
-        rule("no", 130).gives(false)
+        rule("no", 131).gives(false)
     }
 
     /// User channel. A notice is passed on, and requires nothing.
@@ -1095,9 +1101,9 @@ impl Goal {
         if action_required || quota_state == QuotaState::BlockedHealth
             || self.has_notice && !self.quota.on_pause()
         {
-            return rule("yes", 133).gives(true);
+            return rule("yes", 134).gives(true);
         }
-        rule("no", 133).gives(false)
+        rule("no", 134).gives(false)
     }
 
     /// CLI channel. A poll is free; only the change that it finds is paid for.
@@ -1111,9 +1117,9 @@ impl Goal {
         let mode = self.mode().value;
         let effective_action = self.effective_action().value;
         if mode.may_spend() && effective_action != EffectiveAction::MonitorDue {
-            return rule("yes", 136).gives(true);
+            return rule("yes", 137).gives(true);
         }
-        rule("no", 136).gives(false)
+        rule("no", 137).gives(false)
     }
 
     /// Who has the next move.
@@ -1130,17 +1136,17 @@ impl Goal {
         if action_required
             || matches!(quota_state, QuotaState::BlockedHealth | QuotaState::Paused)
         {
-            return rule("owner", 142).gives(Party::UserOrController);
+            return rule("owner", 143).gives(Party::UserOrController);
         }
         if self.waiting_on == WaitingOn::ExternalEvidence
             || mode == Mode::MonitorQuietSkip
         {
-            return rule("outside", 143).gives(Party::ExternalEvidence);
+            return rule("outside", 144).gives(Party::ExternalEvidence);
         }
         if mode == Mode::TerminalNoFollowup {
-            return rule("over", 144).gives(Party::Nobody);
+            return rule("over", 145).gives(Party::Nobody);
         }
-        rule("work", 145).gives(Party::Agent)
+        rule("work", 146).gives(Party::Agent)
     }
 
     pub fn task(&self) -> support::Decided<Task> {
@@ -1154,42 +1160,42 @@ impl Goal {
         let action_required = self.action_required().value;
         let effective_action = self.effective_action().value;
         if !mode.must_attempt() && action_required {
-            return rule("idle_asking", 152).gives(Task::AwaitUser);
+            return rule("idle_asking", 153).gives(Task::AwaitUser);
         }
         if mode == Mode::BlockedHealth {
-            return rule("unhealthy", 153).gives(Task::AwaitRepair);
+            return rule("unhealthy", 154).gives(Task::AwaitRepair);
         }
         if mode == Mode::MonitorQuietSkip && !self.has_early_monitor {
-            return rule("watched_out", 154).gives(Task::WatchedOut);
+            return rule("watched_out", 155).gives(Task::WatchedOut);
         }
         if !mode.must_attempt() {
-            return rule("idle", 155).gives(Task::Rest);
+            return rule("idle", 156).gives(Task::Rest);
         }
         if mode == Mode::UnsettledHostTurnRecovery && self.tick == Tick::Unspent {
-            return rule("unspent", 156).gives(Task::SpendPrevious);
+            return rule("unspent", 157).gives(Task::SpendPrevious);
         }
         if mode == Mode::UnsettledHostTurnRecovery {
-            return rule("unwritten", 157).gives(Task::ClosePrevious);
+            return rule("unwritten", 158).gives(Task::ClosePrevious);
         }
         if mode == Mode::CapabilityBridgeRepair {
-            return rule("capability", 158).gives(Task::TryCapability);
+            return rule("capability", 159).gives(Task::TryCapability);
         }
         if mode == Mode::ControlPlaneSelfRepair {
-            return rule("repair", 159).gives(Task::OpenGate);
+            return rule("repair", 160).gives(Task::OpenGate);
         }
         if mode == Mode::AutonomousReplan && self.selected == Selected::Task {
-            return rule("replan", 160).gives(Task::Replan);
+            return rule("replan", 161).gives(Task::Replan);
         }
         if mode == Mode::AutonomousReplan {
-            return rule("plan", 161).gives(Task::Plan);
+            return rule("plan", 162).gives(Task::Plan);
         }
         if effective_action == EffectiveAction::MonitorDue {
-            return rule("poll", 162).gives(Task::Poll);
+            return rule("poll", 163).gives(Task::Poll);
         }
         if mode == Mode::ExternalEvidenceObservation {
-            return rule("observe", 163).gives(Task::Observe);
+            return rule("observe", 164).gives(Task::Observe);
         }
-        rule("deliver", 164).gives(Task::Deliver)
+        rule("deliver", 165).gives(Task::Deliver)
     }
 
     /// `quota should-run` reports a failure, so that a caller which reads only its exit code sees the need for repair.
@@ -1202,9 +1208,9 @@ impl Goal {
         };
         let quota_state = self.quota_state().value;
         if quota_state == QuotaState::BlockedHealth {
-            return rule("yes", 63).gives(true);
+            return rule("yes", 65).gives(true);
         }
-        rule("no", 63).gives(false)
+        rule("no", 65).gives(false)
     }
 }
 
@@ -1275,6 +1281,7 @@ impl Round {
         rule("clear", 100).gives(StopCause::Clear)
     }
 
+    /// What a loop that stops tells its caller.
     pub fn stop_reason(&self) -> Result<support::Decided<StopReason>, support::Refusal> {
         let rule = |name, line| support::Rule {
             decision: "stop_reason",
@@ -1284,11 +1291,12 @@ impl Round {
         };
         let stop_cause = self.stop_cause().value;
         if stop_cause == StopCause::Clear {
-            return Err(rule("going", 104).refuses("nothing stops the loop"));
+            return Err(rule("going", 105).refuses("nothing stops the loop"));
         }
-        Ok(rule("of_cause", 105).gives(stop_cause.reason()))
+        Ok(rule("of_cause", 106).gives(stop_cause.reason()))
     }
 
+    /// What the loop does next.
     pub fn loop_step(&self) -> support::Decided<LoopStep> {
         let rule = |name, line| support::Rule {
             decision: "loop_step",
@@ -1304,13 +1312,13 @@ impl Round {
         if stop_reason == Some(StopReason::Terminal) && self.launch.goal.ending.audited()
             && self.ended_before
         {
-            return rule("old_end", 110).gives(LoopStep::Audit);
+            return rule("old_end", 112).gives(LoopStep::Audit);
         }
         if matches!(
             stop_reason, Some(StopReason::Interrupted | StopReason::Paused |
             StopReason::Blocked | StopReason::Terminal)
         ) {
-            return rule("halt", 111).gives(LoopStep::Stop);
+            return rule("halt", 113).gives(LoopStep::Stop);
         }
         if (audit_due
             || self.launch.goal.ending.nothing_left() && self.had_plan
@@ -1319,28 +1327,28 @@ impl Round {
                 && self.launch.goal.ending.declared != Declared::ActiveGoal)
             && !self.audit_failed
         {
-            return rule("may_end", 112).gives(LoopStep::Audit);
+            return rule("may_end", 114).gives(LoopStep::Audit);
         }
         if self.patient
             && matches!(
                 stop_reason, Some(StopReason::UserActionRequired | StopReason::Wait)
             ) && !route.starts_host()
         {
-            return rule("wait_it_out", 114).gives(LoopStep::Sleep);
+            return rule("wait_it_out", 116).gives(LoopStep::Sleep);
         }
         if self.patient && stop_cause.wakes() == Wakes::ByBackoff {
-            return rule("long_limit", 115).gives(LoopStep::BackOff);
+            return rule("long_limit", 117).gives(LoopStep::BackOff);
         }
         if stop_reason.is_some() {
-            return rule("stopped", 116).gives(LoopStep::Stop);
+            return rule("stopped", 118).gives(LoopStep::Stop);
         }
         if self.provider == Provider::Limiting {
-            return rule("limited", 117).gives(LoopStep::BackOff);
+            return rule("limited", 119).gives(LoopStep::BackOff);
         }
         if !self.checks_tried {
-            return rule("untried", 118).gives(LoopStep::TryChecks);
+            return rule("untried", 120).gives(LoopStep::TryChecks);
         }
-        rule("work", 119).gives(LoopStep::TakeTurn)
+        rule("work", 121).gives(LoopStep::TakeTurn)
     }
 }
 
@@ -1360,7 +1368,7 @@ impl Trial {
         };
         if self.lacks_program {
             return Err(
-                rule("missing", 132)
+                rule("missing", 134)
                     .refuses(
                         support::Template::new(
                             "the check cannot run, since `{program}` is not found; install it, or give the right --check",
@@ -1370,7 +1378,7 @@ impl Trial {
         }
         if self.hung {
             return Err(
-                rule("endless", 134)
+                rule("endless", 136)
                     .refuses(
                         support::Template::new(
                             "the check gives no verdict: {verdict}; give a --check that ends by itself, or more --check-timeout-seconds",
@@ -1378,7 +1386,7 @@ impl Trial {
                     ),
             );
         }
-        Ok(rule("verdict", 136).gives(self.passed))
+        Ok(rule("verdict", 138).gives(self.passed))
     }
 }
 
@@ -1392,26 +1400,26 @@ impl Aftermath {
             line,
         };
         if self.interrupted {
-            return rule("signal", 160).gives(Streak::Stays);
+            return rule("signal", 162).gives(Streak::Stays);
         }
         if self.kind == ResultKind::HostFailure && self.setback != Setback::Idle {
-            return rule("not_its_fault", 161).gives(Streak::Stays);
+            return rule("not_its_fault", 163).gives(Streak::Stays);
         }
         if self.kind.class() == ResultClass::Failure
             || self.kind == ResultKind::IterationFailed
         {
-            return rule("failed", 162).gives(Streak::Grows);
+            return rule("failed", 164).gives(Streak::Grows);
         }
         // Each of these is followed by a pause.
         if matches!(self.task, Task::Poll | Task::Observe)
             || self.kind == ResultKind::Wait
         {
-            return rule("patience", 164).gives(Streak::Stays);
+            return rule("patience", 166).gives(Streak::Stays);
         }
         if self.changed {
-            return rule("moved", 165).gives(Streak::Ends);
+            return rule("moved", 167).gives(Streak::Ends);
         }
-        rule("still", 166).gives(Streak::Grows)
+        rule("still", 168).gives(Streak::Grows)
     }
 }
 
@@ -1442,30 +1450,33 @@ impl Reopening {
             line,
         };
         if !self.same_agent {
-            return rule("not_yours", 50).gives(Reopened::Foreign);
+            return rule("not_yours", 53).gives(Reopened::Foreign);
         }
         if self.status.closed() {
-            return rule("over", 51).gives(Reopened::Settled);
+            return rule("over", 54).gives(Reopened::Settled);
         }
         if self.running {
-            return rule("live", 52).gives(Reopened::InFlight);
+            return rule("live", 55).gives(Reopened::InFlight);
         }
         if self.status == JournalStatus::Failed && !self.retry_requested {
-            return rule("no_retry", 53).gives(Reopened::Failed);
+            return rule("no_retry", 56).gives(Reopened::Failed);
         }
         if !self.fits_machine {
-            return rule("old_spec", 54).gives(Reopened::Outgrown);
+            return rule("old_spec", 57).gives(Reopened::Outgrown);
         }
         if self.status == JournalStatus::InProgress {
-            return rule("crashed", 55).gives(Reopened::Interrupted);
+            return rule("crashed", 58).gives(Reopened::Interrupted);
+        }
+        if self.status == JournalStatus::Waiting {
+            return rule("asked", 59).gives(Reopened::Suspended);
         }
         if self.host_failed && !self.failure.on_request() {
-            return rule("never", 56).gives(Reopened::Hopeless);
+            return rule("never", 60).gives(Reopened::Hopeless);
         }
         if self.host_failed && self.failure.retryable() && !self.attempts_remain() {
-            return rule("used_up", 57).gives(Reopened::Exhausted);
+            return rule("used_up", 61).gives(Reopened::Exhausted);
         }
-        rule("retry", 58).gives(Reopened::Retried)
+        rule("retry", 62).gives(Reopened::Retried)
     }
 }
 
@@ -1479,9 +1490,9 @@ impl Owing {
             line,
         };
         if !self.status.closed() && (self.written || !self.failed) {
-            return rule("yes", 68).gives(true);
+            return rule("yes", 72).gives(true);
         }
-        rule("no", 68).gives(false)
+        rule("no", 72).gives(false)
     }
 }
 
@@ -1494,20 +1505,26 @@ impl Leftover {
             file: "protocol/recovery.loopx",
             line,
         };
+        if self.errand == Errand::Question {
+            return rule("unanswered", 99).gives(false);
+        }
+        if self.errand != Errand::Nothing && !self.failed {
+            return rule("due", 100).gives(true);
+        }
         // A single turn's caller may never have learned its key, so what it delivered is taken up. The rest is the caller's.
         if self.in_loop && !self.has_result || !self.in_loop && !self.written {
-            return rule("unstarted", 85).gives(false);
+            return rule("unstarted", 102).gives(false);
         }
         if !self.failed {
-            return rule("interrupted", 86).gives(true);
+            return rule("interrupted", 103).gives(true);
         }
         if !self.spent && self.quota.has_slot() && !self.quota.on_pause() {
-            return rule("unpaid", 87).gives(true);
+            return rule("unpaid", 104).gives(true);
         }
         if self.in_loop && self.spent && !self.retried {
-            return rule("once_more", 88).gives(true);
+            return rule("once_more", 105).gives(true);
         }
-        rule("on_request", 89).gives(false)
+        rule("on_request", 106).gives(false)
     }
 }
 
@@ -1526,7 +1543,7 @@ impl Abandoning {
         };
         if self.has_journal && !self.same_agent {
             return Err(
-                rule("not_yours", 115)
+                rule("not_yours", 132)
                     .refuses(
                         support::Template::new("the turn belongs to the agent {holder}"),
                     ),
@@ -1534,7 +1551,7 @@ impl Abandoning {
         }
         if self.has_journal && self.running {
             return Err(
-                rule("live", 116)
+                rule("live", 133)
                     .refuses(
                         support::Template::new(
                             "the turn is running; end its process first",
@@ -1543,17 +1560,17 @@ impl Abandoning {
             );
         }
         if self.has_journal && self.status.closed() {
-            return Ok(rule("over", 117).gives(Abandonment::Nothing));
+            return Ok(rule("over", 134).gives(Abandonment::Nothing));
         }
         if self.has_journal && self.written {
-            return Ok(rule("delivered", 118).gives(Abandonment::PayAndClose));
+            return Ok(rule("delivered", 135).gives(Abandonment::PayAndClose));
         }
         if self.has_journal {
-            return Ok(rule("governed", 119).gives(Abandonment::Close));
+            return Ok(rule("governed", 136).gives(Abandonment::Close));
         }
         if self.written && self.unspent {
             return Err(
-                rule("owed", 120)
+                rule("owed", 137)
                     .refuses(
                         support::Template::new(
                             "this turn is written back; settle it with `{loopx} quota spend-slot {goal} {agent} {turn} --execute`",
@@ -1562,16 +1579,16 @@ impl Abandoning {
             );
         }
         if self.written {
-            return Ok(rule("settled", 122).gives(Abandonment::Nothing));
+            return Ok(rule("settled", 139).gives(Abandonment::Nothing));
         }
         if self.is_open_tick {
-            return Ok(rule("tick", 123).gives(Abandonment::Close));
+            return Ok(rule("tick", 140).gives(Abandonment::Close));
         }
         if self.abandoned {
-            return Ok(rule("again", 124).gives(Abandonment::Nothing));
+            return Ok(rule("again", 141).gives(Abandonment::Nothing));
         }
         Err(
-            rule("unknown", 125)
+            rule("unknown", 142)
                 .refuses(support::Template::new("{agent_id} has no turn `{instance}`")),
         )
     }
@@ -1593,7 +1610,7 @@ impl Handover {
         let disposition_by_route = self.launch.disposition_by_route().value;
         if route == Route::ContractError {
             return Err(
-                rule("broken", 161).refuses("the fresh decision is a contract error"),
+                rule("broken", 178).refuses("the fresh decision is a contract error"),
             );
         }
         if route == Route::CapabilityActionRequired
@@ -1601,18 +1618,18 @@ impl Handover {
                 || self.last == ResultKind::ValidatedProgress)
         {
             return Ok(
-                rule("capability", 162).gives(Disposition::CapabilityActionRequired),
+                rule("capability", 179).gives(Disposition::CapabilityActionRequired),
             );
         }
         if mode == Mode::TerminalNoFollowup
             && (!self.has_receipt
                 || self.completed() && self.continuation == Continuation::NoFollowup)
         {
-            return Ok(rule("the_end", 164).gives(Disposition::Terminal));
+            return Ok(rule("the_end", 181).gives(Disposition::Terminal));
         }
         if self.completed() && self.continuation == Continuation::NoFollowup {
             return Err(
-                rule("not_ended", 165)
+                rule("not_ended", 182)
                     .refuses(
                         "the completion declared no follow-up, but the goal has not ended",
                     ),
@@ -1624,48 +1641,48 @@ impl Handover {
                     && !self.selects_successor)
         {
             return Err(
-                rule("strayed", 167)
+                rule("strayed", 184)
                     .refuses("the selected todo does not follow from the completion"),
             );
         }
         if !self.has_receipt || self.completed() {
-            return Ok(rule("fresh", 171).gives(disposition_by_route));
+            return Ok(rule("fresh", 188).gives(disposition_by_route));
         }
         if route == Route::UserActionRequired {
-            return Ok(rule("asked", 172).gives(Disposition::UserActionRequired));
+            return Ok(rule("asked", 189).gives(Disposition::UserActionRequired));
         }
         if self.last == ResultKind::ValidatedProgress && self.todo_budget_used {
-            return Ok(rule("long_todo", 173).gives(Disposition::Replan));
+            return Ok(rule("long_todo", 190).gives(Disposition::Replan));
         }
         if self.last == ResultKind::ValidatedProgress {
-            return Ok(rule("progress", 174).gives(disposition_by_route));
+            return Ok(rule("progress", 191).gives(disposition_by_route));
         }
         if self.last == ResultKind::ReplanRequired {
-            return Ok(rule("replan", 175).gives(Disposition::Replan));
+            return Ok(rule("replan", 192).gives(Disposition::Replan));
         }
         if self.last == ResultKind::UserActionRequired {
-            return Ok(rule("question", 176).gives(Disposition::UserActionRequired));
+            return Ok(rule("question", 193).gives(Disposition::UserActionRequired));
         }
         if self.last == ResultKind::IterationFailed {
-            return Ok(rule("gave_up", 177).gives(Disposition::Stop));
+            return Ok(rule("gave_up", 194).gives(Disposition::Stop));
         }
         if self.last.class() == ResultClass::Stop {
-            return Ok(rule("waiting", 178).gives(Disposition::Wait));
+            return Ok(rule("waiting", 195).gives(Disposition::Wait));
         }
         if self.last == ResultKind::HostFailure
             && matches!(route, Route::ReplanRequired | Route::RepairRequired)
         {
-            return Ok(rule("host_rerouted", 179).gives(disposition_by_route));
+            return Ok(rule("host_rerouted", 196).gives(disposition_by_route));
         }
         if self.last == ResultKind::HostFailure && self.host_attempts_remain {
-            return Ok(rule("host_again", 180).gives(Disposition::Wait));
+            return Ok(rule("host_again", 197).gives(Disposition::Wait));
         }
         if self.last == ResultKind::ValidationFailed
             && self.recovery == RecoveryKind::ReplanRequired
         {
-            return Ok(rule("invalid", 181).gives(Disposition::Replan));
+            return Ok(rule("invalid", 198).gives(Disposition::Replan));
         }
-        Ok(rule("mend", 182).gives(Disposition::Repair))
+        Ok(rule("mend", 199).gives(Disposition::Repair))
     }
 }
 
@@ -1895,6 +1912,7 @@ impl Measure {
 }
 
 impl Launch {
+    /// Whether the mode calls for a host, and for what.
     pub fn route(&self) -> support::Decided<Route> {
         let rule = |name, line| support::Rule {
             decision: "route",
@@ -1907,32 +1925,32 @@ impl Launch {
         if self.execution_mode == ExecutionMode::InteractiveVisible
             && !self.metering.host.can_be_visible()
         {
-            return rule("never_headless_instead", 59).gives(Route::ContractError);
+            return rule("never_headless_instead", 60).gives(Route::ContractError);
         }
         if self.session_scope == SessionScope::Agent
             && !self.metering.host.has_agent_sessions()
         {
-            return rule("no_agent_session", 60).gives(Route::ContractError);
+            return rule("no_agent_session", 61).gives(Route::ContractError);
         }
         if mode == Mode::CapabilityBridgeRepair {
-            return rule("capability", 61).gives(Route::CapabilityActionRequired);
+            return rule("capability", 62).gives(Route::CapabilityActionRequired);
         }
         if mode == Mode::AutonomousReplan {
-            return rule("replan", 62).gives(Route::ReplanRequired);
+            return rule("replan", 63).gives(Route::ReplanRequired);
         }
         if mode == Mode::ControlPlaneSelfRepair {
-            return rule("repair", 63).gives(Route::RepairRequired);
+            return rule("repair", 64).gives(Route::RepairRequired);
         }
         if mode.may_spend() {
-            return rule("work", 64).gives(Route::ReadyForHost);
+            return rule("work", 65).gives(Route::ReadyForHost);
         }
         if action_required && !mode.must_attempt() {
-            return rule("ask", 65).gives(Route::UserActionRequired);
+            return rule("ask", 66).gives(Route::UserActionRequired);
         }
         if mode.quiet_noop_allowed() {
-            return rule("quiet", 66).gives(Route::Wait);
+            return rule("quiet", 67).gives(Route::Wait);
         }
-        rule("other", 67).gives(Route::Blocked)
+        rule("other", 68).gives(Route::Blocked)
     }
 
     pub fn disposition_by_route(&self) -> support::Decided<Disposition> {
@@ -1944,21 +1962,21 @@ impl Launch {
         };
         let route = self.route().value;
         if route == Route::ReadyForHost {
-            return rule("go", 152).gives(Disposition::RunNow);
+            return rule("go", 169).gives(Disposition::RunNow);
         }
         if route == Route::RepairRequired {
-            return rule("repair", 153).gives(Disposition::Repair);
+            return rule("repair", 170).gives(Disposition::Repair);
         }
         if route == Route::ReplanRequired {
-            return rule("replan", 154).gives(Disposition::Replan);
+            return rule("replan", 171).gives(Disposition::Replan);
         }
         if route == Route::UserActionRequired {
-            return rule("ask", 155).gives(Disposition::UserActionRequired);
+            return rule("ask", 172).gives(Disposition::UserActionRequired);
         }
         if route == Route::CapabilityActionRequired {
-            return rule("capability", 156).gives(Disposition::CapabilityActionRequired);
+            return rule("capability", 173).gives(Disposition::CapabilityActionRequired);
         }
-        rule("rest", 157).gives(Disposition::Wait)
+        rule("rest", 174).gives(Disposition::Wait)
     }
 
     /// What `turn plan` answers. Only a plan that its host cannot carry out is a failure.
@@ -1977,7 +1995,7 @@ impl Launch {
         let route = self.route().value;
         if route == Route::ContractError {
             return Err(
-                rule("misfit", 72)
+                rule("misfit", 73)
                     .refuses(
                         support::Template::new(
                             "{host_name} cannot run {mode} with a session scope of {scope}; choose another mode, scope or host",
@@ -1985,9 +2003,11 @@ impl Launch {
                     ),
             );
         }
-        Ok(rule("possible", 74).gives(route))
+        Ok(rule("possible", 75).gives(route))
     }
 
+    /// Whether that host may start, within the owner's caps.
+    ///
     /// Asked before every host start, a retry's too, whichever command wants it.
     pub fn admission(
         &self,
@@ -2005,7 +2025,7 @@ impl Launch {
         let caps_hold = self.metering.caps_hold().ok().map(|decided| decided.value);
         if self.execution_mode == ExecutionMode::InteractiveVisible {
             return Err(
-                rule("visible", 79)
+                rule("visible", 82)
                     .refuses(
                         support::Template::new(
                             "a governed turn runs headless only; leave out --execution-mode",
@@ -2015,7 +2035,7 @@ impl Launch {
         }
         if route == Route::ContractError {
             return Err(
-                rule("misfit", 81)
+                rule("misfit", 84)
                     .refuses(
                         support::Template::new(
                             "this host cannot keep one conversation for the agent; leave out --session-scope",
@@ -2025,7 +2045,7 @@ impl Launch {
         }
         if !route.starts_host() {
             return Err(
-                rule("no_route", 83)
+                rule("no_route", 86)
                     .refuses(
                         support::Template::new(
                             "no host may start: {reason}; `{loopx} turn plan {goal} {agent} {host} --explain` shows the rules",
@@ -2035,7 +2055,7 @@ impl Launch {
         }
         if !self.has_attempt() {
             return Err(
-                rule("attempts", 85)
+                rule("attempts", 88)
                     .refuses(
                         support::Template::new(
                             "the goal has used its --max-attempts; raise the cap with `configure-goal`",
@@ -2045,7 +2065,7 @@ impl Launch {
         }
         if !self.has_tokens() {
             return Err(
-                rule("tokens", 86)
+                rule("tokens", 89)
                     .refuses(
                         support::Template::new(
                             "the goal has used its --max-tokens; raise the cap with `configure-goal`",
@@ -2055,7 +2075,7 @@ impl Launch {
         }
         if !self.has_money() {
             return Err(
-                rule("cost", 87)
+                rule("cost", 90)
                     .refuses(
                         support::Template::new(
                             "the goal has used its --max-cost-usd; raise the cap with `configure-goal`",
@@ -2065,7 +2085,7 @@ impl Launch {
         }
         if self.cost_unmeasured {
             return Err(
-                rule("no_cost", 88)
+                rule("no_cost", 91)
                     .refuses(
                         support::Template::new(
                             "the host did not report its cost, so --max-cost-usd cannot be kept; have it report usage.cost_usd, or cap tokens or attempts and drop this cap with `{loopx} configure-goal {goal} --unset max-cost-usd --execute`",
@@ -2075,7 +2095,7 @@ impl Launch {
         }
         if self.tokens_unmeasured {
             return Err(
-                rule("no_count", 91)
+                rule("no_count", 94)
                     .refuses(
                         support::Template::new(
                             "the host did not report its tokens, so --max-tokens cannot be kept; have it report them in usage, or cap attempts and drop this cap with `{loopx} configure-goal {goal} --unset max-tokens --execute`",
@@ -2085,7 +2105,7 @@ impl Launch {
         }
         if caps_hold.is_none() {
             return Err(
-                rule("unmetered", 94)
+                rule("unmetered", 97)
                     .refuses(
                         support::Template::new(
                             "this host reports no cost, so --max-cost-usd cannot hold; use --max-tokens, and `{loopx} configure-goal {goal} --unset max-cost-usd --execute`",
@@ -2093,7 +2113,7 @@ impl Launch {
                     ),
             );
         }
-        Ok(rule("admitted", 96).gives(route))
+        Ok(rule("admitted", 99).gives(route))
     }
 }
 
@@ -2107,9 +2127,25 @@ impl Turn {
             line,
         };
         if self.kind == ResultKind::TerminalCloseoutFailed {
-            return rule("yes", 16).gives(true);
+            return rule("yes", 17).gives(true);
         }
-        rule("no", 16).gives(false)
+        rule("no", 17).gives(false)
+    }
+}
+
+impl Closed {
+    /// The kind that its receipt gives.
+    pub fn closing_kind(&self) -> support::Decided<ResultKind> {
+        let rule = |name, line| support::Rule {
+            decision: "closing_kind",
+            name,
+            file: "protocol/settlement.loopx",
+            line,
+        };
+        if self.delivers && self.closure == Closure::Unpaid {
+            return rule("withheld", 26).gives(ResultKind::IterationFailed);
+        }
+        rule("as_typed", 27).gives(self.kind)
     }
 }
 
@@ -2227,11 +2263,11 @@ impl Change {
             && matches!(self.event, TodoEvent::Complete | TodoEvent::Supersede)
             && self.repeats
         {
-            return Ok(rule("again", 67).gives(self.todo_facts.status));
+            return Ok(rule("again", 69).gives(self.todo_facts.status));
         }
         if self.todo_facts.status == TodoStatus::Done {
             return Err(
-                rule("decided", 68)
+                rule("decided", 70)
                     .refuses(
                         support::Template::new(
                             "the gate {todo_id} is already decided; open a new gate to ask again",
@@ -2241,7 +2277,7 @@ impl Change {
         }
         if self.event == TodoEvent::Complete && !self.gives_outcome {
             return Err(
-                rule("no_outcome", 69)
+                rule("no_outcome", 71)
                     .refuses(
                         support::Template::new(
                             "closing a gate needs --decision-outcome approve, reject or cancel",
@@ -2250,14 +2286,14 @@ impl Change {
             );
         }
         if self.event == TodoEvent::Complete {
-            return Ok(rule("decide", 71).gives(TodoStatus::Done));
+            return Ok(rule("decide", 73).gives(TodoStatus::Done));
         }
         if self.event == TodoEvent::Supersede {
-            return Ok(rule("redirect", 72).gives(TodoStatus::Done));
+            return Ok(rule("redirect", 74).gives(TodoStatus::Done));
         }
         if self.event == TodoEvent::Defer && !self.gives_condition {
             return Err(
-                rule("no_condition", 73)
+                rule("no_condition", 75)
                     .refuses(
                         support::Template::new(
                             "deferring needs --resume-when resume_at:TIME or --resume-when todo_done:ID",
@@ -2266,20 +2302,20 @@ impl Change {
             );
         }
         if self.event == TodoEvent::Defer {
-            return Ok(rule("postpone", 75).gives(TodoStatus::Deferred));
+            return Ok(rule("postpone", 77).gives(TodoStatus::Deferred));
         }
         // A gate that waits for something, like a deferred one, asks nothing meanwhile and releases nothing.
         if self.event == TodoEvent::Block && self.gives_condition {
-            return Ok(rule("wait", 77).gives(TodoStatus::Blocked));
+            return Ok(rule("wait", 79).gives(TodoStatus::Blocked));
         }
         if self.event == TodoEvent::Reopen {
-            return Ok(rule("ask_again", 78).gives(TodoStatus::Open));
+            return Ok(rule("ask_again", 80).gives(TodoStatus::Open));
         }
         if matches!(self.event, TodoEvent::Annotate | TodoEvent::Rewrite) {
-            return Ok(rule("reword", 79).gives(self.todo_facts.status));
+            return Ok(rule("reword", 81).gives(self.todo_facts.status));
         }
         Err(
-            rule("other", 80)
+            rule("other", 82)
                 .refuses(
                     support::Template::new(
                         "{todo_id} is a gate: approve, reject, cancel, defer or supersede it",

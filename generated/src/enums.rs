@@ -4898,6 +4898,8 @@ impl QuotaState {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum JournalStatus {
     InProgress,
+    /// For the owner's answer, with no process.
+    Waiting,
     Committed,
     Stopped,
     Failed,
@@ -4909,6 +4911,7 @@ support::named!(JournalStatus);
 impl JournalStatus {
     pub const ALL: &[Self] = &[
         Self::InProgress,
+        Self::Waiting,
         Self::Committed,
         Self::Stopped,
         Self::Failed,
@@ -4919,6 +4922,7 @@ impl JournalStatus {
     pub const fn as_str(self) -> &'static str {
         match self {
             Self::InProgress => "in_progress",
+            Self::Waiting => "waiting",
             Self::Committed => "committed",
             Self::Stopped => "stopped",
             Self::Failed => "failed",
@@ -4929,14 +4933,14 @@ impl JournalStatus {
     pub const fn ok(self) -> bool {
         match self {
             Self::InProgress | Self::Failed | Self::Abandoned => false,
-            Self::Committed | Self::Stopped => true,
+            Self::Waiting | Self::Committed | Self::Stopped => true,
         }
     }
 
     /// Nothing more will happen in it.
     pub const fn closed(self) -> bool {
         match self {
-            Self::InProgress | Self::Failed => false,
+            Self::InProgress | Self::Waiting | Self::Failed => false,
             Self::Committed | Self::Stopped | Self::Abandoned => true,
         }
     }
@@ -4972,6 +4976,7 @@ pub enum Reopened {
     Failed,
     Outgrown,
     Interrupted,
+    Suspended,
     Hopeless,
     Exhausted,
     Retried,
@@ -4987,6 +4992,7 @@ impl Reopened {
         Self::Failed,
         Self::Outgrown,
         Self::Interrupted,
+        Self::Suspended,
         Self::Hopeless,
         Self::Exhausted,
         Self::Retried,
@@ -5001,6 +5007,7 @@ impl Reopened {
             Self::Failed => "failed",
             Self::Outgrown => "outgrown",
             Self::Interrupted => "interrupted",
+            Self::Suspended => "suspended",
             Self::Hopeless => "hopeless",
             Self::Exhausted => "exhausted",
             Self::Retried => "retried",
@@ -5015,7 +5022,9 @@ impl Reopened {
             | Self::Hopeless
             | Self::Exhausted => RecoveryAction::Blocked,
             Self::Settled | Self::Failed => RecoveryAction::ReturnExisting,
-            Self::Interrupted | Self::Retried => RecoveryAction::Continue,
+            Self::Interrupted | Self::Suspended | Self::Retried => {
+                RecoveryAction::Continue
+            }
         }
     }
 
@@ -5037,6 +5046,9 @@ impl Reopened {
             Self::Interrupted => {
                 support::Template::new("the turn goes on from its last checkpoint")
             }
+            Self::Suspended => {
+                support::Template::new("the turn goes on once its gate is answered")
+            }
             Self::Hopeless => {
                 support::Template::new(
                     "this host failure cannot be retried; take a new turn",
@@ -5050,6 +5062,38 @@ impl Reopened {
             Self::Retried => {
                 support::Template::new("the turn is retried from the state that failed")
             }
+        }
+    }
+}
+
+/// What an unsettled turn was left at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Errand {
+    Nothing,
+    /// It has asked the owner, who has not answered.
+    Question,
+    Answer,
+    /// It failed, and has not yet cleaned up.
+    Cleanup,
+}
+
+support::named!(Errand);
+
+impl Errand {
+    pub const ALL: &[Self] = &[
+        Self::Nothing,
+        Self::Question,
+        Self::Answer,
+        Self::Cleanup,
+    ];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Nothing => "nothing",
+            Self::Question => "question",
+            Self::Answer => "answer",
+            Self::Cleanup => "cleanup",
         }
     }
 }
@@ -5376,6 +5420,34 @@ impl Route {
             | Self::Wait
             | Self::Blocked
             | Self::ContractError => false,
+        }
+    }
+}
+
+/// How a turn ends that did not fail.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Closure {
+    Paid,
+    Unpaid,
+}
+
+support::named!(Closure);
+
+impl Closure {
+    pub const ALL: &[Self] = &[Self::Paid, Self::Unpaid];
+
+    /// Its wire name.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Paid => "paid",
+            Self::Unpaid => "unpaid",
+        }
+    }
+
+    pub const fn status(self) -> JournalStatus {
+        match self {
+            Self::Paid => JournalStatus::Committed,
+            Self::Unpaid => JournalStatus::Stopped,
         }
     }
 }

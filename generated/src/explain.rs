@@ -1199,6 +1199,7 @@ impl Closing {
             ("reach", self.reach.to_string()),
             ("has_scope", self.has_scope.to_string()),
             ("names_todo", self.names_todo.to_string()),
+            ("holds_turn", self.holds_turn.to_string()),
             ("guards_work", self.guards_work().to_string()),
         ])
     }
@@ -1211,7 +1212,7 @@ impl Closing {
                 &[
                     (
                         "leave",
-                        56,
+                        58,
                         &[
                             ("outcome == answer", self.outcome == GateOutcome::Answer),
                             ("guards_work", self.guards_work()),
@@ -1232,6 +1233,7 @@ impl Ruling {
             ("refused", self.refused.to_string()),
             ("lacks_scope", self.lacks_scope.to_string()),
             ("named", self.named.to_string()),
+            ("of_turn", self.of_turn.to_string()),
         ])
     }
 
@@ -1241,10 +1243,11 @@ impl Ruling {
             support::Explanation::new(
                 Ok(self.ruling()),
                 &[
-                    ("denied", 97, &[("not approved", !self.approved)]),
+                    ("turns_affair", 101, &[("of_turn", self.of_turn)]),
+                    ("denied", 102, &[("not approved", !self.approved)]),
                     (
                         "overturned",
-                        98,
+                        103,
                         &[
                             ("status == blocked", self.status == TodoStatus::Blocked),
                             ("refused", self.refused),
@@ -1253,7 +1256,7 @@ impl Ruling {
                     ),
                     (
                         "unblocked",
-                        99,
+                        104,
                         &[
                             ("status == blocked", self.status == TodoStatus::Blocked),
                             ("not refused", !self.refused),
@@ -1283,7 +1286,7 @@ impl Answered {
                 &[
                     (
                         "yes",
-                        107,
+                        112,
                         &[
                             (
                                 "not approved or not covers_todos",
@@ -1316,12 +1319,12 @@ impl GateRequest {
             support::Explanation::new(
                 self.reach(),
                 &[
-                    ("question", 121, &[("asked_about_todo", self.asked_about_todo)]),
-                    ("scoped", 122, &[("has_scope", self.has_scope)]),
-                    ("one_agent", 123, &[("names_agent", self.names_agent)]),
+                    ("question", 126, &[("asked_about_todo", self.asked_about_todo)]),
+                    ("scoped", 127, &[("has_scope", self.has_scope)]),
+                    ("one_agent", 128, &[("names_agent", self.names_agent)]),
                     (
                         "unclear",
-                        124,
+                        129,
                         &[
                             ("several_agents", self.several_agents()),
                             ("not global", !self.global),
@@ -1494,7 +1497,7 @@ impl Goal {
                     &[
                         (
                             "unhealthy",
-                            53,
+                            55,
                             &[
                                 ("not on_pause", !self.quota.on_pause()),
                                 ("not healthy", !self.healthy),
@@ -1502,7 +1505,7 @@ impl Goal {
                         ),
                         (
                             "gated",
-                            54,
+                            56,
                             &[
                                 ("not on_pause", !self.quota.on_pause()),
                                 (
@@ -1514,7 +1517,7 @@ impl Goal {
                         ),
                         (
                             "unfocused",
-                            55,
+                            57,
                             &[
                                 ("not on_pause", !self.quota.on_pause()),
                                 ("not ended", !self.ending.ended()),
@@ -1526,7 +1529,7 @@ impl Goal {
                         ),
                         (
                             "ready",
-                            56,
+                            58,
                             &[
                                 ("not on_pause", !self.quota.on_pause()),
                                 ("not ended", !self.ending.ended()),
@@ -1539,7 +1542,7 @@ impl Goal {
                         ),
                         (
                             "idle",
-                            57,
+                            59,
                             &[
                                 ("not on_pause", !self.quota.on_pause()),
                                 (
@@ -1549,7 +1552,7 @@ impl Goal {
                                 ),
                             ],
                         ),
-                        ("used_up", 58, &[("not on_pause", !self.quota.on_pause())]),
+                        ("used_up", 60, &[("not on_pause", !self.quota.on_pause())]),
                     ],
                 ),
                 support::Explanation::new(
@@ -1557,14 +1560,14 @@ impl Goal {
                     &[
                         (
                             "paused",
-                            99,
+                            100,
                             &[
                                 ("quota_state == paused", quota_state == QuotaState::Paused),
                             ],
                         ),
                         (
                             "unhealthy",
-                            100,
+                            101,
                             &[
                                 (
                                     "quota_state == blocked_health",
@@ -1574,12 +1577,12 @@ impl Goal {
                         ),
                         (
                             "accounted",
-                            101,
+                            102,
                             &[("tick == accounted", self.tick == Tick::Accounted)],
                         ),
                         (
                             "left_open",
-                            102,
+                            103,
                             &[
                                 (
                                     "tick == unwritten or tick == unspent and has_slot",
@@ -1590,7 +1593,7 @@ impl Goal {
                         ),
                         (
                             "ask",
-                            103,
+                            104,
                             &[
                                 (
                                     "quota_state == operator_gate",
@@ -1599,10 +1602,10 @@ impl Goal {
                                 ("not has_fallback", !self.has_fallback()),
                             ],
                         ),
-                        ("the_end", 104, &[("ended", self.ending.ended())]),
+                        ("the_end", 105, &[("ended", self.ending.ended())]),
                         (
                             "focus",
-                            105,
+                            106,
                             &[
                                 (
                                     "quota_state == focus_wait",
@@ -1613,7 +1616,7 @@ impl Goal {
                         ),
                         (
                             "no_slot",
-                            106,
+                            107,
                             &[
                                 (
                                     "quota_state == throttled or not has_slot",
@@ -1622,10 +1625,10 @@ impl Goal {
                                 ),
                             ],
                         ),
-                        ("postponed", 107, &[("held_back", self.held_back)]),
+                        ("postponed", 108, &[("held_back", self.held_back)]),
                         (
                             "observe",
-                            108,
+                            109,
                             &[
                                 (
                                     "waiting_on == external_evidence or selected == monitor",
@@ -1636,7 +1639,7 @@ impl Goal {
                         ),
                         (
                             "overworked",
-                            109,
+                            110,
                             &[
                                 ("selected == task", self.selected == Selected::Task),
                                 ("overworked", self.overworked()),
@@ -1644,7 +1647,7 @@ impl Goal {
                         ),
                         (
                             "floor",
-                            110,
+                            111,
                             &[
                                 ("selected == task", self.selected == Selected::Task),
                                 (
@@ -1655,7 +1658,7 @@ impl Goal {
                         ),
                         (
                             "fallback",
-                            111,
+                            112,
                             &[
                                 ("selected == task", self.selected == Selected::Task),
                                 (
@@ -1666,7 +1669,7 @@ impl Goal {
                         ),
                         (
                             "notify",
-                            112,
+                            113,
                             &[
                                 ("selected == task", self.selected == Selected::Task),
                                 ("grant_outranks", self.grant_outranks),
@@ -1674,18 +1677,18 @@ impl Goal {
                         ),
                         (
                             "deliver",
-                            113,
+                            114,
                             &[("selected == task", self.selected == Selected::Task)],
                         ),
                         (
                             "capability",
-                            114,
+                            115,
                             &[("lacks_capability", self.lacks_capability)],
                         ),
-                        ("repair", 115, &[("lacks_gate", self.lacks_gate)]),
+                        ("repair", 116, &[("lacks_gate", self.lacks_gate)]),
                         (
                             "owner_only",
-                            116,
+                            117,
                             &[
                                 (
                                     "lacks_grant or has_follower and has_notice",
@@ -1693,10 +1696,10 @@ impl Goal {
                                 ),
                             ],
                         ),
-                        ("watch", 117, &[("has_early_monitor", self.has_early_monitor)]),
+                        ("watch", 118, &[("has_early_monitor", self.has_early_monitor)]),
                         (
                             "elsewhere",
-                            118,
+                            119,
                             &[
                                 (
                                     "others_have_work or has_timed_todo or has_gated_todo and not has_blocked_todo",
@@ -1707,7 +1710,7 @@ impl Goal {
                         ),
                         (
                             "only_blocked",
-                            119,
+                            120,
                             &[
                                 (
                                     "has_blocked_todo or has_follower",
@@ -1721,7 +1724,7 @@ impl Goal {
                         ),
                         (
                             "watched_out",
-                            120,
+                            121,
                             &[
                                 ("has_expired_monitor", self.has_expired_monitor),
                                 ("not has_blocked_todo", !self.has_blocked_todo),
@@ -1736,7 +1739,7 @@ impl Goal {
                     &[
                         (
                             "poll",
-                            125,
+                            126,
                             &[
                                 (
                                     "mode == external_evidence_observation",
@@ -1752,7 +1755,7 @@ impl Goal {
                     &[
                         (
                             "yes",
-                            130,
+                            131,
                             &[
                                 (
                                     "mode.asks_user or quota_state == operator_gate",
@@ -1767,7 +1770,7 @@ impl Goal {
                     &[
                         (
                             "yes",
-                            133,
+                            134,
                             &[
                                 (
                                     "action_required or quota_state == blocked_health or has_notice and not on_pause",
@@ -1783,7 +1786,7 @@ impl Goal {
                     &[
                         (
                             "yes",
-                            136,
+                            137,
                             &[
                                 ("mode.may_spend", mode.may_spend()),
                                 (
@@ -1799,7 +1802,7 @@ impl Goal {
                     &[
                         (
                             "owner",
-                            142,
+                            143,
                             &[
                                 (
                                     "action_required or quota_state in [blocked_health, paused]",
@@ -1812,7 +1815,7 @@ impl Goal {
                         ),
                         (
                             "outside",
-                            143,
+                            144,
                             &[
                                 (
                                     "waiting_on == external_evidence or mode == monitor_quiet_skip",
@@ -1823,7 +1826,7 @@ impl Goal {
                         ),
                         (
                             "over",
-                            144,
+                            145,
                             &[
                                 (
                                     "mode == terminal_no_followup",
@@ -1838,7 +1841,7 @@ impl Goal {
                     &[
                         (
                             "idle_asking",
-                            152,
+                            153,
                             &[
                                 ("not mode.must_attempt", !mode.must_attempt()),
                                 ("action_required", action_required),
@@ -1846,12 +1849,12 @@ impl Goal {
                         ),
                         (
                             "unhealthy",
-                            153,
+                            154,
                             &[("mode == blocked_health", mode == Mode::BlockedHealth)],
                         ),
                         (
                             "watched_out",
-                            154,
+                            155,
                             &[
                                 (
                                     "mode == monitor_quiet_skip",
@@ -1862,12 +1865,12 @@ impl Goal {
                         ),
                         (
                             "idle",
-                            155,
+                            156,
                             &[("not mode.must_attempt", !mode.must_attempt())],
                         ),
                         (
                             "unspent",
-                            156,
+                            157,
                             &[
                                 (
                                     "mode == unsettled_host_turn_recovery",
@@ -1878,7 +1881,7 @@ impl Goal {
                         ),
                         (
                             "unwritten",
-                            157,
+                            158,
                             &[
                                 (
                                     "mode == unsettled_host_turn_recovery",
@@ -1888,7 +1891,7 @@ impl Goal {
                         ),
                         (
                             "capability",
-                            158,
+                            159,
                             &[
                                 (
                                     "mode == capability_bridge_repair",
@@ -1898,7 +1901,7 @@ impl Goal {
                         ),
                         (
                             "repair",
-                            159,
+                            160,
                             &[
                                 (
                                     "mode == control_plane_self_repair",
@@ -1908,7 +1911,7 @@ impl Goal {
                         ),
                         (
                             "replan",
-                            160,
+                            161,
                             &[
                                 (
                                     "mode == autonomous_replan",
@@ -1919,7 +1922,7 @@ impl Goal {
                         ),
                         (
                             "plan",
-                            161,
+                            162,
                             &[
                                 (
                                     "mode == autonomous_replan",
@@ -1929,7 +1932,7 @@ impl Goal {
                         ),
                         (
                             "poll",
-                            162,
+                            163,
                             &[
                                 (
                                     "effective_action == monitor_due",
@@ -1939,7 +1942,7 @@ impl Goal {
                         ),
                         (
                             "observe",
-                            163,
+                            164,
                             &[
                                 (
                                     "mode == external_evidence_observation",
@@ -1954,7 +1957,7 @@ impl Goal {
                     &[
                         (
                             "yes",
-                            63,
+                            65,
                             &[
                                 (
                                     "quota_state == blocked_health",
@@ -2098,7 +2101,7 @@ impl Round {
                     &[
                         (
                             "going",
-                            104,
+                            105,
                             &[("stop_cause == clear", stop_cause == StopCause::Clear)],
                         ),
                     ],
@@ -2108,7 +2111,7 @@ impl Round {
                     &[
                         (
                             "old_end",
-                            110,
+                            112,
                             &[
                                 (
                                     "stop_reason == terminal",
@@ -2120,7 +2123,7 @@ impl Round {
                         ),
                         (
                             "halt",
-                            111,
+                            113,
                             &[
                                 (
                                     "stop_reason in [interrupted, paused, blocked, terminal]",
@@ -2134,7 +2137,7 @@ impl Round {
                         ),
                         (
                             "may_end",
-                            112,
+                            114,
                             &[
                                 (
                                     "audit_due or nothing_left and had_plan and has_audit and not closed_out and declared != active_goal",
@@ -2149,7 +2152,7 @@ impl Round {
                         ),
                         (
                             "wait_it_out",
-                            114,
+                            116,
                             &[
                                 ("patient", self.patient),
                                 (
@@ -2164,7 +2167,7 @@ impl Round {
                         ),
                         (
                             "long_limit",
-                            115,
+                            117,
                             &[
                                 ("patient", self.patient),
                                 (
@@ -2175,12 +2178,12 @@ impl Round {
                         ),
                         (
                             "stopped",
-                            116,
+                            118,
                             &[("not stop_reason.refused", stop_reason.is_some())],
                         ),
                         (
                             "limited",
-                            117,
+                            119,
                             &[
                                 (
                                     "provider == limiting",
@@ -2188,7 +2191,7 @@ impl Round {
                                 ),
                             ],
                         ),
-                        ("untried", 118, &[("not checks_tried", !self.checks_tried)]),
+                        ("untried", 120, &[("not checks_tried", !self.checks_tried)]),
                     ],
                 ),
             ]),
@@ -2213,8 +2216,8 @@ impl Trial {
             support::Explanation::new(
                 self.first_verdict().map_err(support::Refusal::unfilled),
                 &[
-                    ("missing", 132, &[("lacks_program", self.lacks_program)]),
-                    ("endless", 134, &[("hung", self.hung)]),
+                    ("missing", 134, &[("lacks_program", self.lacks_program)]),
+                    ("endless", 136, &[("hung", self.hung)]),
                 ],
             ),
         ])
@@ -2239,10 +2242,10 @@ impl Aftermath {
             support::Explanation::new(
                 Ok(self.idle_streak()),
                 &[
-                    ("signal", 160, &[("interrupted", self.interrupted)]),
+                    ("signal", 162, &[("interrupted", self.interrupted)]),
                     (
                         "not_its_fault",
-                        161,
+                        163,
                         &[
                             (
                                 "kind == host_failure",
@@ -2253,7 +2256,7 @@ impl Aftermath {
                     ),
                     (
                         "failed",
-                        162,
+                        164,
                         &[
                             (
                                 "kind.class == failure or kind == iteration_failed",
@@ -2264,7 +2267,7 @@ impl Aftermath {
                     ),
                     (
                         "patience",
-                        164,
+                        166,
                         &[
                             (
                                 "task in [poll, observe] or kind == wait",
@@ -2273,7 +2276,7 @@ impl Aftermath {
                             ),
                         ],
                     ),
-                    ("moved", 165, &[("changed", self.changed)]),
+                    ("moved", 167, &[("changed", self.changed)]),
                 ],
             ),
         ])
@@ -2333,6 +2336,18 @@ impl TodoReadings {
     }
 }
 
+impl TurnReadings {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        Vec::from([])
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        Vec::from([])
+    }
+}
+
 impl Reopening {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
@@ -2356,21 +2371,21 @@ impl Reopening {
             support::Explanation::new(
                 Ok(self.reopening()),
                 &[
-                    ("not_yours", 50, &[("not same_agent", !self.same_agent)]),
-                    ("over", 51, &[("status.closed", self.status.closed())]),
-                    ("live", 52, &[("running", self.running)]),
+                    ("not_yours", 53, &[("not same_agent", !self.same_agent)]),
+                    ("over", 54, &[("status.closed", self.status.closed())]),
+                    ("live", 55, &[("running", self.running)]),
                     (
                         "no_retry",
-                        53,
+                        56,
                         &[
                             ("status == failed", self.status == JournalStatus::Failed),
                             ("not retry_requested", !self.retry_requested),
                         ],
                     ),
-                    ("old_spec", 54, &[("not fits_machine", !self.fits_machine)]),
+                    ("old_spec", 57, &[("not fits_machine", !self.fits_machine)]),
                     (
                         "crashed",
-                        55,
+                        58,
                         &[
                             (
                                 "status == in_progress",
@@ -2379,8 +2394,13 @@ impl Reopening {
                         ],
                     ),
                     (
+                        "asked",
+                        59,
+                        &[("status == waiting", self.status == JournalStatus::Waiting)],
+                    ),
+                    (
                         "never",
-                        56,
+                        60,
                         &[
                             ("host_failed", self.host_failed),
                             ("not failure.on_request", !self.failure.on_request()),
@@ -2388,7 +2408,7 @@ impl Reopening {
                     ),
                     (
                         "used_up",
-                        57,
+                        61,
                         &[
                             ("host_failed", self.host_failed),
                             ("failure.retryable", self.failure.retryable()),
@@ -2419,7 +2439,7 @@ impl Owing {
                 &[
                     (
                         "yes",
-                        68,
+                        72,
                         &[
                             ("not status.closed", !self.status.closed()),
                             ("written or not failed", self.written || !self.failed),
@@ -2443,6 +2463,7 @@ impl Leftover {
                 ("failed", self.failed.to_string()),
                 ("spent", self.spent.to_string()),
                 ("retried", self.retried.to_string()),
+                ("errand", self.errand.to_string()),
             ]),
         ]
             .concat()
@@ -2457,8 +2478,21 @@ impl Leftover {
                     Ok(self.resumes()),
                     &[
                         (
+                            "unanswered",
+                            99,
+                            &[("errand == question", self.errand == Errand::Question)],
+                        ),
+                        (
+                            "due",
+                            100,
+                            &[
+                                ("errand != nothing", self.errand != Errand::Nothing),
+                                ("not failed", !self.failed),
+                            ],
+                        ),
+                        (
                             "unstarted",
-                            85,
+                            102,
                             &[
                                 (
                                     "in_loop and not has_result or not in_loop and not written",
@@ -2467,10 +2501,10 @@ impl Leftover {
                                 ),
                             ],
                         ),
-                        ("interrupted", 86, &[("not failed", !self.failed)]),
+                        ("interrupted", 103, &[("not failed", !self.failed)]),
                         (
                             "unpaid",
-                            87,
+                            104,
                             &[
                                 ("not spent", !self.spent),
                                 ("has_slot", self.quota.has_slot()),
@@ -2479,7 +2513,7 @@ impl Leftover {
                         ),
                         (
                             "once_more",
-                            88,
+                            105,
                             &[
                                 ("in_loop", self.in_loop),
                                 ("spent", self.spent),
@@ -2517,7 +2551,7 @@ impl Abandoning {
                 &[
                     (
                         "not_yours",
-                        115,
+                        132,
                         &[
                             ("has_journal", self.has_journal),
                             ("not same_agent", !self.same_agent),
@@ -2525,12 +2559,12 @@ impl Abandoning {
                     ),
                     (
                         "live",
-                        116,
+                        133,
                         &[("has_journal", self.has_journal), ("running", self.running)],
                     ),
                     (
                         "over",
-                        117,
+                        134,
                         &[
                             ("has_journal", self.has_journal),
                             ("status.closed", self.status.closed()),
@@ -2538,18 +2572,18 @@ impl Abandoning {
                     ),
                     (
                         "delivered",
-                        118,
+                        135,
                         &[("has_journal", self.has_journal), ("written", self.written)],
                     ),
-                    ("governed", 119, &[("has_journal", self.has_journal)]),
+                    ("governed", 136, &[("has_journal", self.has_journal)]),
                     (
                         "owed",
-                        120,
+                        137,
                         &[("written", self.written), ("unspent", self.unspent)],
                     ),
-                    ("settled", 122, &[("written", self.written)]),
-                    ("tick", 123, &[("is_open_tick", self.is_open_tick)]),
-                    ("again", 124, &[("abandoned", self.abandoned)]),
+                    ("settled", 139, &[("written", self.written)]),
+                    ("tick", 140, &[("is_open_tick", self.is_open_tick)]),
+                    ("again", 141, &[("abandoned", self.abandoned)]),
                 ],
             ),
         ])
@@ -2589,12 +2623,12 @@ impl Handover {
                     &[
                         (
                             "broken",
-                            161,
+                            178,
                             &[("route == contract_error", route == Route::ContractError)],
                         ),
                         (
                             "capability",
-                            162,
+                            179,
                             &[
                                 (
                                     "route == capability_action_required",
@@ -2609,7 +2643,7 @@ impl Handover {
                         ),
                         (
                             "the_end",
-                            164,
+                            181,
                             &[
                                 (
                                     "mode == terminal_no_followup",
@@ -2625,7 +2659,7 @@ impl Handover {
                         ),
                         (
                             "not_ended",
-                            165,
+                            182,
                             &[
                                 ("completed", self.completed()),
                                 (
@@ -2636,7 +2670,7 @@ impl Handover {
                         ),
                         (
                             "strayed",
-                            167,
+                            184,
                             &[
                                 ("completed", self.completed()),
                                 (
@@ -2653,7 +2687,7 @@ impl Handover {
                         ),
                         (
                             "fresh",
-                            171,
+                            188,
                             &[
                                 (
                                     "not has_receipt or completed",
@@ -2663,7 +2697,7 @@ impl Handover {
                         ),
                         (
                             "asked",
-                            172,
+                            189,
                             &[
                                 (
                                     "route == user_action_required",
@@ -2673,7 +2707,7 @@ impl Handover {
                         ),
                         (
                             "long_todo",
-                            173,
+                            190,
                             &[
                                 (
                                     "last == validated_progress",
@@ -2684,7 +2718,7 @@ impl Handover {
                         ),
                         (
                             "progress",
-                            174,
+                            191,
                             &[
                                 (
                                     "last == validated_progress",
@@ -2694,7 +2728,7 @@ impl Handover {
                         ),
                         (
                             "replan",
-                            175,
+                            192,
                             &[
                                 (
                                     "last == replan_required",
@@ -2704,7 +2738,7 @@ impl Handover {
                         ),
                         (
                             "question",
-                            176,
+                            193,
                             &[
                                 (
                                     "last == user_action_required",
@@ -2714,7 +2748,7 @@ impl Handover {
                         ),
                         (
                             "gave_up",
-                            177,
+                            194,
                             &[
                                 (
                                     "last == iteration_failed",
@@ -2724,7 +2758,7 @@ impl Handover {
                         ),
                         (
                             "waiting",
-                            178,
+                            195,
                             &[
                                 (
                                     "last.class == stop",
@@ -2734,7 +2768,7 @@ impl Handover {
                         ),
                         (
                             "host_rerouted",
-                            179,
+                            196,
                             &[
                                 (
                                     "last == host_failure",
@@ -2750,7 +2784,7 @@ impl Handover {
                         ),
                         (
                             "host_again",
-                            180,
+                            197,
                             &[
                                 (
                                     "last == host_failure",
@@ -2761,7 +2795,7 @@ impl Handover {
                         ),
                         (
                             "invalid",
-                            181,
+                            198,
                             &[
                                 (
                                     "last == validation_failed",
@@ -3141,7 +3175,7 @@ impl Launch {
                     &[
                         (
                             "never_headless_instead",
-                            59,
+                            60,
                             &[
                                 (
                                     "execution_mode == interactive_visible",
@@ -3155,7 +3189,7 @@ impl Launch {
                         ),
                         (
                             "no_agent_session",
-                            60,
+                            61,
                             &[
                                 (
                                     "session_scope == agent",
@@ -3169,7 +3203,7 @@ impl Launch {
                         ),
                         (
                             "capability",
-                            61,
+                            62,
                             &[
                                 (
                                     "mode == capability_bridge_repair",
@@ -3179,7 +3213,7 @@ impl Launch {
                         ),
                         (
                             "replan",
-                            62,
+                            63,
                             &[
                                 (
                                     "mode == autonomous_replan",
@@ -3189,7 +3223,7 @@ impl Launch {
                         ),
                         (
                             "repair",
-                            63,
+                            64,
                             &[
                                 (
                                     "mode == control_plane_self_repair",
@@ -3197,10 +3231,10 @@ impl Launch {
                                 ),
                             ],
                         ),
-                        ("work", 64, &[("mode.may_spend", mode.may_spend())]),
+                        ("work", 65, &[("mode.may_spend", mode.may_spend())]),
                         (
                             "ask",
-                            65,
+                            66,
                             &[
                                 ("action_required", action_required),
                                 ("not mode.must_attempt", !mode.must_attempt()),
@@ -3208,7 +3242,7 @@ impl Launch {
                         ),
                         (
                             "quiet",
-                            66,
+                            67,
                             &[("mode.quiet_noop_allowed", mode.quiet_noop_allowed())],
                         ),
                     ],
@@ -3218,26 +3252,26 @@ impl Launch {
                     &[
                         (
                             "go",
-                            152,
+                            169,
                             &[("route == ready_for_host", route == Route::ReadyForHost)],
                         ),
                         (
                             "repair",
-                            153,
+                            170,
                             &[
                                 ("route == repair_required", route == Route::RepairRequired),
                             ],
                         ),
                         (
                             "replan",
-                            154,
+                            171,
                             &[
                                 ("route == replan_required", route == Route::ReplanRequired),
                             ],
                         ),
                         (
                             "ask",
-                            155,
+                            172,
                             &[
                                 (
                                     "route == user_action_required",
@@ -3247,7 +3281,7 @@ impl Launch {
                         ),
                         (
                             "capability",
-                            156,
+                            173,
                             &[
                                 (
                                     "route == capability_action_required",
@@ -3262,7 +3296,7 @@ impl Launch {
                     &[
                         (
                             "misfit",
-                            72,
+                            73,
                             &[("route == contract_error", route == Route::ContractError)],
                         ),
                     ],
@@ -3272,7 +3306,7 @@ impl Launch {
                     &[
                         (
                             "visible",
-                            79,
+                            82,
                             &[
                                 (
                                     "execution_mode == interactive_visible",
@@ -3282,24 +3316,24 @@ impl Launch {
                         ),
                         (
                             "misfit",
-                            81,
+                            84,
                             &[("route == contract_error", route == Route::ContractError)],
                         ),
                         (
                             "no_route",
-                            83,
+                            86,
                             &[("not route.starts_host", !route.starts_host())],
                         ),
-                        ("attempts", 85, &[("not has_attempt", !self.has_attempt())]),
-                        ("tokens", 86, &[("not has_tokens", !self.has_tokens())]),
-                        ("cost", 87, &[("not has_money", !self.has_money())]),
-                        ("no_cost", 88, &[("cost_unmeasured", self.cost_unmeasured)]),
+                        ("attempts", 88, &[("not has_attempt", !self.has_attempt())]),
+                        ("tokens", 89, &[("not has_tokens", !self.has_tokens())]),
+                        ("cost", 90, &[("not has_money", !self.has_money())]),
+                        ("no_cost", 91, &[("cost_unmeasured", self.cost_unmeasured)]),
                         (
                             "no_count",
-                            91,
+                            94,
                             &[("tokens_unmeasured", self.tokens_unmeasured)],
                         ),
-                        ("unmetered", 94, &[("caps_hold.refused", caps_hold.is_none())]),
+                        ("unmetered", 97, &[("caps_hold.refused", caps_hold.is_none())]),
                     ],
                 ),
             ]),
@@ -3311,13 +3345,53 @@ impl Launch {
 impl Turn {
     /// Every fact with its value, the included and computed ones too.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
+        [
+            self.turn_readings.facts(),
+            Vec::from([
+                ("task", self.task.to_string()),
+                ("has_audit", self.has_audit.to_string()),
+                ("kind", self.kind.to_string()),
+                ("closes_goal", self.closes_goal.to_string()),
+                ("unchanged", self.unchanged.to_string()),
+                ("delivers", self.delivers().to_string()),
+            ]),
+        ]
+            .concat()
+    }
+
+    /// Every decision over these facts, each after those that it uses.
+    pub fn explain(&self) -> Vec<support::Explanation> {
+        [
+            self.turn_readings.explain(),
+            Vec::from([
+                support::Explanation::new(
+                    Ok(self.step_names_itself()),
+                    &[
+                        (
+                            "yes",
+                            17,
+                            &[
+                                (
+                                    "kind == terminal_closeout_failed",
+                                    self.kind == ResultKind::TerminalCloseoutFailed,
+                                ),
+                            ],
+                        ),
+                    ],
+                ),
+            ]),
+        ]
+            .concat()
+    }
+}
+
+impl Closed {
+    /// Every fact with its value, the included and computed ones too.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
         Vec::from([
-            ("task", self.task.to_string()),
-            ("has_audit", self.has_audit.to_string()),
+            ("closure", self.closure.to_string()),
             ("kind", self.kind.to_string()),
-            ("closes_goal", self.closes_goal.to_string()),
-            ("unchanged", self.unchanged.to_string()),
-            ("delivers", self.delivers().to_string()),
+            ("delivers", self.delivers.to_string()),
         ])
     }
 
@@ -3325,16 +3399,14 @@ impl Turn {
     pub fn explain(&self) -> Vec<support::Explanation> {
         Vec::from([
             support::Explanation::new(
-                Ok(self.step_names_itself()),
+                Ok(self.closing_kind()),
                 &[
                     (
-                        "yes",
-                        16,
+                        "withheld",
+                        26,
                         &[
-                            (
-                                "kind == terminal_closeout_failed",
-                                self.kind == ResultKind::TerminalCloseoutFailed,
-                            ),
+                            ("delivers", self.delivers),
+                            ("closure == unpaid", self.closure == Closure::Unpaid),
                         ],
                     ),
                 ],
@@ -3599,7 +3671,7 @@ impl Change {
                     &[
                         (
                             "again",
-                            67,
+                            69,
                             &[
                                 (
                                     "status == done",
@@ -3616,7 +3688,7 @@ impl Change {
                         ),
                         (
                             "decided",
-                            68,
+                            70,
                             &[
                                 (
                                     "status == done",
@@ -3626,7 +3698,7 @@ impl Change {
                         ),
                         (
                             "no_outcome",
-                            69,
+                            71,
                             &[
                                 ("event == complete", self.event == TodoEvent::Complete),
                                 ("not gives_outcome", !self.gives_outcome),
@@ -3634,17 +3706,17 @@ impl Change {
                         ),
                         (
                             "decide",
-                            71,
+                            73,
                             &[("event == complete", self.event == TodoEvent::Complete)],
                         ),
                         (
                             "redirect",
-                            72,
+                            74,
                             &[("event == supersede", self.event == TodoEvent::Supersede)],
                         ),
                         (
                             "no_condition",
-                            73,
+                            75,
                             &[
                                 ("event == defer", self.event == TodoEvent::Defer),
                                 ("not gives_condition", !self.gives_condition),
@@ -3652,12 +3724,12 @@ impl Change {
                         ),
                         (
                             "postpone",
-                            75,
+                            77,
                             &[("event == defer", self.event == TodoEvent::Defer)],
                         ),
                         (
                             "wait",
-                            77,
+                            79,
                             &[
                                 ("event == block", self.event == TodoEvent::Block),
                                 ("gives_condition", self.gives_condition),
@@ -3665,12 +3737,12 @@ impl Change {
                         ),
                         (
                             "ask_again",
-                            78,
+                            80,
                             &[("event == reopen", self.event == TodoEvent::Reopen)],
                         ),
                         (
                             "reword",
-                            79,
+                            81,
                             &[
                                 (
                                     "event in [annotate, rewrite]",
@@ -4270,6 +4342,7 @@ pub fn visit_fact_sets(visitor: &mut impl support::FactSetVisitor) {
     visitor.visit("Quota", Quota::facts, Quota::explain);
     visitor.visit("GoalReadings", GoalReadings::facts, GoalReadings::explain);
     visitor.visit("TodoReadings", TodoReadings::facts, TodoReadings::explain);
+    visitor.visit("TurnReadings", TurnReadings::facts, TurnReadings::explain);
     visitor.visit("Reopening", Reopening::facts, Reopening::explain);
     visitor.visit("Owing", Owing::facts, Owing::explain);
     visitor.visit("Leftover", Leftover::facts, Leftover::explain);
@@ -4281,6 +4354,7 @@ pub fn visit_fact_sets(visitor: &mut impl support::FactSetVisitor) {
     visitor.visit("Measure", Measure::facts, Measure::explain);
     visitor.visit("Launch", Launch::facts, Launch::explain);
     visitor.visit("Turn", Turn::facts, Turn::explain);
+    visitor.visit("Closed", Closed::facts, Closed::explain);
     visitor.visit("TodoFacts", TodoFacts::facts, TodoFacts::explain);
     visitor.visit("Candidate", Candidate::facts, Candidate::explain);
     visitor.visit("Heads", Heads::facts, Heads::explain);

@@ -456,12 +456,14 @@ pub struct Closing {
     pub reach: Reach,
     pub has_scope: bool,
     pub names_todo: bool,
+    /// A turn waits for its outcome.
+    pub holds_turn: bool,
 }
 
 impl Closing {
     /// It asks for leave, which the word "no" must never give.
     pub fn guards_work(&self) -> bool {
-        self.has_scope || self.names_todo && self.reach != Reach::Todo
+        self.has_scope || self.holds_turn || self.names_todo && self.reach != Reach::Todo
     }
 
     /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
@@ -481,6 +483,8 @@ pub struct Ruling {
     pub lacks_scope: bool,
     /// The gate names it.
     pub named: bool,
+    /// The gate was about one turn's result, and not about the todo.
+    pub of_turn: bool,
 }
 
 impl Ruling {
@@ -801,6 +805,7 @@ impl Quota {
 /// Part of `Goal`, and so of every decision. Its todo is the selected one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct GoalReadings {
+    /// Writebacks in a row without a progress outcome.
     pub surface_streak: i64,
 }
 
@@ -818,6 +823,17 @@ pub struct TodoReadings {
 }
 
 impl TodoReadings {
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        Ok(())
+    }
+}
+
+/// Part of `Turn`, read as the turn begins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct TurnReadings {}
+
+impl TurnReadings {
     /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
     pub fn check(&self) -> Result<(), support::Broken> {
         Ok(())
@@ -878,6 +894,7 @@ pub struct Leftover {
     pub failed: bool,
     pub spent: bool,
     pub retried: bool,
+    pub errand: Errand,
 }
 
 impl Leftover {
@@ -1077,6 +1094,8 @@ impl Launch {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Turn {
+    #[serde(flatten)]
+    pub turn_readings: TurnReadings,
     pub task: Task,
     /// The owner has set a terminal audit.
     pub has_audit: bool,
@@ -1092,6 +1111,21 @@ impl Turn {
         self.kind.class() == ResultClass::Material && !self.unchanged
     }
 
+    /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
+    pub fn check(&self) -> Result<(), support::Broken> {
+        self.turn_readings.check()?;
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Closed {
+    pub closure: Closure,
+    pub kind: ResultKind,
+    pub delivers: bool,
+}
+
+impl Closed {
     /// Tests what the spec assumes. Decisions and proofs hold only for facts that pass.
     pub fn check(&self) -> Result<(), support::Broken> {
         Ok(())

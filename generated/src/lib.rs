@@ -33,6 +33,7 @@ mod explain;
 mod facts;
 mod params;
 mod readings;
+mod machines;
 mod records;
 mod settings;
 pub mod cli;
@@ -44,8 +45,9 @@ pub use explain::*;
 pub use facts::*;
 pub use params::*;
 pub use readings::*;
+pub use machines::*;
 pub use records::*;
 pub use settings::*;
 
 /// A hash of the spec that this crate was generated from.
-pub const FINGERPRINT: &str = "846ebe88ed9bdacf";
+pub const FINGERPRINT: &str = "414ddd60dd6f4565";

@@ -30,7 +30,6 @@ pub trait GoalSource<E> {
     /// Governed turns that were begun.
     fn turns(&self) -> Result<i64, E>;
 
-    /// Writebacks in a row without a progress outcome.
     fn surface_streak(&self) -> Result<i64, E>;
 
     fn spends_within(&self, window: std::time::Duration) -> Result<i64, E>;
@@ -58,5 +57,14 @@ impl TodoReadings {
         Ok(Self {
             watch_only: source_0.watch_only()?,
         })
+    }
+}
+
+impl TurnReadings {
+    pub fn read<E>(
+        source_0: &impl TodoSource<E>,
+        settings: &Settings,
+    ) -> Result<Self, E> {
+        Ok(Self {})
     }
 }

@@ -81,6 +81,42 @@ impl State {
         [Self::Committed, Self::Stopped].contains(&self)
     }
 
+    /// How a run ends here; `None` unless it is a final.
+    pub const fn result(self) -> Option<crate::Closure> {
+        match self {
+            Self::HostExecute
+            | Self::TypedResult
+            | Self::PlanAudit
+            | Self::Validation
+            | Self::StopRecord
+            | Self::DurableWriteback
+            | Self::QuotaSpend
+            | Self::TerminalCloseout
+            | Self::SchedulerApply
+            | Self::SchedulerAck => None,
+            Self::Committed => Some(crate::Closure::Paid),
+            Self::Stopped => Some(crate::Closure::Unpaid),
+        }
+    }
+
+    /// The names of the facts that it gives.
+    pub const fn gives(self) -> &'static [&'static str] {
+        match self {
+            Self::HostExecute
+            | Self::PlanAudit
+            | Self::Validation
+            | Self::StopRecord
+            | Self::DurableWriteback
+            | Self::QuotaSpend
+            | Self::TerminalCloseout
+            | Self::SchedulerApply
+            | Self::SchedulerAck
+            | Self::Committed
+            | Self::Stopped => &[],
+            Self::TypedResult => &["kind", "closes_goal", "unchanged"],
+        }
+    }
+
     /// What to do after a crash inside it; `None` if it has no effect.
     pub const fn recover(self) -> Option<support::Recover> {
         match self {
@@ -103,7 +139,7 @@ impl State {
         match self {
             Self::HostExecute => Some(Self::TypedResult),
             Self::TypedResult => {
-                // protocol/settlement.loopx:26
+                // protocol/settlement.loopx:55
                 if facts.task == crate::Task::Plan && facts.has_audit
                     && facts.closes_goal && facts.delivers()
                 {
@@ -113,7 +149,7 @@ impl State {
             }
             Self::PlanAudit => Some(Self::Validation),
             Self::Validation => {
-                // protocol/settlement.loopx:38
+                // protocol/settlement.loopx:67
                 if facts.delivers() {
                     return Some(Self::DurableWriteback);
                 }
@@ -122,7 +158,7 @@ impl State {
             Self::StopRecord => Some(Self::Stopped),
             Self::DurableWriteback => Some(Self::QuotaSpend),
             Self::QuotaSpend => {
-                // protocol/settlement.loopx:52
+                // protocol/settlement.loopx:81
                 if facts.closes_goal {
                     return Some(Self::TerminalCloseout);
                 }
@@ -161,7 +197,9 @@ impl State {
                     Failure {
                         state: Self::HostExecute,
                         name: None,
+                        cleanup: None,
                         retry: Self::HostExecute,
+                        unasked_retries: 0,
                     },
                 ]
             }
@@ -175,7 +213,9 @@ impl State {
                     Failure {
                         state: Self::PlanAudit,
                         name: None,
+                        cleanup: None,
                         retry: Self::PlanAudit,
+                        unasked_retries: 0,
                     },
                 ]
             }
@@ -184,12 +224,16 @@ impl State {
                     Failure {
                         state: Self::Validation,
                         name: Some("host_result_contract"),
+                        cleanup: None,
                         retry: Self::HostExecute,
+                        unasked_retries: 0,
                     },
                     Failure {
                         state: Self::Validation,
                         name: Some("task_postcondition"),
+                        cleanup: None,
                         retry: Self::Validation,
+                        unasked_retries: 0,
                     },
                 ]
             }
@@ -198,7 +242,9 @@ impl State {
                     Failure {
                         state: Self::StopRecord,
                         name: None,
+                        cleanup: None,
                         retry: Self::StopRecord,
+                        unasked_retries: 0,
                     },
                 ]
             }
@@ -207,7 +253,9 @@ impl State {
                     Failure {
                         state: Self::DurableWriteback,
                         name: None,
+                        cleanup: None,
                         retry: Self::DurableWriteback,
+                        unasked_retries: 0,
                     },
                 ]
             }
@@ -216,7 +264,9 @@ impl State {
                     Failure {
                         state: Self::QuotaSpend,
                         name: None,
+                        cleanup: None,
                         retry: Self::QuotaSpend,
+                        unasked_retries: 0,
                     },
                 ]
             }
@@ -225,7 +275,9 @@ impl State {
                     Failure {
                         state: Self::TerminalCloseout,
                         name: None,
+                        cleanup: None,
                         retry: Self::TerminalCloseout,
+                        unasked_retries: 0,
                     },
                 ]
             }
@@ -256,8 +308,12 @@ impl State {
 pub struct Failure {
     pub state: State,
     pub name: Option<&'static str>,
+    /// The state to run before the failure stands.
+    pub cleanup: Option<State>,
     /// The state that a retry enters.
     pub retry: State,
+    /// How often in one run it is retried without a request.
+    pub unasked_retries: i64,
 }
 
 impl Failure {
@@ -292,6 +348,8 @@ pub struct Start {
     pub task: crate::Task,
     /// The owner has set a terminal audit.
     pub has_audit: bool,
+    #[serde(flatten)]
+    pub turn_readings: crate::TurnReadings,
 }
 
 impl Start {
@@ -303,6 +361,7 @@ impl Start {
             kind: crate::ResultKind::ValidatedProgress,
             closes_goal: false,
             unchanged: false,
+            turn_readings: self.turn_readings,
         }
     }
 }
@@ -328,28 +387,49 @@ pub enum ValidateFailure {
 pub trait Effects {
     type Error;
 
-    /// The host may have done anything before a crash, so only a person can ask for it again.
+    /// Starts the host.
     fn invoke_host(&mut self) -> Result<support::Outcome, Self::Error>;
 
+    /// Types what the host answered.
     fn read_result(&mut self) -> Result<support::Outcome<ReadResultGives>, Self::Error>;
 
-    /// While the audit fails, "no follow-up" is no plan.
+    /// Runs the owner's shell commands in a setting. Nothing can tell afterwards what they did.
     fn run_command(
         &mut self,
         done_when: &Option<Vec<String>>,
     ) -> Result<support::Outcome, Self::Error>;
 
+    /// Runs the validators and the owner's check.
     fn validate(&mut self) -> Result<support::Outcome<(), ValidateFailure>, Self::Error>;
+
+    /// Opens a gate that holds the turn and its todo.
+    /// Puts the question, unless this visit to the state has, and says whether the answer was yes.
+    fn ask_owner(
+        &mut self,
+        question: &str,
+    ) -> Result<std::task::Poll<bool>, Self::Error>;
 
     /// A question becomes a gate, a wait defers the todo, a poll is noted. None of it is a delivery.
     fn record_stop(&mut self) -> Result<support::Outcome, Self::Error>;
 
+    /// Whether `record_stop` has taken place in the present state.
+    fn probe_record_stop(&mut self) -> Result<support::Found, Self::Error>;
+
     fn write_back(&mut self) -> Result<support::Outcome, Self::Error>;
+
+    /// Whether `write_back` has taken place in the present state.
+    fn probe_write_back(&mut self) -> Result<support::Found, Self::Error>;
 
     fn spend(&mut self) -> Result<support::Outcome, Self::Error>;
 
+    /// Whether `spend` has taken place in the present state.
+    fn probe_spend(&mut self) -> Result<support::Found, Self::Error>;
+
     /// Closes the last todo, and ends the goal if nothing is left and its audit passes.
     fn close_out(&mut self) -> Result<support::Outcome, Self::Error>;
+
+    /// Whether `close_out` has taken place in the present state.
+    fn probe_close_out(&mut self) -> Result<support::Found, Self::Error>;
 
     /// Proposes the next wake.
     fn apply_schedule(&mut self) -> Result<support::Outcome, Self::Error>;
@@ -360,22 +440,22 @@ pub trait Effects {
 
 impl State {
     /// Runs its effect, if the guard holds, and stores what that gives in `facts`.
-    /// A failure is `None` in a state that has no `fail`.
+    /// A failure is `None` in a state that has no `fail`. It is pending while a wait has no answer.
     pub fn perform<E: Effects>(
         self,
         effects: &mut E,
         settings: &crate::Settings,
         facts: &mut crate::Turn,
-    ) -> Result<support::Outcome<(), Option<Failure>>, E::Error> {
+    ) -> Result<std::task::Poll<support::Outcome<(), Option<Failure>>>, E::Error> {
         if !self.runs_effect(facts) {
-            return Ok(support::Outcome::Done(()));
+            return Ok(std::task::Poll::Ready(support::Outcome::Done(())));
         }
-        match self {
+        let outcome = match self {
             Self::HostExecute => {
                 match E::invoke_host(effects)? {
-                    support::Outcome::Done(()) => Ok(support::Outcome::Done(())),
+                    support::Outcome::Done(()) => support::Outcome::Done(()),
                     support::Outcome::Failed((), why) => {
-                        Ok(support::Outcome::Failed(Some(self.failures()[0]), why))
+                        support::Outcome::Failed(Some(self.failures()[0]), why)
                     }
                 }
             }
@@ -385,104 +465,135 @@ impl State {
                         facts.kind = given.kind;
                         facts.closes_goal = given.closes_goal;
                         facts.unchanged = given.unchanged;
-                        Ok(support::Outcome::Done(()))
+                        support::Outcome::Done(())
                     }
                     support::Outcome::Failed((), why) => {
-                        Ok(support::Outcome::Failed(None, why))
+                        support::Outcome::Failed(None, why)
                     }
                 }
             }
             Self::PlanAudit => {
                 match E::run_command(effects, &settings.done_when)? {
-                    support::Outcome::Done(()) => Ok(support::Outcome::Done(())),
+                    support::Outcome::Done(()) => support::Outcome::Done(()),
                     support::Outcome::Failed((), why) => {
-                        Ok(support::Outcome::Failed(Some(self.failures()[0]), why))
+                        support::Outcome::Failed(Some(self.failures()[0]), why)
                     }
                 }
             }
             Self::Validation => {
                 match E::validate(effects)? {
-                    support::Outcome::Done(()) => Ok(support::Outcome::Done(())),
+                    support::Outcome::Done(()) => support::Outcome::Done(()),
                     support::Outcome::Failed(
                         ValidateFailure::HostResultContract,
                         why,
-                    ) => Ok(support::Outcome::Failed(Some(self.failures()[0]), why)),
+                    ) => support::Outcome::Failed(Some(self.failures()[0]), why),
                     support::Outcome::Failed(ValidateFailure::TaskPostcondition, why) => {
-                        Ok(support::Outcome::Failed(Some(self.failures()[1]), why))
+                        support::Outcome::Failed(Some(self.failures()[1]), why)
                     }
                 }
             }
             Self::StopRecord => {
                 match E::record_stop(effects)? {
-                    support::Outcome::Done(()) => Ok(support::Outcome::Done(())),
+                    support::Outcome::Done(()) => support::Outcome::Done(()),
                     support::Outcome::Failed((), why) => {
-                        Ok(support::Outcome::Failed(Some(self.failures()[0]), why))
+                        support::Outcome::Failed(Some(self.failures()[0]), why)
                     }
                 }
             }
             Self::DurableWriteback => {
                 match E::write_back(effects)? {
-                    support::Outcome::Done(()) => Ok(support::Outcome::Done(())),
+                    support::Outcome::Done(()) => support::Outcome::Done(()),
                     support::Outcome::Failed((), why) => {
-                        Ok(support::Outcome::Failed(Some(self.failures()[0]), why))
+                        support::Outcome::Failed(Some(self.failures()[0]), why)
                     }
                 }
             }
             Self::QuotaSpend => {
                 match E::spend(effects)? {
-                    support::Outcome::Done(()) => Ok(support::Outcome::Done(())),
+                    support::Outcome::Done(()) => support::Outcome::Done(()),
                     support::Outcome::Failed((), why) => {
-                        Ok(support::Outcome::Failed(Some(self.failures()[0]), why))
+                        support::Outcome::Failed(Some(self.failures()[0]), why)
                     }
                 }
             }
             Self::TerminalCloseout => {
                 match E::close_out(effects)? {
-                    support::Outcome::Done(()) => Ok(support::Outcome::Done(())),
+                    support::Outcome::Done(()) => support::Outcome::Done(()),
                     support::Outcome::Failed((), why) => {
-                        Ok(support::Outcome::Failed(Some(self.failures()[0]), why))
+                        support::Outcome::Failed(Some(self.failures()[0]), why)
                     }
                 }
             }
             Self::SchedulerApply => {
                 match E::apply_schedule(effects)? {
-                    support::Outcome::Done(()) => Ok(support::Outcome::Done(())),
+                    support::Outcome::Done(()) => support::Outcome::Done(()),
                     support::Outcome::Failed((), why) => {
-                        Ok(support::Outcome::Failed(None, why))
+                        support::Outcome::Failed(None, why)
                     }
                 }
             }
             Self::SchedulerAck => {
                 match E::ack_schedule(effects)? {
-                    support::Outcome::Done(()) => Ok(support::Outcome::Done(())),
+                    support::Outcome::Done(()) => support::Outcome::Done(()),
                     support::Outcome::Failed((), why) => {
-                        Ok(support::Outcome::Failed(None, why))
+                        support::Outcome::Failed(None, why)
                     }
                 }
             }
-            Self::Committed | Self::Stopped => Ok(support::Outcome::Done(())),
-        }
+            Self::Committed | Self::Stopped => support::Outcome::Done(()),
+        };
+        Ok(std::task::Poll::Ready(outcome))
     }
 
-    /// Copies the facts that its effect gives.
-    pub fn copy_given(self, from: &crate::Turn, to: &mut crate::Turn) {
-        match self {
+    /// Asks the probe of a state that recovers by `readback`, and stores what its effect gave in `facts`.
+    /// Any other state's effect is absent.
+    pub fn read_back<E: Effects>(
+        self,
+        effects: &mut E,
+        settings: &crate::Settings,
+        facts: &mut crate::Turn,
+    ) -> Result<support::Found, E::Error> {
+        if !self.runs_effect(facts) {
+            return Ok(support::Found::Absent);
+        }
+        let found = match self {
             Self::HostExecute
+            | Self::TypedResult
             | Self::PlanAudit
             | Self::Validation
-            | Self::StopRecord
-            | Self::DurableWriteback
-            | Self::QuotaSpend
-            | Self::TerminalCloseout
             | Self::SchedulerApply
             | Self::SchedulerAck
             | Self::Committed
-            | Self::Stopped => {}
-            Self::TypedResult => {
-                to.kind = from.kind;
-                to.closes_goal = from.closes_goal;
-                to.unchanged = from.unchanged;
+            | Self::Stopped => support::Found::Absent,
+            Self::StopRecord => {
+                match E::probe_record_stop(effects)? {
+                    support::Found::Done(()) => support::Found::Done(()),
+                    support::Found::Absent => support::Found::Absent,
+                    support::Found::Unknown(why) => support::Found::Unknown(why),
+                }
             }
-        }
+            Self::DurableWriteback => {
+                match E::probe_write_back(effects)? {
+                    support::Found::Done(()) => support::Found::Done(()),
+                    support::Found::Absent => support::Found::Absent,
+                    support::Found::Unknown(why) => support::Found::Unknown(why),
+                }
+            }
+            Self::QuotaSpend => {
+                match E::probe_spend(effects)? {
+                    support::Found::Done(()) => support::Found::Done(()),
+                    support::Found::Absent => support::Found::Absent,
+                    support::Found::Unknown(why) => support::Found::Unknown(why),
+                }
+            }
+            Self::TerminalCloseout => {
+                match E::probe_close_out(effects)? {
+                    support::Found::Done(()) => support::Found::Done(()),
+                    support::Found::Absent => support::Found::Absent,
+                    support::Found::Unknown(why) => support::Found::Unknown(why),
+                }
+            }
+        };
+        Ok(found)
     }
 }

@@ -3,7 +3,11 @@
 //! Facts, variants and states are matched by name. Only cases that both versions can be in are compared: values that
 //! both have, and that meet the assumptions of both.
 
+mod claims;
+
 use std::collections::BTreeMap;
+
+pub use claims::{Claimed, newly_allowed};
 
 use crate::logic::{FALSE, Frame, Lit, Logic, TRUE};
 use crate::model::*;
@@ -142,22 +146,35 @@ impl<'a> Subject<'a> {
     }
 }
 
-/// Gives the free facts of one name a single variable, over the values that both versions have.
-fn share_facts(logic: &mut Logic, old: (&mut Frame, FactSetId), new: (&mut Frame, FactSetId)) {
-    let free = |spec: &Spec, set| -> BTreeMap<String, (FactId, Vec<String>)> {
-        let values = |fact| spec.domain(spec.fact_type(fact)).iter().map(|value| spec.value_text(value)).collect();
-        let facts = spec.free_facts(spec.facts_within(set).into_iter().map(Root::Fact));
-        facts.into_iter().map(|fact| (spec[fact].name.text.clone(), (fact, values(fact)))).collect()
-    };
-    let old_facts = free(old.0.spec, old.1);
-    for (name, (new_fact, new_values)) in free(new.0.spec, new.1) {
-        let Some((old_fact, old_values)) = old_facts.get(&name) else { continue };
-        let common: Vec<_> = new_values.iter().filter(|value| old_values.contains(value)).cloned().collect();
-        if !common.is_empty() {
-            let lits = logic.variable(Some(name), new_fact.0, common.clone());
-            let lit = |value: &String| common.iter().position(|known| known == value).map_or(FALSE, |at| lits[at]);
-            old.0.bind(*old_fact, old_values.iter().map(lit).collect());
-            new.0.bind(new_fact, new_values.iter().map(lit).collect());
+/// Gives the inputs of one name a single variable, over the values that both versions have. A comparison that one version
+/// computes and the other is given is one fact too.
+fn share_facts<'a>(logic: &mut Logic, old: (&mut Frame<'a>, FactSetId), new: (&mut Frame<'a>, FactSetId)) {
+    let ((old, old_set), (new, new_set)) = (old, new);
+    let (old_spec, new_spec) = (old.spec, new.spec);
+    let old_facts: BTreeMap<_, _> =
+        old_spec.facts_within(old_set).into_iter().map(|fact| (&old_spec[fact].name.text, fact)).collect();
+    let mut computed_in_one = Vec::new();
+    for is in new_spec.facts_within(new_set) {
+        let name = &new_spec[is].name.text;
+        let Some(&was) = old_facts.get(name) else { continue };
+        match (&old_spec[was].kind, &new_spec[is].kind) {
+            (FactKind::Input(Type::Int), FactKind::Input(Type::Int)) => old.bind(was, new.fact(logic, is)),
+            (FactKind::Input(old_type), FactKind::Input(new_type)) => {
+                let (old_values, new_values) = (old_spec.value_texts(old_type), new_spec.value_texts(new_type));
+                let common: Vec<_> = new_values.iter().filter(|value| old_values.contains(value)).cloned().collect();
+                if !common.is_empty() {
+                    let lits = logic.variable(Some(name.clone()), is.0, common.clone());
+                    let lit = |value| common.iter().position(|known| known == value).map_or(FALSE, |at| lits[at]);
+                    old.bind(was, old_values.iter().map(lit).collect());
+                    new.bind(is, new_values.iter().map(lit).collect());
+                }
+            }
+            (FactKind::Input(Type::Bool), FactKind::Compared { .. }) => computed_in_one.push((was, is, true)),
+            (FactKind::Compared { .. }, FactKind::Input(Type::Bool)) => computed_in_one.push((was, is, false)),
+            _ => {}
         }
+    }
+    for (was, is, in_new) in computed_in_one {
+        if in_new { old.bind(was, new.fact(logic, is)) } else { new.bind(is, old.fact(logic, was)) }
     }
 }

@@ -51,6 +51,7 @@ codes! {
     DeadEnd "dead-end" Error,
     PhaseSkip "phase-skip" Error,
     NotYetGiven "not-yet-given" Error,
+    GivenTwice "given-twice" Error,
     BadRetry "bad-retry" Error,
     BadCommand "bad-command" Error,
     ProofFailed "proof-failed" Error,

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use crate::logic::{Frame, Logic};
 use crate::model::*;
 
 /// Values of input facts. A comparison may stand here too, in place of its numbers.
@@ -153,8 +154,33 @@ pub fn holds(spec: &Spec, condition: &Condition, facts: &Facts) -> Result<bool, 
     Ok(Evaluation::new(spec, facts, condition.roots())?.holds(condition))
 }
 
+/// Facts and assumptions that cannot all hold, though none of them can be spared.
+#[derive(Debug)]
+pub struct Clash<'a> {
+    pub facts: Vec<FactId>,
+    pub assumptions: Vec<&'a Claim>,
+}
+
+/// Small numbers for which the comparisons among `facts` have the truth given, if some case of `set` has such facts.
+pub fn numbers_behind<'a>(spec: &'a Spec, set: FactSetId, facts: &Facts) -> Result<Facts, Clash<'a>> {
+    let (logic, mut frame) = (&mut Logic::default(), Frame::new(spec));
+    let claims: Vec<_> = spec.sets_within(set).into_iter().flat_map(|set| &spec[set].assumptions).collect();
+    let mut parts: Vec<_> = facts.iter().map(|(&fact, value)| frame.has(logic, fact, value)).collect();
+    parts.extend(claims.iter().map(|claim| frame.condition(logic, &claim.condition)));
+    if !logic.possible(&parts) {
+        let blamed = logic.conflict(&[], &parts, parts.len());
+        return Err(Clash {
+            facts: blamed.iter().filter_map(|&at| facts.keys().nth(at).copied()).collect(),
+            assumptions: blamed.iter().filter_map(|at| Some(claims[at.checked_sub(facts.len())?])).collect(),
+        });
+    }
+    let case = logic.and(parts.iter().copied());
+    let numbers = logic.numbers_for(&parts[..facts.len()], case).into_iter();
+    Ok(numbers.filter_map(|(fact, _, value)| Some((FactId(fact), Value::Int(value?)))).collect())
+}
+
 /// The truth of a comparison, if all of its numbers are known.
-pub(crate) fn compared(spec: &Spec, kind: &FactKind, facts: &Facts) -> Option<bool> {
+fn compared(spec: &Spec, kind: &FactKind, facts: &Facts) -> Option<bool> {
     let FactKind::Compared { left, order, right } = kind else { return None };
     let number = |addend: &Addend| {
         let value = match addend.number {

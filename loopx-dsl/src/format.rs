@@ -105,6 +105,7 @@ fn gap(parent: &Node, before: &Node, child: &Node) -> Gap {
         (colon, condition) if parent.kind != decision_rule => Gap::Wrap,
         (equals, condition) if parent.kind == decision => Gap::Wrap,
         (comma, _) | (_, outcome | guard | gives | recovery | failure | limit | option | sign | order) => Gap::Wrap,
+        (_, then | retry) => Gap::Wrap,
         _ => Gap::Space,
     }
 }

@@ -3,6 +3,7 @@
 mod check;
 pub mod compare;
 mod diagnostic;
+pub mod diagram;
 pub mod eval;
 mod format;
 mod graph;

@@ -21,5 +21,8 @@ pub const MAX_STATES: usize = 2_000;
 /// The states of one machine that can all reach each other by arrows, unless they form a single ring.
 pub const MAX_TANGLED_STATES: usize = 64;
 
+/// The inequalities that are derived to decide whether some comparisons can hold together.
+pub const MAX_INEQUALITIES: usize = 100_000;
+
 /// The errors of one run, and its warnings. A last error says that more were left out.
 pub const MAX_DIAGNOSTICS: usize = 500;

@@ -88,6 +88,7 @@ pub struct Spec {
     pub named_consts: std::collections::BTreeSet<ConstId>,
     /// The columns that conditions and outcomes read.
     pub read_columns: std::collections::BTreeSet<(EnumId, ColumnId)>,
+    pub diagrams: Vec<crate::diagram::Diagram>,
     /// The root of the command tree; its flags are global.
     pub program: Option<Command>,
 }
@@ -184,7 +185,7 @@ pub struct Fact {
 pub enum FactKind {
     /// Supplied by the runtime: `bool`, an enum or `int`.
     Input(Type),
-    /// A comparison of numbers, which the checker treats as a free `bool`.
+    /// A comparison of sums of numbers.
     Compared { left: Vec<Addend>, order: Order, right: Vec<Addend> },
     /// Short for a condition over other facts.
     Defined(Condition),
@@ -305,6 +306,8 @@ pub enum Outcome {
 pub struct Machine {
     pub name: Name,
     pub facts: FactSetId,
+    /// The enum of which each final names a variant.
+    pub result: Option<EnumId>,
     /// The first is the start.
     pub states: Vec<State>,
     pub effects: Vec<Effect>,
@@ -315,8 +318,16 @@ pub struct Machine {
 #[derive(Clone, Debug)]
 pub struct Effect {
     pub name: Name,
+    pub is_declared: bool,
+    /// The effects that must have run before it.
+    pub after: Vec<EffectId>,
+    /// Those that its declaration allows, or else those that its states use.
+    pub recoveries: Vec<Recover>,
+    /// It puts a question, and the run is suspended until that is answered.
+    pub waits: bool,
     /// The settings that its first user passes; the others pass settings of the same types.
     pub parameters: Vec<SettingId>,
+    /// Empty if it waits: each state takes the answer into a fact of its own.
     pub gives: Vec<FactId>,
     /// Empty if it has at most one failure, which has no name.
     pub failure_names: Vec<Name>,
@@ -328,12 +339,16 @@ pub struct State {
     pub role: StateRole,
     pub run: Option<Run>,
     pub arrows: Vec<Arrow>,
+    /// For a final, in a machine that has a result.
+    pub result: Option<Value>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StateRole {
     Phase,
     Step,
+    /// Only failures lead to it, and the failure stands after it.
+    Cleanup,
     Final,
 }
 
@@ -341,7 +356,10 @@ pub enum StateRole {
 pub struct Run {
     pub effect: EffectId,
     pub arguments: Vec<SettingId>,
+    /// Set if its effect waits.
+    pub question: Option<String>,
     pub guard: Condition,
+    pub gives: Vec<FactId>,
     pub recover: Recover,
     pub failures: Vec<Failure>,
 }
@@ -359,8 +377,11 @@ pub struct Failure {
     pub span: Span,
     pub fact: FactId,
     pub value: Value,
+    pub cleanup: Option<StateId>,
     /// The failing state itself, unless the spec names an earlier one.
     pub retry: StateId,
+    /// How often in one run it is retried without a request.
+    pub unasked_retries: i64,
 }
 
 #[derive(Clone, Debug)]
@@ -382,6 +403,8 @@ pub enum Property {
     Before(StateId, StateId),
     Never(StateId, Condition),
     AtMostOnce(StateId),
+    /// What holds in the outcome of every failure.
+    FailImplies(Condition),
 }
 
 #[derive(Clone, Debug)]

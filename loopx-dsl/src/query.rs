@@ -63,11 +63,11 @@ impl Spec {
         inner_first(roots, |root| self.reads(root))
     }
 
-    /// The facts behind `roots` that the checker tries both ways: comparisons, and inputs that are not numbers.
+    /// The facts behind `roots` that the runtime supplies, of which the checker tries every value.
     pub fn free_facts(&self, roots: impl IntoIterator<Item = Root>) -> Vec<FactId> {
         let facts =
             self.needs(roots).into_iter().filter_map(|root| if let Root::Fact(it) = root { Some(it) } else { None });
-        facts.filter(|&fact| !matches!(self[fact].kind, FactKind::Defined(_) | FactKind::Input(Type::Int))).collect()
+        facts.filter(|&fact| matches!(self[fact].kind, FactKind::Input(_))).collect()
     }
 
     pub(crate) fn root_name(&self, root: Root) -> &Name {
@@ -147,10 +147,43 @@ impl Machine {
         let effects = self.states.iter().flat_map(|state| &state.run).map(|run| &run.guard);
         let arrows = self.states.iter().flat_map(|state| &state.arrows).map(|arrow| &arrow.guard);
         let proofs = self.proofs.iter().filter_map(|proof| match &proof.property {
-            Property::Never(_, condition) => Some(condition),
+            Property::Never(_, condition) | Property::FailImplies(condition) => Some(condition),
             Property::Before(..) | Property::AtMostOnce(_) => None,
         });
         effects.chain(arrows).chain(proofs)
+    }
+
+    /// The facts that its states give, with repeats.
+    pub fn given(&self) -> impl Iterator<Item = FactId> {
+        self.states.iter().flat_map(|state| &state.run).flat_map(|run| run.gives.iter().copied())
+    }
+
+    /// The states that a proof means by this one: all that make the same call, or end with the same result.
+    pub fn twins(&self, id: StateId) -> Vec<StateId> {
+        let own = &self.states[id.0];
+        let is_twin = |other: &State| match (&own.run, &other.run) {
+            (Some(one), Some(other)) => one.is_same_call(other),
+            _ => own.result.is_some() && own.result == other.result,
+        };
+        (0..self.states.len()).map(StateId).filter(|&at| at == id || is_twin(&self.states[at.0])).collect()
+    }
+}
+
+impl Run {
+    fn is_same_call(&self, other: &Run) -> bool {
+        (self.effect, &self.arguments, &self.question) == (other.effect, &other.arguments, &other.question)
+    }
+}
+
+impl Recover {
+    pub const ALL: [Self; 3] = [Self::Repeat, Self::Readback, Self::Ask];
+
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Repeat => "repeat",
+            Self::Readback => "readback",
+            Self::Ask => "ask",
+        }
     }
 }
 

@@ -105,6 +105,11 @@ impl Spec {
         self.quoted_files.get(text).filter(|_| !text.is_empty()).map(|&file| self[file].name.as_str())
     }
 
+    /// Every value of `bool` or an enum, in order.
+    pub fn value_texts(&self, ty: &Type) -> Vec<String> {
+        self.domain(ty).iter().map(|value| self.value_text(value)).collect()
+    }
+
     pub fn value_text(&self, value: &Value) -> String {
         match value {
             Value::Bool(value) => value.to_string(),

@@ -11,7 +11,7 @@
 
 # What a closed gate does to a todo that it covered.
 - facts: Ruling
-  defaults: {approved: true, status: blocked, refused: false, lacks_scope: false, named: false}
+  defaults: {approved: true, status: blocked, refused: false, lacks_scope: false, named: false, of_turn: false}
   scenarios:
   - {name: a refusal blocks it, given: {approved: false, status: open}, expect: {ruling: block}}
   - {name: an approval lifts an earlier refusal, given: {refused: true}, expect: {ruling: reopen}}
@@ -21,3 +21,4 @@
   - {name: it unblocks a todo that the gate names, given: {named: true}, expect: {ruling: reopen}}
   - {name: but none that is blocked for another reason, expect: {ruling: keep}}
   - {name: a deferred todo stays deferred, given: {status: deferred, named: true}, expect: {ruling: keep}}
+  - {name: to reject one turn's result leaves its todo open, given: {approved: false, status: open, of_turn: true}, expect: {ruling: keep}}

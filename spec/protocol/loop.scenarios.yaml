@@ -73,9 +73,11 @@
 
 # Which of its agent's unsettled turns the loop finishes before it decides.
 - facts: Leftover
-  defaults: {in_loop: true, has_slot: true, has_result: true, failed: true, spent: false}
+  defaults: {in_loop: true, has_slot: true, has_result: true, failed: true, spent: false, errand: nothing}
   scenarios:
   - {name: a host that never started left nothing, given: {has_result: false}, expect: {resumes: false}}
+  - {name: a turn waits for its answer, given: {errand: question, failed: false}, expect: {resumes: false}}
+  - {name: any caller carries an answered turn on, given: {errand: answer, failed: false, in_loop: false}, expect: {resumes: true}}
   - {name: an interrupted turn goes on, given: {failed: false, has_slot: false}, expect: {resumes: true}}
   - {name: a refused spend is made up, given: {retried: true}, expect: {resumes: true}}
   - {name: but not without a slot, given: {has_slot: false}, expect: {resumes: false}}

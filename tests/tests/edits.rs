@@ -1,8 +1,12 @@
 //! Applies the edits of `docs/changing-the-protocol.md` to a copy of the repository, and tests what is built from it.
 
+#[path = "edits/machines.rs"]
+mod machines;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use loopx_tests::{Project, Reply, bin, repository};
 use serde_json::{Value, json};
@@ -10,10 +14,15 @@ use serde_json::{Value, json};
 struct Copy {
     tree: PathBuf,
     guide: String,
+    _turn: MutexGuard<'static, ()>,
 }
+
+/// The copies share one folder, so that they share its builds.
+static FOLDER: Mutex<()> = Mutex::new(());
 
 impl Copy {
     fn new() -> Copy {
+        let _turn = FOLDER.lock().unwrap_or_else(PoisonError::into_inner);
         let tree = Path::new(env!("CARGO_TARGET_TMPDIR")).join("edits/tree");
         let _ = fs::remove_dir_all(&tree);
         fs::create_dir_all(&tree).unwrap();
@@ -22,7 +31,7 @@ impl Copy {
         assert!(
             Command::new("cp").arg("-R").args(parts).arg(&tree).current_dir(repository()).status().unwrap().success()
         );
-        Copy { tree, guide: fs::read_to_string(repository().join("docs/changing-the-protocol.md")).unwrap() }
+        Copy { tree, guide: fs::read_to_string(repository().join("docs/changing-the-protocol.md")).unwrap(), _turn }
     }
 
     /// Applies those `diff` blocks of a numbered section that are about files in `folder`.
@@ -98,14 +107,14 @@ fn each_edit_of_the_guide_changes_the_binary() {
 
     copy.edited(5).refused("todo list --goal other", "no goal `other`");
 
-    copy.apply(6, "spec/");
+    copy.apply(8, "spec/");
     let broken = copy.build().stderr;
     let errors: Vec<_> = broken.lines().filter(|line| line.contains("error[")).collect();
     assert!(
         matches!(errors[..], [only] if only.starts_with("runtime/src/rules/decision/mod.rs") && only.contains("`weekend`")),
         "{broken}"
     );
-    copy.apply(6, "runtime/");
+    copy.apply(8, "runtime/");
     let project = copy.project();
     let runs_on = |day: &str| {
         Reply::of(project.command("quota should-run --agent-id a").env("LOOPX_NOW", day))["should_run"].clone()

@@ -84,7 +84,7 @@ fn modules(folder: &str) -> Vec<Module> {
 }
 
 fn faults(modules: &[Module]) -> BTreeSet<String> {
-    let layer = |path: &[String]| LAYERS.iter().position(|layer| *layer == path[0]);
+    let layer = |path: &[String]| LAYERS.iter().position(|layer| path.first().is_some_and(|it| it == layer));
     let mut origins = BTreeMap::new();
     for Module { name, reexports, .. } in modules {
         let inner = reexports.iter().filter(|path| !["super", "crate"].contains(&&*path[0]));

@@ -6,7 +6,9 @@ use serde::Serialize;
 
 use crate::graph::picture::Picture;
 
-const MOST_EXAMPLES: usize = 6;
+const MOST_EXAMPLES: usize = 3;
+/// The examples among which those of an edited rule are looked for.
+const MOST_CANDIDATES: usize = 48;
 
 #[derive(Serialize)]
 pub struct Change {
@@ -19,25 +21,34 @@ pub struct Change {
     /// What would stop working.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub breaks: Option<Breaks>,
+    /// Its own text is the same, and an edit to something that it reads changed it.
+    pub follows: bool,
+    /// The rules that are gone or new, after `- ` or `+ `.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rules: Vec<String>,
     pub examples: Vec<Example>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Breaks {
+    Effects,
     StoredNames,
     OpenJournals,
     WireFields,
     Flags,
+    Proofs,
 }
 
 impl Breaks {
     pub fn words(self) -> &'static str {
         match self {
+            Self::Effects => "effects",
             Self::StoredNames => "stored names",
             Self::OpenJournals => "open journals",
             Self::WireFields => "wire fields",
             Self::Flags => "flags",
+            Self::Proofs => "proofs",
         }
     }
 }
@@ -54,19 +65,30 @@ pub struct Example {
     pub new_rule: Option<String>,
 }
 
-pub fn examples(old: Subject, new: Subject) -> Vec<Example> {
+impl Example {
+    pub fn new(facts: Vec<(String, String)>, old: Option<String>, new: Option<String>) -> Self {
+        let facts = facts.into_iter().map(|(name, value)| (name, value.into())).collect();
+        Self { facts, old, new, old_rule: None, new_rule: None }
+    }
+}
+
+/// Those in which an `edited` rule decides go first, and then the shortest.
+pub fn examples(old: Subject, new: Subject, edited: &[String]) -> Vec<Example> {
     let rule = |subject: Subject, answer: &Answer| match (subject, answer.rule) {
         (Subject::Decision(spec, id), Some(at)) => Some(spec[id].rules[at].name.text.clone()),
         _ => None,
     };
     let example = |difference: compare::Difference| Example {
-        facts: difference.facts.into_iter().map(|(name, value)| (name, value.into())).collect(),
         old_rule: rule(old, &difference.old),
         new_rule: rule(new, &difference.new),
-        old: difference.old.outcome,
-        new: difference.new.outcome,
+        ..Example::new(difference.facts, difference.old.outcome, difference.new.outcome)
     };
-    compare::differences(old, new, MOST_EXAMPLES).into_iter().map(example).collect()
+    let most = if edited.is_empty() { MOST_EXAMPLES } else { MOST_CANDIDATES };
+    let mut examples: Vec<_> = compare::differences(old, new, most).into_iter().map(example).collect();
+    let is_edited = |it: &Example| it.old_rule.iter().chain(&it.new_rule).any(|rule| edited.contains(rule));
+    examples.sort_by_key(|example| (!is_edited(example), example.facts.len()));
+    examples.truncate(MOST_EXAMPLES);
+    examples
 }
 
 impl Change {
@@ -107,6 +129,8 @@ impl<'a> Comparison<'a> {
             message: message.into(),
             breaking: false,
             breaks: None,
+            follows: false,
+            rules: Vec::new(),
             examples: Vec::new(),
         })
     }
@@ -119,7 +143,7 @@ impl<'a> Comparison<'a> {
 
     /// Notes a change if the solver finds facts that show one.
     pub fn shown_by(&mut self, message: &str, old: Subject, new: Subject) -> Option<&mut Change> {
-        let examples = examples(old, new);
+        let examples = examples(old, new, &[]);
         (!examples.is_empty()).then(|| {
             let change = self.note(message);
             change.examples = examples;

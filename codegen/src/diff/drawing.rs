@@ -62,7 +62,7 @@ fn exits(old: &[Exit], new: &[Exit]) -> Vec<Exit> {
         Pair::Added(exit) => Exit { mark: Mark::Added, ..exit.clone() },
         Pair::Both(_, exit) => exit.clone(),
     };
-    pairs(old, new, |exit| (&exit.name, &exit.outcome, &exit.retry)).into_iter().map(marked).collect()
+    pairs(old, new, |exit| (&exit.outcome, exit.details())).into_iter().map(marked).collect()
 }
 
 fn edges(mut old: Vec<Edge>, mut new: Vec<Edge>) -> Vec<Edge> {

@@ -7,7 +7,7 @@ use loopx_dsl::model::*;
 
 use super::change::{Breaks, Comparison, Pair, is_reordered, pairs};
 use super::drawing;
-use crate::graph::machine::{call_text, picture, recover_word};
+use crate::graph::machine::{call_text, picture};
 use crate::walk;
 
 /// One version of a machine.
@@ -32,13 +32,15 @@ impl<'a> Side<'a> {
     }
 
     fn gives(self, run: &Run) -> String {
-        let gives = self.machine.effects[run.effect.0].gives.iter().map(|&fact| self.spec[fact].name.text.as_str());
+        let gives = run.gives.iter().map(|&fact| self.spec[fact].name.text.as_str());
         gives.collect::<BTreeSet<_>>().into_iter().collect::<Vec<_>>().join(", ")
     }
 
     fn failure(self, failure: &Failure) -> String {
         let (fact, value) = (&self.spec[failure.fact].name.text, self.spec.value_text(&failure.value));
-        format!("{fact} = {value} retry {}", self.name(failure.retry))
+        let cleanup = failure.cleanup.map(|state| format!(" then {}", self.name(state))).unwrap_or_default();
+        let bound = (failure.unasked_retries > 0).then(|| format!(" up to {} times", failure.unasked_retries));
+        format!("{fact} = {value}{cleanup} retry {}{}", self.name(failure.retry), bound.unwrap_or_default())
     }
 
     fn proofs(self) -> Vec<String> {
@@ -48,8 +50,16 @@ impl<'a> Side<'a> {
                 format!("never {} when {}", self.name(*state), self.spec.condition_text(when))
             }
             Property::AtMostOnce(state) => format!("{} at most once", self.name(*state)),
+            Property::FailImplies(holds) => format!("fail implies {}", self.spec.condition_text(holds)),
         };
-        self.machine.proofs.iter().map(written).collect()
+        let declared = self.machine.effects.iter().filter(|effect| effect.is_declared).flat_map(|effect| {
+            let name = &effect.name.text;
+            let order =
+                effect.after.iter().map(move |it| format!("{name} after {}", self.machine.effects[it.0].name.text));
+            let barred = Recover::ALL.into_iter().filter(|way| !effect.waits && !effect.recoveries.contains(way));
+            order.chain(barred.map(move |way| format!("{name} never recovers by {}", way.word())))
+        });
+        self.machine.proofs.iter().map(written).chain(declared).collect()
     }
 }
 
@@ -57,6 +67,7 @@ fn role(state: &State) -> &'static str {
     match state.role {
         StateRole::Phase => "phase",
         StateRole::Step => "step",
+        StateRole::Cleanup => "cleanup",
         StateRole::Final => "final",
     }
 }
@@ -107,6 +118,10 @@ impl Comparison<'_> {
                 }
                 Pair::Both((old_id, was), (new_id, is)) => {
                     self.differs(&format!("`{name}`"), role(was), role(is));
+                    let [before, after] = [(old, was), (new, is)].map(|(side, state)| {
+                        state.result.iter().map(|it| side.spec.value_text(it)).collect::<String>()
+                    });
+                    self.differs(&format!("the result of `{name}`"), &before, &after);
                     self.effect(name, (old, was.run.as_ref()), (new, is.run.as_ref()));
                     self.arrows(name, (old, old_id), (new, new_id));
                 }
@@ -118,7 +133,11 @@ impl Comparison<'_> {
                 FactKind::Input(other) => side.spec.type_text(other),
                 _ => String::new(),
             };
-            if matches!(pair, Pair::Added(_)) || matches!(pair, Pair::Both(was, is) if ty(old, was) != ty(new, is)) {
+            // What a state gives is compared with that state.
+            let is_given = new.machine.given().any(|fact| new.spec[fact].name.text == *name);
+            if matches!(pair, Pair::Added(_)) && !is_given
+                || matches!(pair, Pair::Both(was, is) if ty(old, was) != ty(new, is))
+            {
                 self.note(format!("it needs the fact `{name}`, which no journal holds yet"))
                     .breaks(Breaks::OpenJournals);
             }
@@ -126,7 +145,7 @@ impl Comparison<'_> {
         let (before, after) = (old.proofs(), new.proofs());
         for (proof, pair) in pairs(&before, &after, |it| it) {
             match pair {
-                Pair::Removed(_) => _ = self.note(format!("proof `{proof}` dropped")),
+                Pair::Removed(_) => _ = self.note(format!("proof `{proof}` dropped")).breaks(Breaks::Proofs),
                 Pair::Added(_) => _ = self.note(format!("proof `{proof}` added")),
                 Pair::Both(..) => {}
             }
@@ -157,7 +176,11 @@ impl Comparison<'_> {
             [(old, was), (new, is)].map(|(side, run)| run.map(|run| text(side, run)).unwrap_or_default())
         };
         let [before, after] = both(|side, run| call_text(side.spec, side.machine, run));
-        self.differs(&format!("the effect of `{name}`"), &before, &after);
+        if let Some(change) = self.differs(&format!("the effect of `{name}`"), &before, &after) {
+            change.breaks_if(was.is_some(), Breaks::Effects);
+        }
+        let [before, after] = both(|_, run| run.question.clone().unwrap_or_default());
+        self.differs(&format!("the question of `{name}`"), &before, &after);
         let [before, after] = both(|side, run| side.gives(run));
         if let Some(change) = self.differs(&format!("what `{name}` gives"), &before, &after) {
             change.breaks(Breaks::OpenJournals);
@@ -169,13 +192,21 @@ impl Comparison<'_> {
             match pair {
                 Pair::Removed(_) => _ = self.note(format!("{what} removed")).breaks(Breaks::OpenJournals),
                 Pair::Added(failure) => _ = self.note(format!("{what} added: `{}`", new.failure(failure))),
-                Pair::Both(before, after) => _ = self.differs(&what, &old.failure(before), &new.failure(after)),
+                Pair::Both(before, after) => {
+                    let cleanup = before.cleanup.map(|state| old.name(state));
+                    let drops_cleanup = cleanup.is_some() && cleanup != after.cleanup.map(|state| new.name(state));
+                    if let Some(change) = self.differs(&what, &old.failure(before), &new.failure(after)) {
+                        change.breaks_if(drops_cleanup, Breaks::Effects);
+                    }
+                }
             }
         }
         let (Some(was), Some(is)) = (was, is) else { return };
-        self.differs(&format!("the recovery of `{name}`"), recover_word(was.recover), recover_word(is.recover));
+        self.differs(&format!("the recovery of `{name}`"), was.recover.word(), is.recover.word());
         let [before, after] =
             [(old, was), (new, is)].map(|(side, run)| Subject::Condition(side.spec, side.machine.facts, &run.guard));
-        self.shown_by(&format!("`{name}` runs its effect for other facts"), before, after);
+        if let Some(change) = self.shown_by(&format!("`{name}` runs its effect for other facts"), before, after) {
+            change.breaks_if(lost_outcomes(before, after).contains(&true.to_string()), Breaks::Effects);
+        }
     }
 }

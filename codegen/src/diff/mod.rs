@@ -6,6 +6,7 @@ mod decisions;
 mod drawing;
 mod fields;
 mod machines;
+mod proofs;
 mod report;
 mod values;
 
@@ -38,7 +39,10 @@ pub struct Diff {
     new: String,
     #[arg(long, value_enum, ignore_case = true, default_value = "text")]
     format: Format,
-    /// Exit with 1 if stored names, open journals, wire fields or flags would stop working
+    /// Show examples for what only follows from an edit, too
+    #[arg(long)]
+    all: bool,
+    /// Exit with 1 if stored names, open journals, wire fields, flags or proofs would stop working
     #[arg(long)]
     deny_breaking: bool,
 }
@@ -53,8 +57,8 @@ impl Diff {
             return Ok(false);
         };
         let mut comparison = Comparison::new(old, new);
-        comparison.machines();
         comparison.decisions();
+        comparison.machines();
         comparison.proofs();
         comparison.fact_sets();
         comparison.enums();
@@ -63,11 +67,12 @@ impl Diff {
         comparison.settings();
         comparison.commands();
         comparison.other_files();
+        comparison.changes.sort_by_key(|change| change.follows);
         let text = match self.format {
-            Format::Text => comparison.text(),
+            Format::Text => comparison.text(self.all),
             Format::Json => comparison.json()?,
-            Format::Markdown => comparison.markdown(),
-            Format::Html => comparison.html(),
+            Format::Markdown => comparison.markdown(self.all),
+            Format::Html => comparison.html(self.all),
         };
         say(text.trim_end())?;
         Ok(!(self.deny_breaking && comparison.is_breaking()))

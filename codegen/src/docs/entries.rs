@@ -4,7 +4,7 @@ use loopx_dsl::model::*;
 
 use super::{Block, Inline, Line, code, joined, prose, table};
 use crate::graph;
-use crate::graph::machine::{call_text, recover_word};
+use crate::graph::machine::call_text;
 use crate::graph::picture::{Happened, Picture, Shape};
 
 pub fn text(words: &str) -> Line {
@@ -153,7 +153,10 @@ pub fn decision(spec: &Spec, decision: &Decision) -> Vec<Block> {
 pub fn property(spec: &Spec, machine: &Machine, property: &Property) -> Line {
     let name = |state: &StateId| &machine.states[state.0].name.text;
     prose(&match property {
-        Property::Before(first, then) => format!("no run enters `{}` without completing `{}`", name(then), name(first)),
+        Property::Before(first, then) => {
+            format!("no run enters `{}` unless `{}` has really run", name(then), name(first))
+        }
+        Property::FailImplies(holds) => format!("every failure ends with `{}`", spec.condition_text(holds)),
         Property::Never(state, when) => {
             format!("no run completes `{}` and ends with `{}`", name(state), spec.condition_text(when))
         }
@@ -174,10 +177,14 @@ pub fn machine(spec: &Spec, machine: &Machine, lead: &str) -> Vec<Block> {
         let arrows = arrows.map(|edge| joined([code(&picture.nodes[edge.to].title), prose(&edge.label)], " "));
         let effect = state.run.iter().flat_map(|run| {
             let guard = (run.guard != Condition::Always(true)).then(|| condition(spec, &run.guard));
-            joined([code(call_text(spec, machine, run))].into_iter().chain(guard), " when ")
+            let question = run.question.iter().flat_map(|it| text(&format!(", and waits for the answer to {it:?}")));
+            joined(
+                [code(call_text(spec, machine, run)).into_iter().chain(question).collect()].into_iter().chain(guard),
+                " when ",
+            )
         });
         let number = if let Shape::Phase(number) = node.shape { prose(&number.to_string()) } else { Vec::new() };
-        let recover = state.run.iter().flat_map(|run| text(recover_word(run.recover))).collect();
+        let recover = state.run.iter().flat_map(|run| text(run.recover.word())).collect();
         [number, code(&node.title), effect.collect(), recover, joined(arrows, "; "), prose(&state.name.doc)]
     });
     let states = table(["Phase", "State", "Runs", "After a crash", "Then", "Meaning"], rows);
@@ -191,7 +198,18 @@ pub fn machine(spec: &Spec, machine: &Machine, lead: &str) -> Vec<Block> {
     });
     let about = Block::Paragraph([text("A machine over "), link(&spec[machine.facts].name), how].concat());
     let endings = endings(&picture);
-    vec![about, Block::Picture(picture), states, endings, Block::List(proved.collect())]
+    let blocks = [about, Block::Picture(picture), states].into_iter().chain(effects(machine));
+    blocks.chain([endings, Block::List(proved.collect())]).collect()
+}
+
+fn effects(machine: &Machine) -> Option<Block> {
+    let rows = machine.effects.iter().map(|effect| {
+        let after = effect.after.iter().map(|earlier| code(&machine.effects[earlier.0].name.text));
+        let ways = joined(effect.recoveries.iter().map(|way| text(way.word())), " or ");
+        let ways = if effect.waits { text("goes on waiting") } else { ways };
+        [code(&effect.name.text), joined(after, ", "), ways, prose(&effect.name.doc)]
+    });
+    machine.effects.first()?.is_declared.then(|| table(["Effect", "Only after", "After a crash", "Meaning"], rows))
 }
 
 /// Each way for a run to end, and which milestones it has passed.
@@ -210,7 +228,14 @@ fn endings(picture: &Picture) -> Block {
         for exit in &node.exits {
             let name = exit.name.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
             let retry = exit.retry.as_ref().map(|state| format!("; a retry enters `{state}`")).unwrap_or_default();
-            rows.push(row(prose(&format!("`{}` fails{name}: `{}`{retry}", node.title, exit.outcome)), &exit.happened));
+            let cleanup = exit.cleanup.as_ref().map(|state| format!(", after `{state}`")).unwrap_or_default();
+            let unasked =
+                (exit.unasked_retries > 0).then(|| format!("; retried unasked, up to {}×", exit.unasked_retries));
+            let (state, outcome, unasked) = (&node.title, &exit.outcome, unasked.unwrap_or_default());
+            rows.push(row(
+                prose(&format!("`{state}` fails{name}: `{outcome}`{cleanup}{retry}{unasked}")),
+                &exit.happened,
+            ));
         }
     }
     Block::Table(["A run ends".to_owned()].into_iter().chain(picture.milestones.iter().cloned()).collect(), rows)

@@ -1,7 +1,7 @@
 //! A document as GitHub's Markdown.
 
 use super::{Block, Document, Inline, Line, anchor_of, code, filled_columns, prose};
-use crate::graph::picture::{Mark, Picture};
+use crate::graph::picture::{Mark, Picture, RuleRow};
 use crate::text::plain;
 
 /// `draw` gives the Markdown that shows a picture's nodes. Its rules become a table.
@@ -93,16 +93,7 @@ impl Writer {
 
 /// GitHub colours the lines of a `diff` block.
 fn changed_rules(picture: &Picture) -> String {
-    let lines = picture.rules.iter().map(|rule| {
-        let sign = match rule.mark {
-            Mark::Added => '+',
-            Mark::Removed => '-',
-            Mark::Same | Mark::Changed => ' ',
-        };
-        let outcome = if rule.refuses { format!("refuse {:?}", rule.outcome) } else { rule.outcome.clone() };
-        format!("{sign} {}: {} => {outcome}", rule.name, rule.condition)
-    });
-    fenced("diff", &lines.collect::<Vec<_>>())
+    fenced("diff", &picture.rules.iter().map(RuleRow::diff_line).collect::<Vec<_>>())
 }
 
 /// One backtick more than the longest run of them in the text.

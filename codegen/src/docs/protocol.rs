@@ -1,12 +1,11 @@
-//! The whole spec as a page: an overview, then one section for each file, then every proof.
+//! The whole spec as a page: its diagrams, then one section for each file, then every proof.
 
 use loopx_dsl::model::*;
 
 use super::entries::{self, text};
 use super::{Block, Document, Inline, Line, code, joined, paragraphs, prose, table};
-use crate::graph::overview::overview;
 use crate::help::summary;
-use crate::walk;
+use crate::{graph, walk};
 
 /// A declaration. Neighbouring constants share a table, and neighbouring proofs a list.
 enum Entry {
@@ -24,9 +23,8 @@ struct Topic<'a> {
 
 /// With `folder`, the name of the spec's folder, each section links to its file. Only a sound spec's claims are proved.
 pub fn document(spec: &Spec, folder: Option<&str>, is_sound: bool) -> Document {
-    let overview = overview(spec);
     let mut entries = entries(spec, if is_sound { "Proved:" } else { "Claimed:" });
-    let topics = topics(spec, &overview.spans, &entries);
+    let topics = topics(spec, &entries);
     let mut blocks = vec![
         Block::Paragraph(prose(
             "The runtime supplies facts. A decision turns them into a value by its first rule that matches, \
@@ -43,8 +41,9 @@ pub fn document(spec: &Spec, folder: Option<&str>, is_sound: bool) -> Document {
             Block::Paragraph(vec![Inline::Strong("This spec fails its checks. Nothing here is proved.".into())]),
         );
     }
-    if !overview.picture.nodes.is_empty() {
-        blocks.extend([Block::Heading(2, text("Overview")), Block::Picture(overview.picture)]);
+    for diagram in &spec.diagrams {
+        blocks.push(Block::Heading(2, text(&title(&diagram.name.text))));
+        blocks.extend(paragraphs(&diagram.name.doc).chain([Block::Picture(graph::diagram(spec, diagram))]));
     }
     for topic in &topics {
         blocks.push(Block::Heading(2, text(&topic.title)));
@@ -103,15 +102,17 @@ fn entries(spec: &Spec, lead: &str) -> Vec<(Span, Entry)> {
     all
 }
 
-/// Machines come first, and then the files in the overview's order, with those of one folder together. Files of
-/// commands have their own page.
-fn topics<'a>(spec: &'a Spec, in_overview: &[Span], entries: &[(Span, Entry)]) -> Vec<Topic<'a>> {
+/// The files that the diagrams lead through come first, then those with machines or decisions, with those of one
+/// folder together. Files of commands have their own page.
+fn topics<'a>(spec: &'a Spec, entries: &[(Span, Entry)]) -> Vec<Topic<'a>> {
     let commands = spec
         .program
         .iter()
         .flat_map(|program| walk::commands(program).into_iter().map(|it| it.command).chain([program]));
     let of_commands: Vec<_> = commands.map(|command| command.name.span.file).collect();
-    let leading = spec.machines.iter().map(|machine| machine.name.span).chain(in_overview.iter().copied());
+    let drawn = spec.diagrams.iter().flat_map(|diagram| &diagram.parts).map(|part| part.name(spec));
+    let leading = drawn.chain(spec.machines.iter().map(|it| &it.name)).chain(spec.decisions.iter().map(|it| &it.name));
+    let leading = leading.map(|name| name.span);
     let others = entries.iter().map(|(span, _)| *span).filter(|span| !of_commands.contains(&span.file));
     let certain =
         spec.records.iter().map(|record| record.name.span).chain(spec.proofs.iter().map(|it| it.claim.name.span));

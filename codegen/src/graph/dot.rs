@@ -13,6 +13,10 @@ pub fn render(pictures: &[Picture]) -> String {
          node [fontname=\"monospace\", fontsize=11, shape=box, style=\"rounded,filled\", margin=\"0.15,0.08\"];\n  \
          edge [fontname=\"monospace\", fontsize=10];\n",
     );
+    // Graphviz has one direction for a whole file.
+    if matches!(pictures, [Picture { style: Style::Values, .. }]) {
+        text += "  graph [rankdir=LR, nodesep=0.12, ranksep=1.6];\n";
+    }
     for (index, picture) in pictures.iter().enumerate() {
         text += &format!("  subgraph cluster_{index} {{\n    peripheries=0;\n");
         text += &format!("    label=<<b>{}</b><br/>{}>;\n", escape(&picture.name), escape(&picture.caption));

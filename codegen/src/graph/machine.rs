@@ -22,6 +22,8 @@ pub fn picture(spec: &Spec, machine: &Machine) -> Picture {
             name: failure.name.as_ref().map(|name| name.text.clone()),
             outcome: format!("{} = {}", spec[failure.fact].name.text, spec.value_text(&failure.value)),
             retry: (failure.retry != id).then(|| name(failure.retry)),
+            cleanup: failure.cleanup.map(name),
+            unasked_retries: failure.unasked_retries,
             happened: history.at(id),
             ..Exit::default()
         };
@@ -30,14 +32,21 @@ pub fn picture(spec: &Spec, machine: &Machine) -> Picture {
             shape: match state.role {
                 StateRole::Phase => Shape::Phase(phases),
                 StateRole::Step => Shape::Step,
+                StateRole::Cleanup => Shape::Failure,
                 StateRole::Final => Shape::Final,
             },
             is_start: id.0 == 0,
-            lines: state.run.iter().flat_map(|run| run_lines(spec, machine, run)).collect(),
+            waits: state.run.as_ref().is_some_and(|run| run.question.is_some()),
+            lines: lines(spec, machine, state),
             exits: state.run.iter().flat_map(|run| &run.failures).map(exit).collect(),
             happened: if state.role == StateRole::Final { history.at(id) } else { Vec::new() },
             ..Node::default()
         });
+        let cleanups = state.run.iter().flat_map(|run| &run.failures).filter_map(|it| Some((it, it.cleanup?)));
+        edges.extend(cleanups.map(|(failure, cleanup)| {
+            let label = failure.name.as_ref().map_or("on failure".into(), |name| format!("on {}", name.text));
+            Edge { from: id.0, to: cleanup.0, label, is_dashed: true, ..Edge::default() }
+        }));
         let guarded = state.arrows.iter().filter(|arrow| arrow.guard != Condition::Always(true)).count();
         for (index, arrow) in state.arrows.iter().enumerate() {
             let label = match (&arrow.guard, guarded) {
@@ -67,20 +76,20 @@ pub fn call_text(spec: &Spec, machine: &Machine, run: &Run) -> String {
     if arguments.is_empty() { effect.clone() } else { format!("{effect}({})", arguments.join(", ")) }
 }
 
-pub fn recover_word(recover: Recover) -> &'static str {
-    match recover {
-        Recover::Repeat => "repeat",
-        Recover::Readback => "readback",
-        Recover::Ask => "ask",
-    }
-}
-
-fn run_lines(spec: &Spec, machine: &Machine, run: &Run) -> Vec<String> {
-    let gives: Vec<_> = machine.effects[run.effect.0].gives.iter().map(|&fact| spec[fact].name.text.as_str()).collect();
+fn lines(spec: &Spec, machine: &Machine, state: &State) -> Vec<String> {
+    let Some(run) = &state.run else {
+        return state.result.iter().map(|result| format!("=> {}", spec.value_text(result))).collect();
+    };
+    let gives: Vec<_> = run.gives.iter().map(|&fact| spec[fact].name.text.as_str()).collect();
+    let call = call_text(spec, machine, run);
     let lines = [
-        Some(format!("run {} · recover {}", call_text(spec, machine, run), recover_word(run.recover))),
+        Some(match &run.question {
+            Some(question) => format!("wait {call} {question:?}"),
+            None => format!("run {call} · recover {}", run.recover.word()),
+        }),
         (run.guard != Condition::Always(true)).then(|| format!("when {}", spec.condition_text(&run.guard))),
         (!gives.is_empty()).then(|| format!("gives {}", gives.join(", "))),
+        (state.role == StateRole::Cleanup).then(|| "cleanup: then the failure stands".into()),
     ];
     lines.into_iter().flatten().collect()
 }

@@ -58,7 +58,7 @@ fn statements(
     let (nodes, edges) = picture.flattened();
     let names: Vec<_> = nodes.iter().map(|node| ids.claim(&node.title)).collect();
     let mut lines = Vec::new();
-    if picture.style == Style::Lifecycle {
+    if matches!(picture.style, Style::Lifecycle | Style::Values) {
         lines.push("direction LR".into());
     }
     for (node, name) in nodes.iter().zip(&names) {

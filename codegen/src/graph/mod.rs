@@ -2,16 +2,18 @@
 
 pub mod decision;
 mod dot;
+mod flow;
 pub mod machine;
 pub mod mermaid;
-pub mod overview;
 pub mod picture;
 pub mod svg;
+mod values;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use loopx_dsl::diagram::Diagram;
 use loopx_dsl::model::Spec;
 use picture::Picture;
 
@@ -31,7 +33,7 @@ pub struct Graph {
     /// The spec's folder
     #[arg(default_value = "spec")]
     dir: PathBuf,
-    /// One machine or decision, or `overview`. Without it, all of them
+    /// One diagram, machine or decision. Without it, all of them
     #[arg(long)]
     name: Option<String>,
     #[arg(long, value_enum, ignore_case = true, default_value = "mermaid")]
@@ -66,16 +68,21 @@ impl Graph {
     }
 }
 
+pub fn diagram(spec: &Spec, diagram: &Diagram) -> Picture {
+    match diagram.facts {
+        Some(facts) => values::picture(spec, diagram, facts),
+        None => flow::picture(spec, diagram),
+    }
+}
+
 fn all(spec: &Spec) -> Vec<Picture> {
     let machines = spec.machines.iter().map(|it| machine::picture(spec, it));
     let decisions = spec.decisions.iter().map(|it| decision::picture(spec, it));
-    machines.chain([overview::overview(spec).picture]).chain(decisions).collect()
+    spec.diagrams.iter().map(|it| diagram(spec, it)).chain(machines).chain(decisions).collect()
 }
 
 fn named(spec: &Spec, name: &str) -> Result<Picture, Usage> {
     let mut pictures = all(spec);
-    // A decision that is called `overview` goes before the overview.
-    pictures[spec.machines.len()..].rotate_left(1);
     let exact = pictures.iter().position(|picture| picture.name == name);
     let Some(at) =
         exact.or_else(|| pictures.iter().position(|it| it.name.eq_ignore_ascii_case(&name.replace('-', "_"))))
@@ -83,7 +90,7 @@ fn named(spec: &Spec, name: &str) -> Result<Picture, Usage> {
         let names: Vec<_> = pictures.iter().map(|picture| picture.name.as_str()).collect();
         let help = loopx_dsl::suggestion(name, names.iter().copied())
             .unwrap_or_else(|| format!("there are {}", names.join(", ")));
-        return Err(Usage(format!("`{name}` is not a machine or a decision; {help}")));
+        return Err(Usage(format!("`{name}` is not a diagram, a machine or a decision; {help}")));
     };
     Ok(pictures.swap_remove(at))
 }

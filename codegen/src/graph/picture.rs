@@ -1,6 +1,6 @@
 //! What a diagram shows, before it has a format or a layout.
 
-/// A machine, lifecycle, decision or overview.
+/// A machine, lifecycle, decision or diagram.
 #[derive(Clone, Debug, Default)]
 pub struct Picture {
     pub name: String,
@@ -19,7 +19,8 @@ pub enum Style {
     Lifecycle,
     #[default]
     Decision,
-    Overview,
+    Flow,
+    Values,
 }
 
 /// What became of a part between two specs.
@@ -59,10 +60,14 @@ pub enum Shape {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Node {
-    /// Unique in its picture.
+    /// Unique in its picture, or in its column.
     pub title: String,
+    /// The decision that it is a value of.
+    pub column: String,
     pub shape: Shape,
     pub is_start: bool,
+    /// A run is suspended there until its question is answered.
+    pub waits: bool,
     pub lines: Vec<String>,
     pub exits: Vec<Exit>,
     /// For a final, one for each milestone.
@@ -83,6 +88,8 @@ pub struct Exit {
     pub outcome: String,
     /// The state that a retry enters, unless it is the one that failed.
     pub retry: Option<String>,
+    pub cleanup: Option<String>,
+    pub unasked_retries: i64,
     /// One for each milestone.
     pub happened: Vec<Happened>,
     pub mark: Mark,
@@ -90,7 +97,13 @@ pub struct Exit {
 
 impl Exit {
     pub fn details(&self) -> Vec<String> {
-        self.name.iter().cloned().chain(self.retry.iter().map(|state| format!("retry from {state}"))).collect()
+        let details = [
+            self.name.clone(),
+            self.cleanup.as_ref().map(|state| format!("after {state}")),
+            self.retry.as_ref().map(|state| format!("retry from {state}")),
+            (self.unasked_retries > 0).then(|| format!("retried unasked, up to {}×", self.unasked_retries)),
+        ];
+        details.into_iter().flatten().collect()
     }
 }
 
@@ -137,6 +150,19 @@ pub struct RuleRow {
     pub mark: Mark,
 }
 
+impl RuleRow {
+    /// As it is written, after its sign in a diff.
+    pub fn diff_line(&self) -> String {
+        let sign = match self.mark {
+            Mark::Added => '+',
+            Mark::Removed => '-',
+            Mark::Same | Mark::Changed => ' ',
+        };
+        let outcome = if self.refuses { format!("refuse {:?}", self.outcome) } else { self.outcome.clone() };
+        format!("{sign} {}: {} => {outcome}", self.name, self.condition)
+    }
+}
+
 impl Picture {
     /// The rules with their numbers. One that was removed has none.
     pub fn numbered_rules(&self) -> impl Iterator<Item = (Option<usize>, &RuleRow)> {
@@ -153,6 +179,9 @@ impl Picture {
         }
         let (mut nodes, mut edges) = (self.nodes.clone(), self.edges.clone());
         for (from, node) in self.nodes.iter().enumerate() {
+            if self.style == Style::Values {
+                nodes[from].title = format!("{} = {}", node.column, node.title);
+            }
             nodes[from].lines.extend(self.milestones.contains(&node.title).then(|| "at most once".into()));
             nodes[from].lines.extend(self.happened_lines(&node.happened));
             for exit in &node.exits {

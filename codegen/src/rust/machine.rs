@@ -27,6 +27,19 @@ impl Context<'_> {
         let table = Table { cx: self, machine, states, facts: self.root(&self.names.fact_sets[&machine.facts]) };
         [table.state_enum(), table.failure(), table.start(), table.effects()].into_iter().collect()
     }
+
+    /// A trait with an item for each machine, so that a program which would not run one does not compile.
+    pub fn runners(&self) -> TokenStream {
+        let mut scope = Scope::new(&[]);
+        let items = self.spec.machines.iter().zip(&self.names.machines).map(|(machine, module)| {
+            let name = scope.camel(&format!("{}_effects", machine.name.text));
+            quote!(type #name: #module::Effects;)
+        });
+        quote! {
+            #[doc = " What performs the effects of each machine. A program implements it, so that none is left unrun."]
+            pub trait RunsEveryMachine { #(#items)* }
+        }
+    }
 }
 
 impl Table<'_> {
@@ -65,7 +78,9 @@ impl Table<'_> {
         let failures = self.by_state(|id, state| {
             let listed = state.run.iter().flat_map(|run| &run.failures).map(|failure| {
                 let (state, retry, name) = (&states[id.0], &states[failure.retry.0], failure_name(failure));
-                quote!(Failure { state: Self::#state, name: #name, retry: Self::#retry })
+                let cleanup = failure.cleanup.map(|it| &states[it.0]).map_or(quote!(None), |it| quote!(Some(Self::#it)));
+                let times = proc_macro2::Literal::i64_unsuffixed(failure.unasked_retries);
+                quote!(Failure { state: Self::#state, name: #name, cleanup: #cleanup, retry: Self::#retry, unasked_retries: #times })
             });
             quote!(&[#(#listed),*])
         });
@@ -74,6 +89,11 @@ impl Table<'_> {
             let targets = state.arrows.iter().enumerate().filter(first).map(|(_, arrow)| &states[arrow.to.0]);
             quote!(&[#(Self::#targets),*])
         });
+        let gives = self.by_state(|_, state| {
+            let names = state.run.iter().flat_map(|run| &run.gives).map(|&fact| &self.cx.spec[fact].name.text);
+            quote!(&[#(#names),*])
+        });
+        let result = self.result();
         let methods = quote! {
             pub const START: Self = Self::#start;
             pub const PHASES: &[Self] = &[#(Self::#phases),*];
@@ -81,6 +101,11 @@ impl Table<'_> {
             pub fn is_phase(self) -> bool { Self::PHASES.contains(&self) }
 
             pub fn is_final(self) -> bool { [#(Self::#finals),*].contains(&self) }
+
+            #result
+
+            #[doc = " The names of the facts that it gives."]
+            pub const fn gives(self) -> &'static [&'static str] { #gives }
 
             #[doc = " What to do after a crash inside it; `None` if it has no effect."]
             pub const fn recover(self) -> Option<support::Recover> { #recover }
@@ -97,6 +122,19 @@ impl Table<'_> {
             pub const fn successors(self) -> &'static [Self] { #successors }
         };
         named_enum(&Ident::fixed("State"), &machine.name.doc, &members, methods)
+    }
+
+    fn result(&self) -> Option<TokenStream> {
+        let ty = Type::Enum(self.machine.result?);
+        let result = self.by_state(|_, state| {
+            let value = state.result.as_ref().map(|value| self.cx.value(value, &ty, Storage::Owned));
+            value.map_or(quote!(None), |value| quote!(Some(#value)))
+        });
+        let ty = self.cx.ty(&ty, Storage::Owned);
+        Some(quote! {
+            #[doc = " How a run ends here; `None` unless it is a final."]
+            pub const fn result(self) -> Option<#ty> { #result }
+        })
     }
 
     fn next(&self, state: &State) -> TokenStream {
@@ -132,8 +170,12 @@ impl Table<'_> {
             pub struct Failure {
                 pub state: State,
                 pub name: Option<&'static str>,
+                #[doc = " The state to run before the failure stands."]
+                pub cleanup: Option<State>,
                 #[doc = " The state that a retry enters."]
                 pub retry: State,
+                #[doc = " How often in one run it is retried without a request."]
+                pub unasked_retries: i64,
             }
 
             impl Failure {
@@ -164,7 +206,7 @@ impl Table<'_> {
     /// Builds a set from `Start`, and adds the fields that it needs there.
     fn build(&self, set: FactSetId, scope: &mut Scope, fields: &mut Vec<TokenStream>) -> TokenStream {
         let (cx, spec) = (self.cx, self.cx.spec);
-        let is_given = |fact: &FactId| self.machine.effects.iter().any(|effect| effect.gives.contains(fact));
+        let is_given = |fact: &FactId| self.machine.given().any(|given| given == *fact);
         let mut values = Vec::new();
         for fact in cx.inputs(set) {
             let value = match spec.fact_type(fact) {

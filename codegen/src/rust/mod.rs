@@ -62,7 +62,7 @@ enum Module<'a> {
     Machine(usize),
 }
 
-const PRIVATE: [Module; 9] = [
+const PRIVATE: [Module; 10] = [
     Module::Private("constants", "The spec's constants.", |cx| cx.constants()),
     Module::Private("decisions", "The spec's decisions. In each, the first rule that matches wins.", |cx| {
         cx.decisions()
@@ -72,6 +72,7 @@ const PRIVATE: [Module; 9] = [
     Module::Private("facts", "What the runtime must find out before the spec can decide.", |cx| cx.fact_sets()),
     Module::Private("params", "What the spec's templates are filled with.", |cx| cx.param_sets()),
     Module::Private("readings", "The facts that are read with no help from the runtime.", |cx| cx.readings()),
+    Module::Private("machines", "What the runtime must supply to run the spec's machines.", |cx| cx.runners()),
     Module::Private("records", "The spec's wire records.", |cx| cx.records()),
     Module::Private("settings", "The spec's settings.", |cx| cx.settings()),
 ];

@@ -8,9 +8,9 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident};
 
 /// The types that generated code names without a path.
-const TYPES: &[&str] = &["Fn", "Option", "Result", "Settings", "String", "Vec"];
+const TYPES: &[&str] = &["RunsEveryMachine", "Fn", "Option", "Result", "Settings", "String", "Vec"];
 /// The generated modules, and whatever else a path in generated code starts with.
-const MODULES: &str = "cli constants decisions enums explain facts lib main params readings records settings support \
+const MODULES: &str = "cli constants decisions enums explain facts lib machines main params readings records settings support \
                        bool f64 i64 i128 str usize clap core jiff serde serde_json shlex std";
 /// An inherent method of one of these names would hide the trait's.
 const TRAIT_METHODS: &[&str] = &["clone", "default", "into", "to_owned", "to_string"];

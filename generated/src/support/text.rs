@@ -99,5 +99,3 @@ impl Pattern {
         regex_lite::Regex::new(self.0).expect("the checker compiled it")
     }
 }
-
-

@@ -1,4 +1,4 @@
-//! `never a when c`: what is true when a run ends, at a final or by a failure.
+//! `never a when c` and `fail implies c`: what is true when a run ends, at a final or by a failure.
 //!
 //! A retry that goes back forgets facts, so a run may complete `a` on some facts and end on others. Each such attempt
 //! has facts of its own, tied to those of the attempt before as far as they are kept. A retry that goes no further
@@ -17,16 +17,12 @@ use crate::model::*;
 pub fn after_failure<'a>(logic: &mut Logic, frame: &mut Frame<'a>, failure: &Failure, roots: Vec<Root>) -> Frame<'a> {
     let (spec, mut outcome) = (frame.spec, Frame::new(frame.spec));
     for fact in spec.free_facts(roots) {
-        if fact == failure.fact {
-            outcome.bind(
-                fact,
-                spec.domain(spec.fact_type(fact)).iter().map(|it| Lit::from(*it == failure.value)).collect(),
-            );
-        } else if spec.reads(Root::Fact(fact)).contains(&Root::Fact(failure.fact)) {
-            outcome.free(logic, fact, format!("{} after the failure", spec[fact].name.text));
-        } else {
-            outcome.bind(fact, frame.fact(logic, fact));
-        }
+        let value = match failure.value {
+_ if fact != failure.fact => frame.fact(logic, fact),
+Value::Int(number) => [logic.constant(number)].into(),
+_ => spec.domain(spec.fact_type(fact)).iter().map(|it| Lit::from(*it == failure.value)).collect(),
+};
+outcome.bind(fact, value);
     }
     outcome
 }
@@ -64,8 +60,7 @@ fn next_attempt<'a>(
     let (spec, mut next, mut renewed) = (frame.spec, Frame::new(frame.spec), Vec::new());
     for fact in spec.free_facts(spec.facts_within(runs.machine.facts).into_iter().map(Root::Fact)) {
         let is_source = |&given: &FactId| given == fact || spec.reads(Root::Fact(fact)).contains(&Root::Fact(given));
-        let sources: Vec<_> =
-            runs.machine.effects.iter().flat_map(|effect| effect.gives.clone()).filter(is_source).collect();
+        let sources: Vec<_> = runs.machine.given().filter(is_source).collect();
         let old = frame.fact(logic, fact);
         if sources.is_empty() {
             next.bind(fact, old);
@@ -97,15 +92,61 @@ fn next_attempt<'a>(
     (next, retries)
 }
 
+fn failing_text(spec: &Spec, failure: &Failure) -> String {
+    format!(", which fails with {} = {}", spec[failure.fact].name.text, spec.value_text(&failure.value))
+}
+
 fn any(logic: &mut Logic, endings: &Endings) -> Lit {
     logic.or(endings.iter().map(|ending| ending.2))
 }
 
 impl<'a> Checker<'a, '_> {
-    pub(super) fn never(&mut self, subject: &Subject<'a>, state: StateId, condition: &Condition, span: Span) {
+    pub(super) fn fail_implies(&mut self, subject: &Subject<'a>, condition: &Condition, span: Span) {
+        let runs = &subject.runs;
+        for (id, failure, fails) in runs.failures(&mut self.logic, &runs.entered) {
+            let logic = &mut self.logic;
+            let holds = after_failure(logic, &mut self.frame, failure, condition.roots()).condition(logic, condition);
+            let bad = logic.and([fails, !holds]);
+            if let Some((_, trace)) = runs.shortest(logic, subject.given, &[(id, bad)]) {
+                let message = format!("`{}` fails with `{}` false", runs.name(id), self.spec.condition_text(condition));
+                let error = Diagnostic::new(Code::ProofFailed, span, message).related(failure.span, "this failure");
+                self.report_run(error, subject, &trace, bad, &failing_text(self.spec, failure));
+            }
+        }
+    }
+
+    pub(super) fn never(&mut self, subject: &Subject<'a>, named: StateId, condition: &Condition, span: Span) {
+        let (logic, runs) = (&mut self.logic, &subject.runs);
+        let everywhere = ByState(runs.ids().map(|(id, _)| (id, TRUE)).collect());
+        let ever = endings(logic, &mut self.frame, runs, &everywhere, condition);
+        let (ever, holds) = (any(logic, &ever), self.frame.condition(logic, condition));
+        if !logic.possible(&[subject.assumed, holds]) && !logic.possible(&[subject.assumed, ever]) {
+            return self.vacuous(span, format!("its condition never holds: {}", self.spec.condition_text(condition)));
+        }
+        _ = runs
+            .machine
+            .twins(named)
+            .into_iter()
+            .any(|state| self.ends_badly(subject, (state, named), condition, span));
+    }
+
+    /// Reports a run that completes `state`, a twin of `named`, and ends with `condition`. Returns whether there is one.
+    fn ends_badly(
+        &mut self,
+        subject: &Subject<'a>,
+        (state, named): (StateId, StateId),
+        condition: &Condition,
+        span: Span,
+    ) -> bool {
         let (logic, runs, machine) = (&mut self.logic, &subject.runs, subject.runs.machine);
         let mut entered = match machine.states[state.0].role {
             StateRole::Final => ByState::one(state, runs.entered.at(state)),
+            // After it, a retry can bring the run to the failing state again, and on from there.
+            StateRole::Cleanup => {
+                let fails = |id: StateId| (id, logic.and([runs.entered.at(id), runs.acts[id.0]]));
+                let starts: Vec<_> = runs.failing_into(state).map(fails).collect();
+                runs.entered_from(logic, starts.into_iter())
+            }
             _ => runs.entered_after(logic, state, &|_| false),
         };
         let failures = runs.failures(logic, &entered).into_iter();
@@ -118,13 +159,14 @@ impl<'a> Checker<'a, '_> {
             let bad = any(logic, &endings);
             if logic.possible(&[given, so_far, bad]) {
                 let text = self.spec.condition_text(condition);
-                let message = format!("a run completes `{}` and ends with `{text}` true", runs.name(state));
+                let message = format!("a run completes {} and ends with `{text}` true", runs.name_for(state, named));
                 let attempts = [&subject.runs].into_iter().chain(&later_runs).zip(retries.into_iter().chain([endings]));
                 let error = Diagnostic::new(Code::ProofFailed, span, message);
-                return self.report_attempts(error, given, attempts.collect(), condition);
+                self.report_attempts(error, given, attempts.collect(), condition);
+                return true;
             }
             if retries.len() == furthest.len() {
-                break;
+                return false;
             }
             let (mut next, leading) = next_attempt(logic, frame, runs, &entered, retries.len() + 2);
             let (assumed, leads) = (next.assumed(logic, machine.facts), any(logic, &leading));
@@ -135,12 +177,6 @@ impl<'a> Checker<'a, '_> {
             (entered, later_frame) = (next_runs.entered_from(logic, starts), Some(next));
             later_runs.push(next_runs);
             retries.push(leading);
-        }
-        let everywhere = ByState(runs.ids().map(|(id, _)| (id, TRUE)).collect());
-        let ever = endings(logic, &mut self.frame, runs, &everywhere, condition);
-        let (ever, holds) = (any(logic, &ever), self.frame.condition(logic, condition));
-        if !logic.possible(&[subject.assumed, holds]) && !logic.possible(&[subject.assumed, ever]) {
-            self.vacuous(span, format!("its condition never holds: {}", self.spec.condition_text(condition)));
         }
     }
 
@@ -161,8 +197,7 @@ impl<'a> Checker<'a, '_> {
             let mut note = format!("{}: {}", if number == 0 { "the run" } else { "after a retry" }, runs.text(states));
             match endings[at].1 {
                 Some(failure) => {
-                    let (fact, value) = (&self.spec[failure.fact].name.text, self.spec.value_text(&failure.value));
-                    note += &format!(", which fails with {fact} = {value}");
+                    note += &failing_text(self.spec, failure);
                     (error, resumed_at) = (error.related(failure.span, "this failure"), failure.retry);
                 }
                 None if number == 0 => roots = condition.roots(),

@@ -1,5 +1,5 @@
-//! The shape of a machine's runs: `gap`, `dead-rule`, `unreachable-state`, `dead-end`, `phase-skip`, `not-yet-given`
-//! and `bad-retry`.
+//! The shape of a machine's runs: `gap`, `dead-rule`, `unreachable-state`, `dead-end`, `phase-skip`, `not-yet-given`,
+//! `given-twice` and `bad-retry`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -32,14 +32,16 @@ impl<'a> Checker<'a, '_> {
             if !self.logic.possible(&[subject.assumed, subject.runs.entered.at(id)]) {
                 self.unreachable(&subject.runs, id);
             }
-            if state.role != StateRole::Final && !self.diagnostics.is_full() {
+            if matches!(state.role, StateRole::Phase | StateRole::Step) && !self.diagnostics.is_full() {
                 self.arrows(&subject, id, state);
             }
         }
         self.endless_runs(&subject);
         self.phase_order(&subject);
         self.early_uses(&subject);
+        self.second_gifts(&subject);
         self.retries(&subject);
+        self.prerequisites(&subject);
         machine.proofs.iter().for_each(|proof| self.machine_proof(&subject, proof));
     }
 
@@ -148,7 +150,7 @@ impl<'a> Checker<'a, '_> {
 
     fn early_uses(&mut self, subject: &Subject) {
         let (runs, spec) = (&subject.runs, self.spec);
-        let given: BTreeSet<_> = runs.machine.effects.iter().flat_map(|effect| effect.gives.iter().copied()).collect();
+        let given: BTreeSet<_> = runs.machine.given().collect();
         let mut without = BTreeMap::<FactId, ByState>::new();
         for (id, state) in runs.ids().filter(|_| !given.is_empty()) {
             let effect = state.run.iter().map(|run| (&run.guard, state.name.span, None));
@@ -170,6 +172,24 @@ impl<'a> Checker<'a, '_> {
                         error = error.related(giver.name.span, "given here");
                     }
                     self.report_if_entered(error, subject, id, goal);
+                }
+            }
+        }
+    }
+
+    /// The arrows that a run has taken would no longer follow from its facts.
+    fn second_gifts(&mut self, subject: &Subject) {
+        let runs = &subject.runs;
+        for (id, state) in runs.ids() {
+            // A machine that declares no effects takes its author's word that they agree.
+            let run =
+                state.run.iter().filter(|run| runs.machine.effects[run.effect.0].is_declared || run.question.is_some());
+            for &fact in run.flat_map(|run| &run.gives) {
+                for (first, giver) in runs.ids().filter(|&(first, _)| first != id && runs.gives(first, fact)) {
+                    let again = runs.entered_after(&mut self.logic, first, &|_| false).at(id);
+                    let message = format!("`{}` is given twice in one run", self.spec[fact].name.text);
+                    let error = Diagnostic::new(Code::GivenTwice, state.name.span, message);
+                    self.report_if_entered(error.related(giver.name.span, "first given here"), subject, id, again);
                 }
             }
         }

@@ -3,6 +3,7 @@
 mod advertised;
 mod assumptions;
 mod endings;
+mod hard_numbers;
 mod machine_proofs;
 mod machines;
 mod proofs;
@@ -52,7 +53,9 @@ pub(crate) fn check(resolved: &Resolved, mut scenarios: Vec<Fallible<Document>>,
     // Each file has a solver of its own, so that its counterexamples do not depend on which thread took it.
     let run_file = |file| {
         let mut found = Diagnostics::default();
-        Checker { unusable: unusable.clone(), ..Checker::new(spec, &mut found) }.scenarios(file, &defaults);
+        let mut checker = Checker { unusable: unusable.clone(), ..Checker::new(spec, &mut found) };
+        checker.scenarios(file, &defaults);
+        checker.hard_numbers();
         found
     };
     let (mut of_files, mut of_texts) = (Vec::new(), Vec::new());
@@ -60,6 +63,7 @@ pub(crate) fn check(resolved: &Resolved, mut scenarios: Vec<Fallible<Document>>,
         scope.spawn(|_| of_texts.extend(is_whole.then(|| texts::check(spec)).into_iter().flatten()));
         scope.spawn(|_| scenarios.into_par_iter().with_max_len(1).map(run_file).collect_into_vec(&mut of_files));
         declarations(&mut checker, broken, *is_whole);
+        checker.hard_numbers();
     });
     of_texts.into_iter().for_each(|found| diagnostics.push(found));
     of_files.into_iter().for_each(|found| diagnostics.append(found));

@@ -12,6 +12,9 @@ use std::rc::Rc;
 use batsat::{BasicSolver, SolverInterface, lbool};
 use foldhash::{HashMap, HashSet};
 
+use super::arithmetic::Arithmetic;
+use super::omega::Sum;
+
 /// A gate or an input, or its negation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Lit(u32);
@@ -55,23 +58,35 @@ pub struct Circuit {
     gates: HashMap<Rc<[Lit]>, Lit>,
     solver: Option<BasicSolver>,
     loaded: Vec<usize>,
+    pub arithmetic: Arithmetic,
 }
 
 impl Default for Circuit {
     fn default() -> Self {
         let constant = Node { parts: Rc::from([]), samples: u128::MAX, in_solver: None };
-        Self { nodes: vec![constant], gates: HashMap::default(), solver: None, loaded: Vec::new() }
+        let (gates, arithmetic) = Default::default();
+        Self { nodes: vec![constant], gates, solver: None, loaded: Vec::new(), arithmetic }
     }
+}
+
+fn random_bits(seed: impl Hash) -> u128 {
+    let half = |which: u8| {
+        let mut hasher = DefaultHasher::new();
+        (&seed, which).hash(&mut hasher);
+        u128::from(hasher.finish())
+    };
+    half(0) << 64 | half(1)
 }
 
 impl Circuit {
     pub fn input(&mut self) -> Lit {
-        let half = |which: u8| {
-            let mut hasher = DefaultHasher::new();
-            (self.nodes.len(), which).hash(&mut hasher);
-            u128::from(hasher.finish())
-        };
-        self.push(Rc::from([]), half(0) << 64 | half(1))
+        self.push(Rc::from([]), random_bits(self.nodes.len()))
+    }
+
+    /// An input that is true just when `sum` is not negative.
+    pub(super) fn comparison(&mut self, sum: Sum) -> Lit {
+        let samples = self.arithmetic.add(sum, self.next_lit(), |seed| random_bits(("number", seed)));
+        self.push(Rc::from([]), samples)
     }
 
     /// `count` formulas of which exactly one is true, whatever the inputs: the leaves of a tree of new inputs.
@@ -104,11 +119,6 @@ impl Circuit {
 
     pub fn or(&mut self, parts: impl IntoIterator<Item = Lit>) -> Lit {
         !self.and(parts.into_iter().map(Lit::not))
-    }
-
-    pub fn same(&mut self, one: Lit, other: Lit) -> Lit {
-        let cases = [self.and([one, other]), self.and([!one, !other])];
-        self.or(cases)
     }
 
     /// For each condition, that it is the first to hold; and that none does.
@@ -194,7 +204,21 @@ impl Circuit {
 
     fn solve(&mut self, parts: &[Lit]) -> bool {
         let assumptions: Vec<_> = parts.iter().map(|&part| self.load(part)).collect();
-        self.solver.get_or_insert_default().solve_limited(&assumptions) == lbool::TRUE
+        loop {
+            let solver = self.solver.get_or_insert_default();
+            if solver.solve_limited(&assumptions) != lbool::TRUE {
+                return false;
+            }
+            let truth = |input: Lit| Some(solver.value_lit(self.nodes[input.node()].in_solver?) == lbool::TRUE);
+            let clashes = self.arithmetic.clashes(truth);
+            if clashes.is_empty() {
+                return true;
+            }
+            for clash in clashes {
+                let mut clause = clash.into_iter().map(|lit| self.load(!lit)).collect();
+                self.solver.get_or_insert_default().add_clause_reuse(&mut clause);
+            }
+        }
     }
 
     fn load(&mut self, lit: Lit) -> batsat::Lit {

@@ -4,14 +4,14 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use super::{FALSE, Lit, Logic};
+use super::{FALSE, Lit, Logic, TRUE};
 use crate::graph::inner_first;
 use crate::model::*;
 
 /// One value for every fact, and all that follows from it. Things are encoded when first asked for.
 pub struct Frame<'a> {
     pub spec: &'a Spec,
-    /// For each value in the domain of a term's type, that the term has it.
+    /// For each value in the domain of a term's type, that the term has it. For an `int`, its number.
     terms: HashMap<Term, Rc<[Lit]>>,
     tables: HashMap<DecisionId, Rc<Table>>,
     assumed: HashMap<FactSetId, Lit>,
@@ -33,16 +33,37 @@ impl<'a> Frame<'a> {
         Self { spec, terms: HashMap::default(), tables: HashMap::default(), assumed: HashMap::default() }
     }
 
-    /// Sets the value of a free fact, before anything that reads it is encoded.
+    /// Sets the value of a free fact, before anything that reads it is encoded. An `int` with none stays free.
     pub fn bind(&mut self, fact: FactId, values: Rc<[Lit]>) {
-        self.terms.insert(Term::of(Root::Fact(fact)), values);
+        if !values.is_empty() {
+            self.terms.insert(Term::of(Root::Fact(fact)), values);
+        }
     }
 
     /// Gives a free fact a variable of its own, which counterexamples call `name`.
     pub fn free(&mut self, logic: &mut Logic, fact: FactId, name: String) {
-        let values = self.spec.domain(self.spec.fact_type(fact));
-        let values = values.iter().map(|value| self.spec.value_text(value)).collect();
-        self.bind(fact, logic.variable(Some(name), fact.0, values).into());
+        let values = match self.spec.fact_type(fact) {
+            Type::Int => vec![logic.unknown(name, fact.0)],
+            ty => logic.variable(Some(name), fact.0, self.spec.value_texts(ty)),
+        };
+        self.bind(fact, values.into());
+    }
+
+    /// Sets the values of a term, whatever its rules or columns would give.
+    pub fn replace(&mut self, term: Term, values: Rc<[Lit]>, refused: Lit) {
+        if let (Root::Decision(decision), []) = (term.root, &term.columns[..]) {
+            let table = Table { conditions: Vec::new(), fired: Vec::new(), gap: FALSE, refused, grounded: TRUE };
+            self.tables.insert(decision, Rc::new(table));
+        }
+        self.terms.insert(term, values);
+    }
+
+    /// That a fact has a value.
+    pub fn has(&mut self, logic: &mut Logic, fact: FactId, value: &Value) -> Lit {
+        let values = self.fact(logic, fact);
+        let &Value::Int(size) = value else { return value.position().map_or(FALSE, |at| values[at]) };
+        let constant = logic.constant(size);
+        logic.same(values[0], constant)
     }
 
     pub fn fact(&mut self, logic: &mut Logic, fact: FactId) -> Rc<[Lit]> {
@@ -138,19 +159,21 @@ impl<'a> Frame<'a> {
         };
         for root in inner_first([root], unknown_reads) {
             let values = match root {
-                Root::Const(constant) => spec
-                    .domain(&spec[constant].ty)
-                    .iter()
-                    .map(|value| Lit::from(*value == spec[constant].value))
-                    .collect(),
+                Root::Const(constant) => match &spec[constant].value {
+                    &Value::Int(size) => vec![logic.constant(size)],
+                    value => spec.domain(&spec[constant].ty).iter().map(|it| Lit::from(it == value)).collect(),
+                },
                 Root::Decision(decision) => self.decision(logic, decision),
                 Root::Fact(fact) => match &spec[fact].kind {
                     FactKind::Defined(condition) => {
                         let holds = self.condition(logic, condition);
                         vec![!holds, holds]
                     }
-                    FactKind::Input(Type::Int) => Vec::new(),
-                    FactKind::Input(_) | FactKind::Compared { .. } => {
+                    FactKind::Compared { left, order, right } => {
+                        let holds = self.comparison(logic, left, *order, right);
+                        vec![!holds, holds]
+                    }
+                    FactKind::Input(_) => {
                         self.free(logic, fact, spec[fact].name.text.clone());
                         continue;
                     }
@@ -158,6 +181,21 @@ impl<'a> Frame<'a> {
             };
             self.terms.insert(Term::of(root), values.into());
         }
+    }
+
+    fn comparison(&mut self, logic: &mut Logic, left: &[Addend], order: Order, right: &[Addend]) -> Lit {
+        let (larger, smaller) =
+            if matches!(order, Order::Less | Order::AtMost) { (right, left) } else { (left, right) };
+        let mut addends = Vec::new();
+        for (addend, sign) in larger.iter().map(|it| (it, 1)).chain(smaller.iter().map(|it| (it, -1))) {
+            let number = match addend.number {
+                Number::Fact(fact) => self.fact(logic, fact)[0],
+                Number::Const(constant) => self.term(logic, &Term::of(Root::Const(constant)))[0],
+                Number::Literal(size) => logic.constant(size),
+            };
+            addends.push((if addend.subtracted { -sign } else { sign }, number));
+        }
+        logic.not_negative(addends, -i128::from(matches!(order, Order::Less | Order::Greater)))
     }
 
     fn decision(&mut self, logic: &mut Logic, id: DecisionId) -> Vec<Lit> {

@@ -1,12 +1,16 @@
 //! Exact answers about conditions, for all values of the facts at once.
 
+mod arithmetic;
 mod circuit;
 mod frame;
+mod numbers;
+mod omega;
 mod witness;
 
 use std::ops::{Deref, DerefMut};
 
 pub use circuit::{Circuit, FALSE, Lit, TRUE};
+use foldhash::HashMap;
 pub use frame::Frame;
 
 /// A circuit, and the facts that its inputs stand for.
@@ -14,10 +18,11 @@ pub use frame::Frame;
 pub struct Logic {
     circuit: Circuit,
     variables: Vec<Variable>,
+    numbers: HashMap<Lit, omega::Sum>,
 }
 
 struct Variable {
-    /// None for the unknown value of a decision with a gap, which no counterexample mentions.
+    /// None for what no counterexample names: a comparison, or the value of a decision in its gap.
     name: Option<String>,
     /// Where it stands in a counterexample.
     rank: usize,

@@ -4,8 +4,9 @@
 //! by implicit hitting sets (Dillig et al., "Minimum Satisfying Assignments for SMT", solve the same problem):
 //! propose a smaller choice of facts; if some model agrees with it and yet makes the formula false, every later
 //! proposal must disagree with that model. The problem is harder than SAT, so this second part has a budget.
+//! A comparison counts as one fact, and is shown as small numbers that settle it.
 
-use super::{FALSE, Frame, Lit, Logic, TRUE};
+use super::{FALSE, Frame, Lit, Logic, TRUE, Variable};
 use crate::model::*;
 
 const LARGEST_CUT_DOWN: usize = 100;
@@ -16,8 +17,9 @@ const MOST_DECISIONS_SHOWN: usize = 8;
 pub struct Witness {
     /// Names and values, in the order of their declaration.
     pub facts: Vec<(String, String)>,
-    /// That the facts have these values, and all that was given.
+    /// That the facts have these values, or compare as these numbers do, and all that was given.
     pub holds: Lit,
+    chosen: Vec<Lit>,
 }
 
 /// A variable and the position of its value.
@@ -37,11 +39,17 @@ impl Logic {
         if (2..=LARGEST_IMPROVED).contains(&choices.len()) {
             choices = self.fewer(given, goal, &variables, choices);
         }
-        let parts = [self.lits(&choices), vec![given]].concat();
-        let named = choices.into_iter().filter_map(|(at, value)| {
-            Some((self.variables[at].name.clone()?, self.variables[at].values[value].clone()))
+        let chosen = self.lits(&choices);
+        let numbers = self.numbers_for(&chosen, given).into_iter();
+        let numbers = numbers.map(|(rank, name, value)| (rank, name, value.map_or("?".into(), |it| it.to_string())));
+        let others = choices.into_iter().filter_map(|(at, value)| {
+            let Variable { rank, name, values, .. } = &self.variables[at];
+            Some((*rank, name.clone()?, values[value].clone()))
         });
-        Some(Witness { facts: named.collect(), holds: self.and(parts) })
+        let mut facts: Vec<_> = others.chain(numbers).collect();
+        facts.sort_by_key(|&(rank, ..)| rank);
+        let facts = facts.into_iter().map(|(_, name, value)| (name, value)).collect();
+        Some(Witness { facts, holds: self.and(chosen.iter().copied().chain([given])), chosen })
     }
 
     /// The one of `options` that `witness` makes true, if it settles that.
@@ -103,13 +111,22 @@ impl Witness {
         if facts.is_empty() { "whatever the facts".to_owned() } else { format!("when {}", facts.join(", ")) }
     }
 
-    /// The facts, then what they make of each decision among `roots` or behind them, as far as they settle it.
+    /// The facts, then what they make of each comparison and decision among `roots` or behind them, as far as they settle it.
     pub fn notes(&self, logic: &mut Logic, frame: &mut Frame, roots: Vec<Root>) -> Vec<String> {
         let spec = frame.spec;
         let decision = |root| if let Root::Decision(decision) = root { Some(decision) } else { None };
-        let involved: Vec<_> = spec.needs(roots).into_iter().filter_map(decision).collect();
+        let needs = spec.needs(roots);
+        let involved: Vec<_> = needs.iter().copied().filter_map(decision).collect();
         let nearest = &involved[involved.len().saturating_sub(MOST_DECISIONS_SHOWN)..];
         let mut notes = vec![self.text()];
+        let compared = needs.iter().filter_map(|&root| {
+            let Root::Fact(fact) = root else { return None };
+            let values = matches!(spec[fact].kind, FactKind::Compared { .. }).then(|| frame.fact(logic, fact))?;
+            let holds = values.iter().position(|value| self.chosen.contains(value))? == 1;
+            Some(format!("{} = {holds}", spec[fact].name.text))
+        });
+        let compared = compared.collect::<Vec<_>>().join(", ");
+        notes.extend((!compared.is_empty()).then(|| format!("then {compared}")));
         for &id in nearest {
             let (table, values) = (frame.table(logic, id), frame.term(logic, &Term::of(Root::Decision(id))));
             let name = &spec[id].name.text;

@@ -7,6 +7,8 @@ mod catalogues;
 mod commands;
 mod conditions;
 mod decisions;
+mod diagrams;
+mod effects;
 mod enums;
 mod facts;
 mod fields;
@@ -126,6 +128,7 @@ pub(crate) fn resolve(files: &[Source], parsed: Parsed, diagnostics: &mut Diagno
     resolver.readings(&of(&[Kind::source]), &sets);
     resolver.machines(&of(&[Kind::machine]));
     resolver.commands(&of(&[Kind::flag_set]), &of(&[Kind::program]), &of(&[Kind::command]));
+    resolver.diagrams(&of(&[Kind::diagram]), &[decisions, of(&[Kind::machine])].concat());
     let is_whole = resolver.report.diagnostics.errors() == 0;
     Resolved { spec: resolver.spec, is_whole, broken: resolver.broken, index: resolver.report.index }
 }

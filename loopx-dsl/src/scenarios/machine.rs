@@ -9,9 +9,7 @@ use crate::logic::{Lit, TRUE};
 use crate::model::*;
 use crate::yaml::{Fallible, Item};
 
-const KEYS: [&str; 6] = ["completed", "ran", "ends", "outcome", "retry", "recover"];
-const RECOVERIES: [(&str, Recover); 3] =
-    [("repeat", Recover::Repeat), ("readback", Recover::Readback), ("ask", Recover::Ask)];
+const KEYS: [&str; 7] = ["completed", "ran", "ends", "outcome", "retry", "unasked_retries", "recover"];
 
 /// The runs that a scenario describes.
 struct Story<'s, 'a> {
@@ -63,7 +61,11 @@ impl<'a> Checker<'a, '_> {
         let asks =
             crash.filter(|(_, run)| run.recover == Recover::Ask).map(|(state, run)| (state, run.failures.first()));
         let stop = asks.or(fails);
-        let entered = runs.entered_before(&mut self.logic, &|state| stop.is_some_and(|stop| stop.0 == state));
+        let mut entered = runs.entered_before(&mut self.logic, &|state| stop.is_some_and(|stop| stop.0 == state));
+        // Of all the failures that could happen, only the scenario's own does.
+        entered.0.retain(|state, _| runs.machine.states[state.0].role != StateRole::Cleanup);
+        let cleanup = stop.and_then(|(state, failure)| Some((failure?.cleanup?, entered.at(state))));
+        entered.0.extend(cleanup);
         let story = Story { runs, scenario, given: self.logic.and([scenario.given, subject.given]), stop, entered };
         let mishaps = [(&scenario.fails, fails.map(|it| it.0)), (&scenario.crashes_in, crash.map(|it| it.0))];
         for (item, state) in mishaps.into_iter().filter_map(|(item, state)| item.as_ref().zip(state)) {
@@ -74,7 +76,11 @@ impl<'a> Checker<'a, '_> {
             let outcome = match key.find(&key.text()?, "something to expect of a run", KEYS.into_iter().zip(KEYS))? {
                 "outcome" => self.expect_outcome(&story, words, value),
                 "recover" => {
-                    let expected = value.find(&value.text()?, "a way to recover", RECOVERIES.into_iter())?;
+                    let expected = value.find(
+                        &value.text()?,
+                        "a way to recover",
+                        Recover::ALL.into_iter().map(|it| (it.word(), it)),
+                    )?;
                     let state = crash.map(|it| it.0).or(stop.map(|it| it.0));
                     let Some(state) = state else {
                         return key.error(Code::Syntax, "`recover` needs `crashes_in` or `fails`");
@@ -90,6 +96,15 @@ impl<'a> Checker<'a, '_> {
                         (failure.map_or(state, |it| it.retry), state_named(runs, value, &value.text()?)?);
                     let what = format!("a retry enters `{}`, not `{}`", runs.name(retry), runs.name(expected));
                     self.expect(&story, key, Lit::from(retry == expected), what)
+                }
+                "unasked_retries" => {
+                    let Some((_, failure)) = stop else {
+                        return key.error(Code::Syntax, "`unasked_retries` needs a run that fails");
+                    };
+                    // Only a request goes on from a crash in a state that asks.
+                    let times = failure.filter(|_| asks.is_none()).map_or(0, |it| it.unasked_retries);
+                    let what = format!("it is retried unasked {times} times");
+                    self.expect(&story, key, Lit::from(times.to_string() == value.text()?), what)
                 }
                 "ends" => {
                     let state = state_named(runs, value, &value.text()?)?;
@@ -110,6 +125,8 @@ impl<'a> Checker<'a, '_> {
         let (mut trace, case) = (Trace { states: vec![START], taken: TRUE }, self.logic.and([story.given, case]));
         let stops = |states: &[StateId]| story.stop.is_some_and(|stop| states.last() == Some(&stop.0));
         story.runs.follow(&mut self.logic, case, &mut trace, &stops);
+        let failure = story.stop.filter(|_| stops(&trace.states)).and_then(|stop| stop.1);
+        trace.states.extend(failure.and_then(|failure| failure.cleanup));
         trace
     }
 

@@ -10,8 +10,8 @@ use terms::Vocabulary;
 
 use crate::check::Checker;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::eval::{Facts, compared};
-use crate::logic::Lit;
+use crate::eval::Facts;
+use crate::logic::{Lit, TRUE};
 use crate::model::*;
 use crate::yaml::{Document, Fallible, Item};
 
@@ -158,7 +158,7 @@ impl<'a> Checker<'a, '_> {
             return name.error(Code::Syntax, "a scenario needs something to `expect`");
         }
         let own = words.facts(given.as_ref())?;
-        let (facts, assumed) = (self.given(words, defaults, own), self.frame.assumed(&mut self.logic, words.set));
+        let (facts, assumed) = (self.given(defaults, &own), self.frame.assumed(&mut self.logic, words.set));
         let scenario =
             Scenario { name: name.text()?, given: self.logic.and([assumed, facts]), expect, fails, crashes_in };
         if !self.logic.possible(&[scenario.given]) {
@@ -168,29 +168,29 @@ impl<'a> Checker<'a, '_> {
         Ok(scenario)
     }
 
-    /// That the facts have the values given. A scenario's own numbers outrank a default for their comparison, and the
-    /// other way round.
-    fn given(&mut self, words: &Vocabulary, defaults: &Facts, own: Facts) -> Lit {
-        let (spec, mut facts, mut computed) = (self.spec, defaults.clone(), Vec::new());
-        facts.extend(own.clone());
-        for &fact in &words.comparisons {
-            let Some(holds) = compared(spec, &spec[fact].kind, &facts) else { continue };
-            let has_own_number =
-                spec.reads(Root::Fact(fact)).iter().any(|it| matches!(it, Root::Fact(it) if own.contains_key(it)));
-            let all_own = compared(spec, &spec[fact].kind, &own).is_some();
-            match own.contains_key(&fact) {
-                true if !all_own => continue,
-                false if has_own_number => drop(facts.remove(&fact)),
-                _ => {}
+    /// That the facts have the values given. A scenario's own numbers and comparisons outrank the defaults that they
+    /// contradict.
+    fn given(&mut self, defaults: &Facts, own: &Facts) -> Lit {
+        let (spec, logic) = (self.spec, &mut self.logic);
+        let (mut parts, mut own_numeric, mut usual_numeric) = (Vec::new(), Vec::new(), Vec::new());
+        for (fact, value) in own.iter().chain(defaults.iter().filter(|(fact, _)| !own.contains_key(fact))) {
+            let list = match spec[*fact].kind {
+                FactKind::Input(Type::Int) | FactKind::Compared { .. } if own.contains_key(fact) => &mut own_numeric,
+                FactKind::Input(Type::Int) | FactKind::Compared { .. } => &mut usual_numeric,
+                _ => &mut parts,
+            };
+            list.push(self.frame.has(logic, *fact, value));
+        }
+        while !own_numeric.is_empty()
+            && !logic.possible(&[&own_numeric[..], &usual_numeric].concat())
+            && logic.possible(&own_numeric)
+            && logic.possible(&usual_numeric)
+        {
+            for at in logic.conflict(&own_numeric, &usual_numeric, usual_numeric.len()) {
+                usual_numeric[at] = TRUE;
             }
-            computed.push((fact, Value::Bool(holds)));
         }
-        let mut parts = Vec::new();
-        for (fact, value) in facts.into_iter().chain(computed) {
-            let values = self.frame.fact(&mut self.logic, fact);
-            parts.extend(value.position().map(|at| values[at]));
-        }
-        self.logic.and(parts)
+        logic.and([parts, own_numeric, usual_numeric].concat())
     }
 
     fn run_decisions(&mut self, words: &Vocabulary, scenario: &Scenario) {

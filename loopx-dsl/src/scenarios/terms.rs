@@ -14,7 +14,6 @@ const REFUSED: &str = "refused";
 pub struct Vocabulary<'a> {
     spec: &'a Spec,
     pub set: FactSetId,
-    pub comparisons: Vec<FactId>,
     roots: BTreeMap<&'a str, Root>,
 }
 
@@ -32,9 +31,7 @@ impl<'a> Vocabulary<'a> {
         let decisions = (0..spec.decisions.len()).map(DecisionId).filter(|&it| sets.contains(&spec[it].facts));
         let roots = facts.iter().copied().map(Root::Fact).chain(decisions.map(Root::Decision));
         let roots = roots.map(|root| (spec.root_name(root).text.as_str(), root)).collect();
-        let comparisons =
-            facts.into_iter().filter(|&fact| matches!(spec[fact].kind, FactKind::Compared { .. })).collect();
-        Self { spec, set, comparisons, roots }
+        Self { spec, set, roots }
     }
 
     fn root(&self, key: &Item, name: &str, what: &str) -> Fallible<Root> {

@@ -79,7 +79,7 @@ fn help(found: &str, attempts: &[Rule], expected: &[String]) -> Option<String> {
 
 fn keywords(rule: Rule) -> Vec<String> {
     let words = match rule {
-        Rule::state => "phase step final",
+        Rule::state => "phase step cleanup final",
         Rule::limit => "min max total is matches value env where required only public json hidden once ignored",
         Rule::option => "group example alias hidden",
         _ => return format!("{rule:?}").strip_prefix("kw_").map(String::from).into_iter().collect(),
@@ -95,7 +95,7 @@ fn expectations(attempts: &[Rule]) -> Vec<String> {
     }
     let extends = |tried: &Rule| {
         let in_condition = matches!(tried, dot | is_equal | is_unequal | kw_in | kw_and | kw_or | kw_implies | kw_not);
-        let optional = matches!(tried, kw_as | bar | question | limit | sign | kw_retry | option | kw_says | kw_from);
+        let optional = matches!(tried, kw_as | bar | question | limit | sign | kw_then | kw_retry | kw_up | option | kw_says | kw_from);
         let after_item = attempts.contains(&comma) && matches!(tried, open_paren | equals | order | text);
         in_condition || optional || after_item
     };
@@ -131,7 +131,7 @@ fn describe(attempt: Rule) -> String {
         value | cell => "a value",
         outcome => "an outcome",
         text => "text in quotes",
-        state => "`phase`, `step`, `final`",
+        state => "`phase`, `step`, `cleanup`, `final`",
         flag | long | short => "a flag",
         _ => {
             let name_in_grammar = format!("{attempt:?}");

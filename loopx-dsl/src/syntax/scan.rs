@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-pub const DECLARATION_WORDS: [&str; 15] = [
+pub const DECLARATION_WORDS: [&str; 16] = [
     "enum",
     "const",
     "facts",
@@ -18,6 +18,7 @@ pub const DECLARATION_WORDS: [&str; 15] = [
     "setting",
     "params",
     "source",
+    "diagram",
 ];
 
 pub fn is_letter(character: char) -> bool {

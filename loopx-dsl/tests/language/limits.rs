@@ -96,7 +96,7 @@ fn a_machine_with_many_facts_and_paths_is_checked() {
     let facts = lines(200, |at| format!("f{at}: bool,"));
     let states = lines(200, |at| {
         format!(
-            "phase p{at} {{ run e recover readback -> s{at} when f{at} -> p{0} }} step s{at} {{ -> p{0} }}\n",
+            "phase p{at} {{ run e{at} recover readback -> s{at} when f{at} -> p{0} }} step s{at} {{ -> p{0} }}\n",
             at + 1
         )
     });

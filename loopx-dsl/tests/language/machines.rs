@@ -15,7 +15,7 @@ const GIVEN: [FactId; 2] = [FactId(4), FactId(5)];
 
 /// A wild machine may have cycles, gaps, early uses and bad retries. A tame one is there for its proofs.
 fn machine_text(rng: &mut Rng) -> String {
-    let (count, is_wild) = (rng.usize(3..7), rng.usize(..3) == 0);
+    let (count, is_wild, mut has_cleanup) = (rng.usize(3..7), rng.usize(..3) == 0, false);
     let mut text = header(rng, "g: bool, h: bool,") + "machine M(F) {\n";
     let guard = |rng: &mut Rng, at: usize| {
         let known = &["g", "not g", "h", "not h"][..if at > 0 || is_wild { 4 } else { 2 }];
@@ -23,8 +23,12 @@ fn machine_text(rng: &mut Rng) -> String {
     };
     for at in 0..count {
         text += &format!("  {} s{at} {{", pick(rng, &["phase", "step"]));
-        if at < 2 || rng.usize(..5) > 0 {
-            text += &format!(" run f{at}");
+        if at == 1 && rng.usize(..4) == 0 {
+            text += " wait f1 \"Yes?\" gives h";
+        } else if at < 2 || rng.usize(..5) > 0 {
+            // States that share an effect must agree on the names of its failures.
+            let is_twin = at >= 2 && rng.bool();
+            text += &if is_twin { " run shared".to_owned() } else { format!(" run f{at}") };
             if at < 2 {
                 text += [" gives g", " gives h"][at];
             } else if rng.usize(..3) == 0 {
@@ -32,10 +36,16 @@ fn machine_text(rng: &mut Rng) -> String {
             }
             let recovery = pick(rng, &["repeat", "readback", "readback", "ask"]);
             text += &format!(" recover {recovery}");
-            for failure in 0..rng.usize(usize::from(recovery == "ask")..3) {
+            for failure in 0..if is_twin { 1 } else { rng.usize(usize::from(recovery == "ask")..3) } {
                 text += &format!(" fail n{failure}: {}", pick(rng, &["e = x", "e = z", "a = true", "g = false"]));
+                if rng.usize(..4) == 0 {
+                    (text, has_cleanup) = (text + " then undo", true);
+                }
                 if rng.usize(..3) == 0 {
                     text += &format!(" retry s{}", rng.usize(..if is_wild { count } else { at.min(2) + 1 }));
+                    text += pick(rng, &["", "", " up to 2 times"]);
+                } else if rng.usize(..5) == 0 {
+                    text += " retry up to 1 times";
                 }
             }
         }
@@ -53,7 +63,12 @@ fn machine_text(rng: &mut Rng) -> String {
         let bad = format!("{} and {}", guard(rng, 1), pick(rng, &["g", "not h", "true", "true", "e == y"]));
         text += &format!("  prove s{at} at most once\n  prove never s{at} when {bad}\n");
     }
-    text + "}\n"
+    if has_cleanup {
+        let (bad, other) = (guard(rng, 1), rng.usize(..count));
+        text += &format!("  cleanup undo {{ run undo recover repeat }}\n  prove never undo when {bad} and e == y\n");
+        text += &format!("  prove s{other} before undo\n  prove undo before s{other}\n  prove undo at most once\n");
+    }
+    text + &format!("  prove fail implies e != y or {}\n}}\n", guard(rng, 1))
 }
 
 struct Oracle<'a> {
@@ -87,13 +102,20 @@ impl Oracle<'_> {
         self.machine.states[state].run.as_ref().filter(|run| holds(self.spec, &run.guard, facts))
     }
 
+    fn cleanups(&self, state: usize, facts: &Facts) -> Vec<usize> {
+        let failures = self.effect(state, facts).into_iter().flat_map(|run| &run.failures);
+        failures.filter_map(|failure| Some(failure.cleanup?.0)).collect()
+    }
+
+    fn stands_for(&self, named: StateId, state: usize) -> bool {
+        let effect = |state: usize| self.machine.states[state].run.as_ref().map(|run| run.effect);
+        named.0 == state || effect(state).is_some() && effect(state) == effect(named.0)
+    }
+
     /// The facts that effects give, less those that `states` do.
     fn lacking(&self, states: &[usize]) -> Vec<FactId> {
         let runs = || states.iter().flat_map(|&state| &self.machine.states[state].run);
-        GIVEN
-            .into_iter()
-            .filter(|fact| !runs().any(|run| self.machine.effects[run.effect.0].gives.contains(fact)))
-            .collect()
+        GIVEN.into_iter().filter(|fact| !runs().any(|run| run.gives.contains(fact))).collect()
     }
 
     fn is_early(&self, guard: &Condition, completed: &[usize]) -> bool {
@@ -137,10 +159,12 @@ impl Oracle<'_> {
             }
         }
         for (at, state) in states.iter().enumerate() {
-            if !self.all.iter().any(|facts| self.path(facts).contains(&at)) {
+            let enters = |facts| self.path(facts).iter().any(|&it| it == at || self.cleanups(it, facts).contains(&at));
+            if !self.all.iter().any(enters) {
                 found.insert((Code::UnreachableState, Some(state.name.span)));
             }
-            found.extend((state.arrows.is_empty() && state.role != StateRole::Final).then_some((Code::DeadEnd, None)));
+            let goes_on = matches!(state.role, StateRole::Phase | StateRole::Step);
+            found.extend((state.arrows.is_empty() && goes_on).then_some((Code::DeadEnd, None)));
             let is_dead =
                 |(arrow, _): &(usize, &Arrow)| !self.all.iter().any(|facts| self.arrow(at, facts) == Some(*arrow));
             found
@@ -150,9 +174,10 @@ impl Oracle<'_> {
     }
 
     fn breaks(&self, property: &Property) -> bool {
-        let (Property::Before(StateId(watched), _)
-        | Property::Never(StateId(watched), _)
-        | Property::AtMostOnce(StateId(watched))) = *property;
+        let is_watched = |state: usize| match *property {
+            Property::Before(it, _) | Property::Never(it, _) | Property::AtMostOnce(it) => self.stands_for(it, state),
+            Property::FailImplies(_) => false,
+        };
         let is_bad_end =
             |outcome: &Facts| matches!(property, Property::Never(_, bad) if holds(self.spec, bad, outcome));
         let start = |facts| Moment { facts, path: vec![0], landed: false, times: 0, has_completed: false };
@@ -163,23 +188,35 @@ impl Oracle<'_> {
             }
             let (facts, at) = (&self.all[now.facts], now.path[now.path.len() - 1]);
             let mut done = now.clone();
+            let has_run =
+                |&state: &usize| self.machine.states[state].run.is_none() || self.effect(state, facts).is_some();
+            let is_early = !now.path[..now.path.len() - 1].iter().any(|state| is_watched(*state) && has_run(state));
             if let Some(run) = self.effect(at, facts) {
                 let is_found = now.landed && run.recover == Recover::Readback;
-                (done.landed, done.times) = (true, (now.times + u8::from(at == watched && !is_found)).min(2));
-                for stopped in [&now, &done] {
-                    pending.extend((run.recover != Recover::Ask).then(|| stopped.clone()));
-                    pending.extend(run.failures.iter().flat_map(|failure| self.retries(stopped, failure)));
-                }
-                let outcome = |failure: &Failure| {
-                    facts.clone().into_iter().chain([(failure.fact, failure.value.clone())]).collect()
-                };
-                if now.has_completed && run.failures.iter().any(|failure| is_bad_end(&outcome(failure))) {
-                    return true;
+                (done.landed, done.times) = (true, (now.times + u8::from(is_watched(at) && !is_found)).min(2));
+                pending.extend([now.clone(), done.clone()].into_iter().filter(|_| run.recover != Recover::Ask));
+                for failure in &run.failures {
+                    let outcome = facts.clone().into_iter().chain([(failure.fact, failure.value.clone())]).collect();
+                    let cleans = failure.cleanup.is_some_and(|cleanup| is_watched(cleanup.0));
+                    let has_completed = now.has_completed || cleans;
+                    let is_broken = match property {
+                        Property::Before(_, later) => is_early && failure.cleanup == Some(*later),
+                        Property::Never(..) => has_completed && is_bad_end(&outcome),
+                        Property::AtMostOnce(_) => cleans,
+                        Property::FailImplies(good) => !holds(self.spec, good, &outcome),
+                    };
+                    if is_broken {
+                        return true;
+                    }
+                    for stopped in [&now, &done] {
+                        pending.extend(self.retries(&Moment { has_completed, ..stopped.clone() }, failure));
+                    }
                 }
             }
-            done.has_completed |= at == watched;
+            done.has_completed |= is_watched(at);
             let is_broken = match *property {
-                Property::Before(_, later) => at == later.0 && !now.path[..now.path.len() - 1].contains(&watched),
+                Property::Before(_, later) => is_early && self.stands_for(later, at),
+                Property::FailImplies(_) => false,
                 Property::Never(..) => {
                     self.machine.states[at].role == StateRole::Final && done.has_completed && is_bad_end(facts)
                 }
@@ -200,7 +237,7 @@ impl Oracle<'_> {
     fn retries(&self, failed: &Moment, failure: &Failure) -> Vec<Moment> {
         let (at, back) = (failed.path[failed.path.len() - 1], failure.retry.0);
         let asks = |state: usize| self.machine.states[state].run.iter().any(|run| run.recover == Recover::Ask);
-        let times = if asks(at) || asks(back) { 0 } else { failed.times };
+        let times = if (asks(at) || asks(back)) && failure.unasked_retries == 0 { 0 } else { failed.times };
         if back == at {
             return vec![Moment { times, ..failed.clone() }];
         }

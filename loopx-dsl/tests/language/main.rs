@@ -1,9 +1,11 @@
 //! The language through its library: parsing, limits and layout, and the checker against brute force.
 
+mod claims;
 mod columns;
 mod layout;
 mod limits;
 mod machines;
+mod numbers;
 mod parsing;
 mod random;
 mod tables;

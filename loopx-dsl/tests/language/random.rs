@@ -32,11 +32,18 @@ pub fn header(rng: &mut Rng, more_facts: &str) -> String {
     )
 }
 
-/// Every value of the free facts of the first set that meets its assumptions.
+/// Every value of the free facts of the first set that meets its assumptions, if numbers are only compared with 3.
 pub fn all_facts(spec: &Spec) -> Vec<Facts> {
+    all_facts_with(spec, &[0, 3])
+}
+
+pub fn all_facts_with(spec: &Spec, numbers: &[i64]) -> Vec<Facts> {
     let mut all = vec![Facts::new()];
     for fact in spec.free_facts(spec.fact_sets[0].facts.iter().copied().map(Root::Fact)) {
-        let values = spec.domain(spec.fact_type(fact));
+        let values = match spec.fact_type(fact) {
+            Type::Int => numbers.iter().copied().map(Value::Int).collect(),
+            ty => spec.domain(ty),
+        };
         let with = |facts: &Facts, value: &Value| facts.clone().into_iter().chain([(fact, value.clone())]).collect();
         all = all.iter().flat_map(|facts| values.iter().map(|value| with(facts, value))).collect();
     }

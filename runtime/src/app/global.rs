@@ -13,6 +13,7 @@ use super::todo::show::TodoRow;
 use crate::model::{About, AgentId, GoalId, Result, clip, given, quoted, refuse};
 use crate::ports::project::index::{self, runtime_root};
 use crate::ports::{Context, Place, locate};
+use crate::rules::turn::recovery;
 use crate::rules::{Asking, Decision, Detail, Seeker, frontier};
 
 const TEXT_BYTES: usize = ROW_TEXT_MAX_BYTES as usize;
@@ -158,8 +159,9 @@ pub fn risks(context: &Context, args: cli::GlobalRisks) -> Result<Survey<Risk>> 
             risks.push(Risk { kind: RiskKind::Stalled, text: decision.reason() });
         }
         let journals = board.stored().unsettled_journals()?;
-        for turn in
-            journals.iter().filter(|turn| !board.running.has_turn(&turn.key) && seeker.concerns(Some(&turn.plan.agent)))
+        for turn in journals
+            .iter()
+            .filter(|turn| recovery::is_broken_off(board, turn) && seeker.concerns(Some(&turn.plan.agent)))
         {
             let text = UNSETTLED_TURN.fill(&board.about().with_agent(&turn.plan.agent).turn(&turn.key));
             risks.push(Risk { kind: RiskKind::UnsettledTurn, text });

@@ -13,6 +13,7 @@ pub mod should_run;
 pub mod start;
 pub mod status;
 pub mod story;
+mod ticks;
 pub mod todo;
 pub mod transfer;
 pub mod turn;

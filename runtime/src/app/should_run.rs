@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 use serde_with::skip_serializing_none;
 
-use super::writeback::tick_workspace;
+use super::ticks::tick_workspace;
 use crate::model::{AgentId, Code, Finding, GoalId, InstanceId, Result, json_size};
 use crate::ports::{Context, Project};
 use crate::rules::{Access, AppAutomation, Asking, Board, Decision, Detail, Proposal, Seeker};

@@ -61,7 +61,7 @@ impl Course {
             JournalStatus::Committed => Course::Delivered,
             JournalStatus::Stopped => Course::Stopped,
             JournalStatus::Failed | JournalStatus::Abandoned => Course::Failed,
-            JournalStatus::InProgress => Course::Open,
+            JournalStatus::InProgress | JournalStatus::Waiting => Course::Open,
         }
     }
 

@@ -3,6 +3,7 @@
 use loopx_generated::{Continuation, Entry, TickDelivery, WaitingOn, cli};
 
 use super::accounting::Recorded;
+use super::ticks::tick_workspace;
 use crate::engine::closeout;
 use crate::model::{AgentId, InstanceId, LedgerRow, OpenTick, Result, TodoId, refuse};
 use crate::ports::{Context, HeadCommit, Project, check};
@@ -55,17 +56,6 @@ pub fn refresh_state(context: &Context, args: cli::RefreshState) -> Result<Recor
     // A replay declares nothing, but still audits an end that the first call declared and did not live to audit.
     let audit_failed = if declared { closeout::if_declared(&project, &goal.id, &passed)? } else { None };
     Ok(Recorded { audit_failed, ..recorded })
-}
-
-/// The workspace's fingerprint, by which a tick that calls itself a plan is seen to have changed files.
-///
-/// None for a goal without a check, which has nothing to run either way.
-pub fn tick_workspace(project: &Project, who: &cli::Who, may_write: bool) -> Result<Option<String>> {
-    may_write.then(|| project.forbid_writes_in_turn()).transpose()?;
-    let registry = project.registry()?;
-    let goal = registry.goal(who.of_goal.goal_id.as_deref())?;
-    let watch = || project.watch(&goal.id, who.agent_id.clone().map(AgentId::from).as_ref(), project.workspace(goal));
-    (!goal.checks().is_empty()).then(|| watch().fingerprint(may_write)).transpose()
 }
 
 impl Request {

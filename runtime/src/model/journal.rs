@@ -38,6 +38,15 @@ pub struct Journal {
     pub failure: Option<TurnFailure>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub retries: i64,
+    /// For each failure that has a bound, how much of it is used.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unasked_retries: BTreeMap<String, i64>,
+    /// The failure that stands once the present state, its cleanup, is done.
+    pub cleaning_up: Option<TurnFailure>,
+    /// The last gate at which it waited.
+    pub gate: Option<TurnGate>,
+    /// It claimed its todo in order to wait, and frees it when it ends.
+    pub claimed: bool,
     pub attempts: Vec<Attempt>,
     pub answer: Option<HostAnswer>,
     pub changes: Option<WorkspaceChanges>,
@@ -80,6 +89,12 @@ pub struct TurnFailure {
     /// Which of the state's failures it was, if they have names.
     pub name: Option<String>,
     pub reason: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TurnGate {
+    pub state: String,
+    pub id: TodoId,
 }
 
 /// One start of the host.
@@ -170,6 +185,15 @@ impl Journal {
 
     pub fn todo_id(&self) -> Option<&TodoId> {
         self.plan.todo.as_ref().map(|todo| &todo.id)
+    }
+
+    pub fn is_waiting(&self) -> bool {
+        self.status == JournalStatus::Waiting
+    }
+
+    /// Whether going on from here would start the host.
+    pub fn needs_host(&self) -> bool {
+        self.answer.is_none() && self.cleaning_up.is_none()
     }
 
     pub fn unsettled(&self) -> bool {

@@ -19,6 +19,7 @@ mod spelling;
 mod text;
 pub mod time;
 mod todo;
+mod usage;
 
 pub use about::About;
 pub(crate) use about::given;
@@ -27,10 +28,10 @@ pub use edits::Difference;
 pub use error::{AtPath, Code, Error, Excused, Result};
 pub(crate) use error::{failure, refuse};
 pub use event::Event;
-pub use goal::{Closeout, Consumption, Finding, GoalState, Hold, Tally, Totals, UsageShown, count_on};
+pub use goal::{Closeout, Finding, GoalState, Hold, Tally, count_on};
 pub use ids::{AgentId, GoalId, InstanceId, TodoId, TurnKey, is_safe_name};
 pub use journal::{
-    Attempt, Checkpoint, HostAnswer, Journal, Schedule, TodoCompletion, TurnFailure, TurnPlan, Validation,
+    Attempt, Checkpoint, HostAnswer, Journal, Schedule, TodoCompletion, TurnFailure, TurnGate, TurnPlan, Validation,
     WorkspaceChanges,
 };
 pub use ledger::{Check, LedgerRow, RowKind};
@@ -45,3 +46,4 @@ pub use text::{
     slug, steers, tail, to_value, unused, without_bom,
 };
 pub use todo::{Completion, GateTerms, Monitor, ResumeWhen, Todo, TodoRef};
+pub use usage::{Consumption, Totals, UsageShown};

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::{As, DeserializeFromStr, OneOrMany, Same, SerializeDisplay, apply, skip_serializing_none};
 use smart_default::SmartDefault;
 
-use super::{AgentId, Argv, DecisionScope, Error, Result, TodoId, failure, is_default};
+use super::{AgentId, Argv, DecisionScope, Error, Result, TodoId, TurnKey, failure, is_default};
 
 #[apply(Vec => #[serde(default, skip_serializing_if = "is_default")], bool => #[serde(default, skip_serializing_if = "is_default")])]
 #[skip_serializing_none]
@@ -78,6 +78,8 @@ pub struct GateTerms {
     pub blocks_agent: Option<AgentId>,
     pub scope: Option<DecisionScope>,
     pub todo_id: Option<TodoId>,
+    /// The turn that waits for its outcome.
+    pub turn: Option<TurnKey>,
 }
 
 #[skip_serializing_none]
@@ -238,7 +240,13 @@ impl GateTerms {
     }
 
     pub fn closing(&self, outcome: GateOutcome) -> Closing {
-        Closing { outcome, reach: self.reach, has_scope: self.scope.is_some(), names_todo: self.todo_id.is_some() }
+        Closing {
+            outcome,
+            reach: self.reach,
+            has_scope: self.scope.is_some(),
+            names_todo: self.todo_id.is_some(),
+            holds_turn: self.turn.is_some(),
+        }
     }
 }
 

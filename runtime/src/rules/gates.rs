@@ -4,7 +4,7 @@ use loopx_generated::{Answered, GateOutcome, Move, Reach, Ruling, TaskClass};
 
 use super::coverage::{self, scope_of};
 use super::{Actor, Board, lifecycle, todos};
-use crate::model::{AgentId, DecisionScope, GateTerms, Result, Todo, say_last};
+use crate::model::{AgentId, DecisionScope, GateTerms, Result, Todo, TodoId, TurnKey, say_last};
 
 /// Acts on a gate that was just closed, and passes the owner's words on.
 pub(super) fn enact_decision(board: &mut Board, gate: &Todo, answer: Option<String>) -> Result<()> {
@@ -39,6 +39,7 @@ pub(super) fn enact_decision(board: &mut Board, gate: &Todo, answer: Option<Stri
             refused: todo.refused,
             lacks_scope: todo.missing_scope().is_some(),
             named: gate.gate.as_ref().is_some_and(|terms| terms.todo_id.as_ref() == Some(&todo.id)),
+            of_turn: gate.gate.as_ref().is_some_and(|terms| terms.turn.is_some()),
         };
         let ruling = facts.ruling().value;
         if ruling != Move::Keep {
@@ -51,13 +52,21 @@ pub(super) fn enact_decision(board: &mut Board, gate: &Todo, answer: Option<Stri
     Ok(())
 }
 
-/// Opens a host's question as a gate on its todo alone, or on its agent if it had no todo.
-pub fn ask(board: &mut Board, question: &str, agent: &AgentId, about: Option<&Todo>) -> Result<()> {
+/// Opens a question as a gate on its todo alone, or on its agent if it had no todo. It is a host's, or that of a `turn`
+/// which waits for it.
+pub fn ask(
+    board: &mut Board,
+    question: &str,
+    agent: &AgentId,
+    about: Option<&Todo>,
+    turn: Option<TurnKey>,
+) -> Result<TodoId> {
     let (scope, todo_id) = (about.and_then(Todo::missing_scope), about.map(|todo| todo.id.clone()));
-    let terms = GateTerms { reach: Reach::Goal, blocks_agent: about.is_none().then(|| agent.clone()), scope, todo_id };
+    let blocks_agent = about.is_none().then(|| agent.clone());
+    let terms = GateTerms { reach: Reach::Goal, blocks_agent, scope, todo_id, turn };
     let terms = terms.reaching(false, about.is_some(), board.goal.agents().len())?.value;
     // The host chose the words, so they need not say what an approval would release.
     let grants = terms.scope.as_ref().map(|scope| format!("(Approving grants {scope}) ")).unwrap_or_default();
-    todos::add(board, Todo { gate: Some(terms), ..Todo::draft(grants + question, TaskClass::UserGate, board.now) })
-        .map(drop)
+    let gate = Todo { gate: Some(terms), ..Todo::draft(grants + question, TaskClass::UserGate, board.now) };
+    Ok(todos::add(board, gate)?.todo.id)
 }

@@ -34,4 +34,5 @@ pub use stored::{Stored, Storing};
 pub use todos::Added;
 pub use turn::accepted::Accepted;
 pub use turn::attempt::AttemptEnd;
-pub use turn::recovery::{Position, Recovery};
+pub use turn::journals::Position;
+pub use turn::recovery::Recovery;

@@ -35,6 +35,20 @@ fn it_works_on_a_spec_with_a_gap() {
 }
 
 #[test]
+fn comparisons_that_are_given_agree_with_each_other_and_with_the_numbers() {
+    let spec = "facts F { n: int, some = n > 0, many = n > 5 } decide few(F) = some and not many";
+    let project = Project::with(&[("a.loopx", spec)]);
+    assert!(project.run("eval --name few --defaults many=true").stdout.contains("yes  many = true"));
+    for facts in ["some=false many=true", "n=3 many=true"] {
+        let outcome = project.run(&format!("eval --name few {facts}"));
+        assert_eq!(
+            (outcome.code, outcome.stderr),
+            (1, format!("error: no numbers give these facts together: {facts}\n"))
+        );
+    }
+}
+
+#[test]
 fn wrong_facts_are_named_with_the_way_out() {
     let project = Project::with(&[("a.loopx", GOAL)]);
     for (line, code, message) in [
@@ -45,7 +59,11 @@ fn wrong_facts_are_named_with_the_way_out() {
         ("--name free gate=none gate=total", 2, "`gate` is given twice"),
         ("--name free gate=none stopped", 2, "expected FACT=VALUE, found `stopped`"),
         ("--name mode gate=none", 2, "facts are missing; give them, or let --defaults add: stopped=false spent=0"),
-        ("--name free gate=total stopped=false", 1, "these facts break the assumption \"so\""),
+        (
+            "--name free gate=total stopped=false",
+            1,
+            "these facts break the assumption \"so\": stopped=false gate=total",
+        ),
     ] {
         let outcome = project.run(&format!("eval {line}"));
         assert_eq!((outcome.code, outcome.stderr), (code, format!("error: {message}\n")));

@@ -51,3 +51,74 @@ fn a_spend_that_is_recovered_by_repeating_it() {
     let (old, new) = ("run spend recover readback", "run spend recover repeat");
     assert_refused("settlement.loopx", old, new, "proof-failed", &["take place twice", "crash"]);
 }
+
+#[track_caller]
+fn assert_disproved(old: &str, new: &str, shown: &[&str]) {
+    assert_refused("settlement.loopx", old, new, "proof-failed", shown);
+}
+
+#[test]
+fn a_validation_that_is_skipped_for_the_last_todo() {
+    let (old, new) = ("run validate when delivers", "run validate when delivers and not closes_goal");
+    assert_disproved(old, new, &["without running the effect of `validation`", "skips", "closes_goal = true"]);
+}
+
+#[test]
+fn the_writeback_and_the_spend_swapped() {
+    let both = |first, second| {
+        format!(
+            "run {first} recover readback fail kind = writeback_failed\n    -> quota_spend\n  }}\n  \
+             phase quota_spend {{\n    run {second}"
+        )
+    };
+    let shown = ["runs `spend` before `write_back` has run", "validation -> durable_writeback"];
+    assert_disproved(&both("write_back", "spend"), &both("spend", "write_back"), &shown);
+}
+
+#[test]
+fn a_second_start_of_the_host() {
+    let new = "-> again }\n  step again { run invoke_host recover ask fail kind = host_failure -> typed_result";
+    assert_disproved("-> typed_result", new, &["take place twice", "host_execute -> again"]);
+}
+
+#[test]
+fn a_spend_on_the_stop_path() {
+    let new = "-> tip }\n  step tip { run spend recover readback -> stopped";
+    assert_disproved("-> stopped", new, &["completes `tip` (which does what `quota_spend` does)", "kind.no_spend"]);
+}
+
+#[test]
+fn a_failure_that_is_no_failure() {
+    let old = "run_command(done_when) recover repeat fail kind = validation_failed";
+    let new = old.replace("validation_failed", "user_action_required");
+    assert_disproved(old, &new, &["plan_audit, which fails with kind = user_action_required"]);
+}
+
+#[test]
+fn a_shell_command_that_claims_to_be_read_back() {
+    let (old, new) = ("run_command(done_when) recover repeat", "run_command(done_when) recover readback");
+    assert_refused("settlement.loopx", old, new, "type-mismatch", &["not by `readback`", "no probe could tell"]);
+}
+
+#[test]
+fn a_stop_that_is_reported_as_paid() {
+    assert_disproved("final stopped => unpaid", "final stopped => paid", &["enters `stopped`", "`quota_spend`"]);
+}
+
+#[test]
+fn a_final_that_does_not_say_how_the_turn_ends() {
+    assert_refused("settlement.loopx", "final committed => paid", "final committed", "type-mismatch", &["`Closure`"]);
+}
+
+#[test]
+fn a_host_that_is_started_again_unasked() {
+    let shown = ["take place twice", "an unasked retry goes back to `host_execute`"];
+    assert_disproved("retry host_execute", "retry host_execute up to 2 times", &shown);
+    assert_disproved("= host_failure", "= host_failure retry up to 2 times", &shown);
+}
+
+#[test]
+fn a_question_before_there_is_a_result() {
+    let new = "step leave { wait ask_owner \"Start?\" gives has_audit -> host_execute }\n  phase host_execute {";
+    assert_disproved("phase host_execute {", new, &["runs `ask_owner` before `read_result` has run"]);
+}

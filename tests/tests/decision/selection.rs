@@ -7,7 +7,7 @@ use crate::{MONITOR, SELECTED, set_clock};
 
 struct Model {
     id: String,
-    facts: TodoFacts, TodoReadings,
+    facts: TodoFacts,
     /// The day on which it resumes or is due.
     day: u8,
     rank: i64,

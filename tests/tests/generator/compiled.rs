@@ -40,7 +40,14 @@ fn awkward_names_compile_and_run() {
 #[test]
 fn the_smallest_specs_compile() {
     let bare_machine = "facts F {} machine M(F) { phase a { -> b } final b } program p {}";
-    for spec in ["", bare_machine] {
+    let whole_machine = "enum E { x } facts F { g: E, yes: bool } machine M(F) -> E {
+        effect look recover readback  effect ask waits  effect undo recover readback  effect spare recover readback
+        phase a { run look gives g recover readback fail g = x then c retry up to 2 times -> b }
+        step b { wait ask \"Yes?\" gives yes -> d when yes and g == x -> d }
+        cleanup c { run undo recover readback }
+        final d => x
+    }";
+    for spec in ["", bare_machine, whole_machine] {
         let project = Project::new(spec);
         project.loopxc("build").succeeds();
         let library = project.root().join("generated/src/lib.rs");

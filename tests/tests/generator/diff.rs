@@ -51,11 +51,13 @@ fn rewording_changes_nothing() {
 #[test]
 fn a_changed_rule_shows_facts_with_both_outcomes() {
     let example = json!({
-        "facts": {"open": "true", "busy": "true", "full": "false"},
+        "facts": {"open": "true", "busy": "true", "cars": "0"},
         "old": "red", "new": "green", "old_rule": "rest", "new_rule": "free",
     });
     let change = json!({
-        "kind": "decision", "name": "light", "message": "gives other outcomes", "breaking": false, "examples": [example],
+        "kind": "decision", "name": "light", "message": "gives other outcomes", "breaking": false, "follows": false,
+        "rules": ["- free: open and not busy and not full => green", "+ free: open and not full => green"],
+        "examples": [example],
     });
     assert_eq!(report(&[("and not busy", "")]), json!({"changed": true, "breaking": false, "changes": [change]}));
 }
@@ -71,17 +73,28 @@ fn each_change_is_named_and_says_what_it_breaks() {
         (r#"red as "red" | "stop""#, r#"red as "halt" | "red" | "stop""#, "the spelling of `red`", ""),
         ("limit = 3", "limit = 4", "`full` was `cars >= 3`, is now `cars >= 4`", ""),
         ("cars >= limit", r#"cars >= limit, assume "calm": not busy"#, "other facts meet its assumptions", ""),
-        ("light.go implies open", "true", "reworded: its claim was `light.go implies open`, is now `true`", ""),
+        ("light.go implies open", "true", "weakened: its claim was `light.go implies open`, is now `true`", "proofs"),
+        ("light.go implies open", "light.go and busy implies open", "weakened", "proofs"),
+        ("light.go implies open", "light.go implies open and not full", "no weaker", ""),
+        ("light.go implies open", "open or not light.go", "no weaker", ""),
+        (
+            r#"an open road" (Road): light.go implies"#,
+            r#"room" (Road): light.go implies not full and"#,
+            "now follows",
+            "",
+        ),
         ("green needs an open road", "safe", "reworded to \"safe\"", ""),
-        (r#"prove "green needs an open road" (Road): light.go implies open"#, "", "dropped", ""),
-        ("prove wrap at most once", "", "proof `wrap at most once` dropped", ""),
+        (r#"prove "green needs an open road" (Road): light.go implies open"#, "", "dropped", "proofs"),
+        ("prove wrap at most once", "", "proof `wrap at most once` dropped", "proofs"),
         ("-> shipped }", "-> note } phase note { -> shipped }", "phase `note` added", ""),
         ("-> ship }\n      phase ship", "-> ship }\n      step ship", "`ship` was `phase`, is now `step`", ""),
         ("-> wrap when gift", "", "runs go elsewhere after `charge`", journals),
         ("declined", "refused", "final `declined` removed", journals),
         ("ok: bool", "ok: bool, rush: bool", "it needs the fact `rush`", journals),
         ("pay recover readback", "pay recover repeat", "the recovery of `charge`", ""),
-        ("run send", "run send when gift", "`ship` runs its effect for other facts", ""),
+        ("run send", "run send when gift", "`ship` runs its effect for other facts", "effects"),
+        ("run send recover repeat", "", "the effect of `ship` was `send`, is now none", "effects"),
+        ("ok = false -> ship", "ok = false retry up to 2 times -> ship", "`ok = false retry wrap up to 2 times`", ""),
         ("text? max 10", "text? max 11", "the `max` of `text` was `10`, is now `11`", ""),
         ("text? max 10", "text? max 9", "the `max` of `text`", wire),
         ("text? max 10", "text max 10", "`text` is now required", wire),
@@ -108,6 +121,24 @@ fn each_change_is_named_and_says_what_it_breaks() {
         assert_eq!(change.map(|it| it["breaks"].as_str().unwrap_or_default()), Some(breaks), "{new}: {report:#}");
         assert_eq!(report["breaking"], !breaks.is_empty(), "{new}: {report:#}");
     }
+}
+
+#[test]
+fn an_edit_comes_first_and_what_follows_from_it_is_folded() {
+    let spec = |rule: &str| {
+        format!(
+            "facts F {{ a: bool, b: bool }} decide far(F) = not near decide near(F) = edited
+             decide edited(F) -> bool {{ one: {rule} => true, two: otherwise => false }}"
+        )
+    };
+    let project = Project::new(&spec("a"));
+    project.write("new/main.loopx", &spec("a and b"));
+    let edit = "decision edited\n  gives other outcomes\n    - one: a => true\n    + one: a and b => true\n    \
+                with a=true b=false\n      was true (rule one)\n      now false (rule two)\n\n";
+    let folded = "As a result, these change too (`--all` shows how): `near`, `far`.";
+    assert_eq!(project.loopxc("diff spec new").succeeds(), format!("{edit}{folded}\n\n3 changes, none breaking.\n"));
+    assert!(project.loopxc("diff spec new --format markdown").succeeds().contains(folded));
+    assert!(project.loopxc("diff spec new --all").succeeds().starts_with(&format!("{edit}decision near\n")));
 }
 
 #[test]
@@ -168,4 +199,31 @@ fn a_stranded_run_is_found_beyond_the_examples_shown() {
     let project = Project::new(&machine(["a", "b", "c", "d", "e", "f", "g", "z"]));
     project.write("new/main.loopx", &machine(["b", "c", "d", "e", "f", "g", "z", "a"]));
     project.loopxc("diff spec new --deny-breaking").fails(1);
+}
+
+#[test]
+fn a_dropped_cleanup_or_a_looser_effect_is_breaking() {
+    let spec = "facts F { ok: bool } machine M(F) {
+        effect hold recover repeat  effect pay after hold recover readback  effect undo recover repeat
+        phase a { run hold recover repeat fail ok = false then c -> b }
+        phase b { run pay recover readback fail ok = false then c -> d }
+        cleanup c { run undo recover repeat }
+        final d
+    }";
+    for (old, new, message, breaks) in [
+        ("then c -> d", "-> d", "the failure of `b`", "effects"),
+        ("after hold", "", "`pay after hold` dropped", "proofs"),
+        (
+            "hold recover readback",
+            "hold recover readback or repeat",
+            "`pay never recovers by repeat` dropped",
+            "proofs",
+        ),
+    ] {
+        let (before, after) = (Project::new(spec), Project::new(&spec.replace(old, new)));
+        let mut diff = before.loopxc("diff --format json spec");
+        let report: serde_json::Value = serde_json::from_str(&diff.arg(after.root().join("spec")).succeeds()).unwrap();
+        let [change] = &report["changes"].as_array().unwrap()[..] else { panic!("{report:#}") };
+        assert!(change["message"].as_str().unwrap().contains(message) && change["breaks"] == breaks, "{report:#}");
+    }
 }

@@ -111,6 +111,64 @@ fn a_machine_shows_guards_failures_and_what_has_happened() {
     assert!(project.loopxc("build").succeeds().contains("removed docs/diagrams/payment.svg"));
 }
 
+const LIGHTS: &str = r#"
+    enum Load { empty, light, heavy }
+    enum Light(go: bool) { red(false), green(true), broken(false) }
+    enum Act { drive, wait, honk }
+    facts Road { cars: int, late: bool, none = cars < 1, many = cars > 9, jam = cars > 20 }
+    decide load(Road) -> Load { a: none => empty, b: many => heavy, c: otherwise => light }
+    decide light(Road) -> Light { a: jam => red, b: otherwise => green }
+    decide act(Road) -> Act { a: light.go => drive, b: late => honk, c: otherwise => wait }
+"#;
+
+fn arrows(diagram: &str) -> Vec<String> {
+    let mermaid = Project::new(&format!("{PAYMENT}{LIGHTS}{diagram}")).loopxc("graph --name d").succeeds();
+    assert!(!mermaid.contains("broken"), "no facts give it: {mermaid}");
+    mermaid.lines().filter(|line| line.contains("-->")).map(|line| line.trim().to_owned()).collect()
+}
+
+#[test]
+fn values_are_joined_only_if_some_facts_give_both() {
+    let expected = [
+        "load_heavy --> light_red",
+        "load_empty --> light_green",
+        "load_light --> light_green",
+        "load_heavy --> light_green",
+        "light_green --> act_drive",
+        "light_red --> act_wait",
+        "light_red --> act_honk",
+    ];
+    assert_eq!(arrows("diagram d(Road) = load -> light -> act"), expected);
+}
+
+#[test]
+fn a_flow_tells_reading_from_following_and_shows_loose_ends() {
+    let expected = [
+        "[*] --> light",
+        "light --> act",
+        "act --> light: wait",
+        "act --> Payment: drive",
+        "act --> act_honk",
+        "Payment --> light: then",
+    ];
+    assert_eq!(arrows("diagram d { light -> act, act.drive -> Payment -> light, act.wait -> light }"), expected);
+}
+
+#[test]
+fn a_diagram_names_only_what_the_spec_has() {
+    for (diagram, fault) in [
+        ("diagram d { light -> akt }", "did you mean `act`?"),
+        ("diagram d { act.drife -> light }", "`drife` is not an outcome of `act`"),
+        ("diagram d { light -> act.drive }", "only the start of an arrow names an outcome"),
+        ("diagram d(Road) = late -> act", "expected a decision, found `late`"),
+        ("diagram d(Road) = act -> light -> act", "`act` is named twice"),
+        ("diagram act { light -> act }", "the name `act` is declared twice"),
+    ] {
+        let said = Project::new(&format!("{LIGHTS}{diagram}")).loopxc("check").fails(1);
+        assert!(said.contains(fault), "{said}");
+    }
+}
+
 #[test]
 fn text_stays_text() {
     let project = Project::awkward();

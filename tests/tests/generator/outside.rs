@@ -21,8 +21,8 @@ fn drawings(project: &Project, format: &str) -> Vec<std::path::PathBuf> {
     for root in [repository(), project.root()] {
         let spec = loopx_dsl::resolve(loopxc::sources::read(&root.join("spec")).unwrap()).spec.unwrap();
         let names = spec.machines.iter().map(|it| &it.name).chain(spec.decisions.iter().map(|it| &it.name));
-        for name in names.map(|name| format!(" --name {}", name.text)).chain([" --name overview".into(), String::new()])
-        {
+        let names = names.chain(spec.diagrams.iter().map(|it| &it.name));
+        for name in names.map(|name| format!(" --name {}", name.text)).chain([String::new()]) {
             let file = format!("{}.{format}", files.len());
             project.write(&file, &loopxc_in(root, &format!("graph --format {format}{name}")).succeeds());
             files.push(project.root().join(file));

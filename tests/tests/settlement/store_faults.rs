@@ -132,3 +132,25 @@ fn a_turn_of_another_spec_finishes_only_if_its_checkpoints_still_fit() {
         assert_eq!((audit_ledger(&project), project.requests().len()), ((1, 1), 1));
     }
 }
+
+#[test]
+fn an_effect_whose_receipt_is_lost_stops_the_turn() {
+    let project = local();
+    let line = turn("t1", &project.host("", json!({})), "true");
+    let killed = loopx_tests::Reply::of(project.command(&line).env("LOOPX_FAULT", "after_effect:durable_writeback"));
+    assert_eq!(killed.code, None);
+    Connection::open(project.dir.join(STORE)).unwrap().execute_batch("DELETE FROM effects").unwrap();
+    project.refused(&line, "the store has no receipt");
+    assert_eq!(project.ledger().len(), 1);
+}
+
+#[test]
+fn a_journal_from_before_a_fact_was_added_goes_on() {
+    let project = local();
+    let line = turn("t1", &project.host("", json!({})), "true");
+    let killed = loopx_tests::Reply::of(project.command(&line).env("LOOPX_FAULT", "after_checkpoint:validation"));
+    assert_eq!(killed.code, None);
+    let forget = "UPDATE turns SET doc = json_remove(doc, '$.facts.priority') WHERE doc ->> '$.facts.priority' = 'P1'";
+    assert_eq!(Connection::open(project.dir.join(STORE)).unwrap().execute(forget, []), Ok(1));
+    assert_eq!((project.ok(&line).text("status"), project.requests().len()), ("committed".into(), 1));
+}

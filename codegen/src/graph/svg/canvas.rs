@@ -72,7 +72,7 @@ impl Canvas {
     pub fn code(&mut self, class: &str, at: Point, text: &str) {
         let word = |word| match word {
             "and" | "or" | "not" | "implies" | "in" | "==" | "!=" | "on" | "when" | "otherwise" | "run" | "gives"
-            | "recover" | "·" => format!("<tspan class=\"muted\">{word}</tspan>"),
+            | "wait" | "recover" | "·" => format!("<tspan class=\"muted\">{word}</tspan>"),
             _ => xml(word),
         };
         self.markup(class, at, text, &text.split(' ').map(word).collect::<Vec<_>>().join(" "));

@@ -1,43 +1,19 @@
-//! Nodes and labelled edges, laid out in layers. Groups that share no edge are packed into rows.
+//! Nodes and labelled edges, laid out in layers.
 
 use graphlay::{Direction, LayoutOptions, MergeEdges, NodeId, PortCentring, PortSides, Size};
 
-use super::canvas::{Canvas, LINE, PAD, height_of, text_width, widest};
+use super::canvas::{CHAR, Canvas, LINE, PAD, height_of, text_width, widest};
 use super::{ink, theme};
-use crate::graph::overview::group_of_each;
 use crate::graph::picture::{Edge, Mark, Node, Picture, Shape, Style};
 use crate::text::wrap;
 
-const ROW_WIDTH: i32 = 960;
-const GROUP_GAP: i32 = 36;
 const NODE_COLUMNS: usize = 28;
+const FLOW_COLUMNS: usize = 56;
 const LABEL_COLUMNS: usize = 46;
 const START_RADIUS: i32 = 6;
 
-pub fn draw(picture: &Picture) -> Canvas {
-    let groups = match picture.style {
-        Style::Overview => group_of_each(picture.nodes.len(), picture.edges.iter().map(|edge| (edge.from, edge.to))),
-        _ => vec![0; picture.nodes.len()],
-    };
-    let mut canvas = Canvas::default();
-    let (mut x, mut y, mut first) = (0, 0, 0);
-    for members in groups.chunk_by(|a, b| a == b) {
-        let range = first..first + members.len();
-        let within = picture.edges.iter().filter(|edge| range.contains(&edge.from));
-        let edges: Vec<_> =
-            within.map(|edge| Edge { from: edge.from - first, to: edge.to - first, ..edge.clone() }).collect();
-        let group = draw_group(&picture.nodes[range], &edges, picture.style);
-        if x > 0 && x + group.width > ROW_WIDTH.max(canvas.width) {
-            (x, y) = (0, canvas.height + GROUP_GAP);
-        }
-        canvas.place(&group, (x, y));
-        (x, first) = (x + group.width + GROUP_GAP, first + members.len());
-    }
-    canvas
-}
-
-fn card(node: &Node, min_width: i32) -> Canvas {
-    let lines: Vec<_> = node.lines.iter().flat_map(|line| wrap(line, NODE_COLUMNS)).collect();
+fn card(node: &Node, columns: usize, min_width: i32) -> Canvas {
+    let lines: Vec<_> = node.lines.iter().flat_map(|line| wrap(line, columns)).collect();
     let width = widest(&lines).max(text_width(&node.title)) + 2 * PAD;
     let (size, radius) =
         ((width.max(min_width), LINE + height_of(&lines) + 16), if node.shape == Shape::Step { 2 } else { 8 });
@@ -59,12 +35,15 @@ fn label(edge: &Edge, min_width: i32) -> Canvas {
 }
 
 /// A label is laid out as a node in the middle of its edge, so that nothing can cross it.
-fn draw_group(nodes: &[Node], edges: &[Edge], style: Style) -> Canvas {
+pub fn draw(picture: &Picture) -> Canvas {
+    let (nodes, edges, style) = (&picture.nodes, &picture.edges, picture.style);
+    let columns = if style == Style::Flow { FLOW_COLUMNS } else { NODE_COLUMNS };
     // What fans out from a stand-in lines up if it has one width.
     let is_fan = |edge: &&Edge| nodes[edge.from].shape == Shape::Any;
     let label_width = edges.iter().filter(is_fan).map(|edge| label(edge, 0).width).max().unwrap_or(0);
-    let card_width = edges.iter().filter(is_fan).map(|edge| card(&nodes[edge.to], 0).width).max().unwrap_or(0);
-    let mut boxes: Vec<_> = nodes.iter().map(|node| card(node, card_width)).collect();
+    let card_width = edges.iter().filter(is_fan).map(|edge| card(&nodes[edge.to], columns, 0).width).max().unwrap_or(0);
+    let card_width = if style == Style::Flow { FLOW_COLUMNS as i32 * CHAR + 2 * PAD } else { card_width };
+    let mut boxes: Vec<_> = nodes.iter().map(|node| card(node, columns, card_width)).collect();
     let mut links = Vec::new();
     for edge in edges {
         let goes_back = edge.to < edge.from && !is_fan(&edge);
@@ -115,8 +94,8 @@ fn options(style: Style) -> LayoutOptions {
     let mut options = LayoutOptions::layered_default();
     (options.spacing.node_gap, options.spacing.layer_gap) = (22.0, 44.0);
     options.limits.max_dummies = Some(20_000);
-    if style == Style::Overview {
-        options.direction = Direction::TopBottom;
+    if style == Style::Flow {
+        (options.direction, options.spacing.layer_gap) = (Direction::TopBottom, 36.0);
     } else {
         options.routing.port_sides = PortSides::FacingOnly;
         options.routing.merge_edges = MergeEdges::Both;

@@ -1,6 +1,7 @@
 //! Pictures as SVG, with no outside program and no font files.
 
 mod canvas;
+mod columns;
 mod flow;
 mod ladder;
 mod rail;
@@ -48,7 +49,8 @@ fn element(canvas: &Canvas, label: &str, head: &str) -> String {
 fn draw(picture: &Picture) -> Canvas {
     let mut canvas = match picture.style {
         Style::Machine => rail::draw(picture),
-        Style::Lifecycle | Style::Overview => flow::draw(picture),
+        Style::Lifecycle | Style::Flow => flow::draw(picture),
+        Style::Values => columns::draw(picture),
         Style::Decision => Canvas::default(),
     };
     canvas.append(&ladder::draw(picture), 2 * LINE);

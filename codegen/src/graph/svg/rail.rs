@@ -15,7 +15,6 @@ const STEM: i32 = 22;
 const LANE: i32 = 14;
 const EXIT_GAP: i32 = 30;
 const GRID: i32 = 26;
-const ONCE: &str = "at most once";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Route {
@@ -190,7 +189,11 @@ impl<'a> Rail<'a> {
     }
 
     fn tag(&self, node: &Node) -> &'static str {
-        if node.mark == Mark::Same && self.picture.milestones.contains(&node.title) { ONCE } else { node.mark.word() }
+        match node.mark {
+            Mark::Same if node.waits => "waits for an answer",
+            Mark::Same if self.picture.milestones.contains(&node.title) => "at most once",
+            mark => mark.word(),
+        }
     }
 
     /// The ends of lanes on a row's left side, from the top: the arrow, whether it leaves, and the height that it needs.
@@ -216,14 +219,19 @@ impl<'a> Rail<'a> {
         }
         for (at, Arrow { edge, from, to, route, label }) in self.arrows.iter().enumerate() {
             let (class, bottom) = (edge.mark.word(), self.rows[*from].top + self.rows[*from].height);
+            let line = if edge.is_dashed {
+                format!("dashed {}", theme::class(Shape::Failure, edge.mark))
+            } else {
+                class.into()
+            };
             let label_at = if let Route::Lane(lane) = route {
                 let (start, end) = (self.port(*from, (at, true)), self.port(*to, (at, false)));
                 let x = self.gutter - (lane + 1) * LANE;
-                canvas.arrow(class, &[start, (x, start.1), (x, end.1), end]);
+                canvas.arrow(&line, &[start, (x, start.1), (x, end.1), end]);
                 (self.main_left - PAD - widest(label), start.1 - height_of(label) - 2)
             } else {
                 let x = self.stem(*route).unwrap_or(0);
-                canvas.arrow(class, &[(x, bottom), (x, self.rows[*to].top)]);
+                canvas.arrow(&line, &[(x, bottom), (x, self.rows[*to].top)]);
                 (x + CHAR, bottom + 7)
             };
             canvas.code_lines(&format!("{class} {}", ink(edge.mark)), label_at, label);
@@ -248,7 +256,11 @@ impl<'a> Rail<'a> {
         canvas.code_lines(ink(node.mark), (left + PAD, top + 9 + LINE), &row.lines);
         let tag = self.tag(node);
         if !tag.is_empty() {
-            canvas.text(if tag == ONCE { "final" } else { tag }, (self.right - PAD - text_width(tag), top + 7), tag);
+            canvas.text(
+                if node.mark == Mark::Same { "final" } else { tag },
+                (self.right - PAD - text_width(tag), top + 7),
+                tag,
+            );
         }
         self.marks(canvas, (self.right, top + row.height / 2), &node.happened);
 

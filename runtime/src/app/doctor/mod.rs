@@ -166,7 +166,7 @@ impl Diagnosis {
 fn open_turns(board: &Board) -> Result<Vec<String>> {
     let mut messages = Vec::new();
     for journal in
-        board.stored().unsettled_journals()?.into_iter().filter(|journal| !board.running.has_turn(&journal.key))
+        board.stored().unsettled_journals()?.into_iter().filter(|journal| recovery::is_broken_off(board, journal))
     {
         let (Journal { plan, state, .. }, (settling, command)) =
             (&journal, recovery::settling(board, &journal, usize::MAX)?);

@@ -1,15 +1,12 @@
-//! How a host's loop is activated, and the task body that it is given.
+//! How a host's loop is activated.
 
 use loopx_generated::{
-    AGENT_PLACEHOLDER, ASK_QUOTA, AboutSeat, ActivationMethod, AgentType, GuardStyle, HEARTBEAT_GUARD,
-    MISSING_HOST_TOOL_GATE, PASTE_TASK_BODY, RuntimeProfile, StartStep, TURN_INSTRUCTIONS, UNCHANGED_POLL_LIMIT,
+    AGENT_PLACEHOLDER, AboutSeat, ActivationMethod, AgentType, MISSING_HOST_TOOL_GATE, PASTE_TASK_BODY, StartStep,
 };
 use serde::Serialize;
 
 use super::situation::Situation;
-use crate::model::{About, AgentId, given};
-use crate::rules::Board;
-use crate::rules::decision::envelope::describe_boundary;
+use crate::model::given;
 
 #[derive(Serialize)]
 pub struct Activation {
@@ -26,14 +23,6 @@ struct HostMutation {
     host_command: String,
     missing_host_tool_gate: String,
     paste_command: Option<String>,
-}
-
-pub(super) fn seat(about: &About, host: Option<(AgentType, RuntimeProfile)>, capabilities: &[String]) -> AboutSeat {
-    let profile = host.map_or_else(String::new, |(host, profile)| {
-        let style = if profile == host.profile() { host.guard() } else { GuardStyle::Named };
-        style.flags().fill(&given!(AboutProfile { profile_name: profile }))
-    });
-    given!(AboutSeat { about_agent: about.agent(), agent_type: host.map(|(host, _)| host), profile, capabilities })
 }
 
 impl Situation {
@@ -62,32 +51,4 @@ impl Situation {
             activation_input_command: command,
         }
     }
-}
-
-/// It spells the boundary out if `room` characters hold that; every decision has it too.
-pub fn task_body(
-    board: &Board,
-    agent: &AgentId,
-    host: AgentType,
-    profile: RuntimeProfile,
-    capabilities: &[String],
-    room: usize,
-) -> String {
-    let about = board.about().with_agent(agent);
-    let guard = ASK_QUOTA.fill(&seat(&about.clone().in_json(), Some((host, profile)), capabilities));
-    let guard = if profile.heartbeat() { HEARTBEAT_GUARD.fill(&given!(AboutGuard { guard })) } else { guard };
-    let body = |boundary: &str| {
-        let turn = TURN_INSTRUCTIONS.fill(&given!(AboutInstructions {
-            about_agent: about.agent(),
-            guard: &guard,
-            goal_id: &board.goal.id,
-            agent_id: agent,
-            state_file: board.goal.state_file.display(),
-            boundary,
-        }));
-        let about = given!(AboutBody { turn: turn.trim_end(), poll_limit: UNCHANGED_POLL_LIMIT });
-        host.body().fill(&about).trim_end().to_owned()
-    };
-    let whole = body(format!("\n{}", describe_boundary(&board.goal.boundary())).trim_end());
-    if whole.chars().count() <= room { whole } else { body("") }
 }

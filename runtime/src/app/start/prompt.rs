@@ -5,7 +5,7 @@ use loopx_generated::{AgentType, BRIDGE_RECHECK, PLAIN_AGENT_TYPE, RuntimeProfil
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 
-use super::hosts::task_body;
+use super::body::task_body;
 use crate::app::as_agent;
 use crate::model::{AgentId, GoalId, Result, given, one_line, refuse};
 use crate::ports::Context;

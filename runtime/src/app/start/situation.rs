@@ -9,7 +9,7 @@ use loopx_generated::{
 };
 use serde::Serialize;
 
-use super::hosts;
+use super::body;
 use crate::model::{About, AgentId, Code, Excused, GoalEntry, GoalId, Registry, Result, given, refuse};
 use crate::ports::project::goals::default_goal_id;
 use crate::ports::{Context, Place};
@@ -74,7 +74,7 @@ impl Situation {
         };
         let agent = agent_id.clone().unwrap_or(AGENT_PLACEHOLDER.into());
         let about = goal_id.iter().fold(about, |about, id| about.with_goal(id)).with_agent(&agent);
-        let about_seat = hosts::seat(&about.clone().in_json(), host.map(|host| (host, host.profile())), capabilities);
+        let about_seat = body::seat(&about.clone().in_json(), host.map(|host| (host, host.profile())), capabilities);
         // The rest is the intent's, if the command takes one.
         let (route, goal_text, objective) = (None::<&str>, None::<&str>, None::<&str>);
         let call = given!(AboutStart { about_seat, named, claim: [agent], host, route, goal_text, objective });

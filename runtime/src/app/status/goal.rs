@@ -71,6 +71,8 @@ pub struct TodoCounts {
 pub struct OpenTurn {
     pub agent_id: AgentId,
     pub running: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub waiting: bool,
     pub phase: String,
     pub started_at: Option<Timestamp>,
     pub work: Option<String>,
@@ -213,6 +215,7 @@ impl Look<'_> {
         Ok(OpenTurn {
             agent_id: agent.clone(),
             running,
+            waiting: journal.is_waiting(),
             phase: journal.state.clone(),
             started_at: Some(journal.started_at),
             work: self.todo_text(journal.todo_id())?,
@@ -229,6 +232,7 @@ impl Look<'_> {
         Ok(Some(OpenTurn {
             agent_id: agent.to_owned(),
             running: false,
+            waiting: false,
             phase: phase.to_string(),
             started_at: None,
             work: self.todo_text(tick.todos.last().map(|todo| &todo.id))?,

@@ -114,7 +114,8 @@ pub fn validator(flags: &cli::OwnValidator) -> Result<Option<Vec<String>>> {
 fn gate(board: &Board, unblocked: Option<Todo>, args: &cli::TodoAdd) -> Result<GateTerms> {
     let blocks_agent = board.agent_if_named(args.blocks_agent.as_deref())?;
     let scope = args.decision_scope.as_deref().map(str::parse).transpose()?;
-    let terms = GateTerms { reach: Reach::Goal, blocks_agent, scope, todo_id: unblocked.map(|todo| todo.id) };
+    let terms =
+        GateTerms { reach: Reach::Goal, blocks_agent, scope, todo_id: unblocked.map(|todo| todo.id), turn: None };
     Ok(terms.reaching(args.global_gate, false, board.goal.agents().len())?.value)
 }
 

@@ -4,7 +4,7 @@ use loopx_generated::{Continuation, GateOutcome, Priority, cli};
 
 use super::show::Changed;
 use super::{agent_shell, mask_agents_words};
-use crate::app::writeback::tick_workspace;
+use crate::app::ticks::tick_workspace;
 use crate::model::{Error, InstanceId, Result, Todo, refuse};
 use crate::ports::{Context, Project, check};
 use crate::rules::todos::{self, split_priority};

@@ -7,7 +7,7 @@ use serde_with::skip_serializing_none;
 use crate::app::as_agent;
 use crate::model::{Code, Excused, InstanceId, Result, RowKind, failure, given};
 use crate::ports::Context;
-use crate::rules::turn::{journals, settle};
+use crate::rules::turn::{journals, settle, waiting};
 use crate::rules::{Access, ledger};
 
 #[skip_serializing_none]
@@ -58,6 +58,7 @@ pub fn abandon(context: &Context, args: cli::TurnAbandon) -> Result<Abandoned> {
         }
         if let Some(journal) = &mut journal {
             journal.status = JournalStatus::Abandoned;
+            waiting::end(board, journal)?;
             journals::store(board, journal)?;
         }
         ledger::abandon(board, &agent, &instance, journal.as_ref().map(|journal| &journal.key))?;

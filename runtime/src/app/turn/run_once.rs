@@ -1,6 +1,6 @@
 //! `turn run-once`.
 
-use loopx_generated::{JournalStatus, RecoveryAction, ResultKind, Route, Settings, ValidationStatus, cli};
+use loopx_generated::{JournalStatus, Question, RecoveryAction, ResultKind, Route, Settings, ValidationStatus, cli};
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 
@@ -10,7 +10,8 @@ use crate::engine::{Call, EffectsDone, Taken, Validator, Which};
 use crate::model::{Event, GoalId, Journal, Result, Schedule, TodoCompletion, TurnKey, Validation, refuse};
 use crate::ports::project::place::existing_folder;
 use crate::ports::{Context, Place};
-use crate::rules::{Board, Recovery};
+use crate::rules::turn::waiting;
+use crate::rules::{Asking, Board, Decision, Detail, Recovery};
 
 const LANE_BUSY: &str = "turn_lane_in_flight";
 
@@ -50,6 +51,9 @@ pub struct Execution {
     pub quota_slot_spend_count: u8,
     effects: EffectsDone,
     pub receipt: Option<Receipt>,
+    /// What the agent's turns are waiting for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub questions: Vec<Question>,
 }
 
 #[derive(Serialize)]
@@ -91,13 +95,17 @@ pub fn run_once(context: &Context, args: cli::TurnRunOnce) -> Result<Execution> 
     };
     // A host that is ended in good order still says what it used.
     context.tell(Event::Cancellable);
-    call.settle_leftovers(|earlier| {
-        if let Err(error) = earlier.take(&lane, &mut |_, _| {}) {
-            context.warn(format!("an earlier turn is still unsettled: {error}"));
+    let mut carried_on = None;
+    call.settle_leftovers(|earlier, journal| {
+        match earlier.take(&lane, &mut |_, _| {}) {
+            // A call that names no turn came back for the one that the owner has answered.
+            Ok(taken) if journal.gate.is_some() && matches!(call.which, Which::New) => carried_on = Some(taken),
+            Ok(_) => {}
+            Err(error) => context.warn(format!("an earlier turn is still unsettled: {error}")),
         }
         Ok(())
     })?;
-    Ok(match call.take(&lane, &mut |_, _| {})? {
+    let mut execution = match carried_on.map_or_else(|| call.take(&lane, &mut |_, _| {}), Ok)? {
         Taken::Journaled { journal, effects, replayed } => {
             Execution { effects, replayed, ..Execution::of(&goal, &journal) }
         }
@@ -105,7 +113,22 @@ pub fn run_once(context: &Context, args: cli::TurnRunOnce) -> Result<Execution> 
         Taken::Unavailable(why) => {
             Execution { reason: Some(why.clone()), error: Some(why), ..Execution::blank(TurnStatus::Unavailable) }
         }
-    })
+    };
+    if matches!(execution.status, TurnStatus::Refused | TurnStatus::Journaled(JournalStatus::Waiting)) {
+        execution.questions = call.read(|board| open_questions(board, &call))?;
+    }
+    Ok(execution)
+}
+
+fn open_questions(board: &Board, call: &Call) -> Result<Vec<Question>> {
+    let mut questions = Vec::new();
+    for journal in waiting::turns_of(board, call.agent)? {
+        if let Some(gate) = waiting::gate(board, &journal)?.filter(|gate| waiting::answer(gate).is_none()) {
+            let decision = Decision::take(board, Asking { seeker: call.seeker(), ..Asking::default() })?;
+            questions.push(decision.question(&gate, Detail::FULL));
+        }
+    }
+    Ok(questions)
 }
 
 fn preview(board: &Board, call: &Call) -> Result<Execution> {

@@ -48,6 +48,8 @@ struct Loop<'a> {
     options: LoopOptions,
     context: &'a Context,
     achieved: Achieved,
+    /// A turn that was left open may be due to go on.
+    must_settle: bool,
     audit_failed: bool,
     /// The goal had ended before this call, and has not been audited in it.
     ended_before: bool,
@@ -85,6 +87,7 @@ pub fn run(call: Call, lane: &Lane, options: LoopOptions) -> Result<(Halt, Achie
         options,
         context: &project.context,
         achieved: Achieved::default(),
+        must_settle: true,
         audit_failed: false,
         ended_before: project.read(Some(goal), |board| Ok(ending::facts(board).ended()))?,
         tried_checks: Vec::new(),
@@ -112,10 +115,10 @@ fn work_of(call: &Call, journal: &Journal) -> String {
 
 impl Loop<'_> {
     fn rounds(&mut self) -> Result<Halt> {
-        let mut must_settle = true;
+        self.must_settle = true;
         loop {
-            if std::mem::take(&mut must_settle) {
-                unless_interrupted(self.call.clone().settle_leftovers(|call| self.take(call).map(drop)))?;
+            if std::mem::take(&mut self.must_settle) {
+                unless_interrupted(self.call.clone().settle_leftovers(|call, _| self.take(call).map(drop)))?;
             }
             match self.call.read(|board| self.next(board))? {
                 Next::Stop(stop) => return Ok(*stop),
@@ -124,7 +127,7 @@ impl Loop<'_> {
                 Next::Sleep { why, for_at_most } => {
                     self.context.tell(Event::Waiting(&why));
                     self.context.cancel.sleep(for_at_most.min(WAIT_POLL));
-                    must_settle = true;
+                    self.must_settle = true;
                 }
                 Next::Turn { outside_changes } => unless_interrupted(self.turn(outside_changes))?,
             }
@@ -254,16 +257,20 @@ impl Loop<'_> {
                 self.achieved.completed_earlier += self.achieved.completed.drain(..earlier).count();
                 return Ok(Some(*journal));
             }
-            // Another agent got there first, which the next round will see.
-            Taken::NotAdmitted { .. } => {}
+            // Another agent got there first, or the owner has answered a waiting turn. The next round will see.
+            Taken::NotAdmitted { .. } => self.must_settle = true,
             Taken::Unavailable(why) => self.unusable = Some(why),
         }
         Ok(None)
     }
 
     fn turn(&mut self, outside_changes: i64) -> Result<()> {
-        let Some(journal) = self.take(&self.call.clone())? else { return Ok(()) };
+        let spare_host_starts = self.options.max_turns - self.achieved.turns - 1;
+        let Some(journal) = self.take(&Call { spare_host_starts, ..self.call.clone() })? else { return Ok(()) };
         self.audit_failed = false;
+        if journal.is_waiting() {
+            return Ok(());
+        }
         let failure = journal.host_failure();
         let reason = journal.failure.as_ref().map(|failure| failure.reason.clone());
         self.limit_ends.take();

@@ -8,7 +8,7 @@ use super::watching::Before;
 use super::{Call, EffectsDone, Taken};
 use crate::model::{Attempt, Conversation, GoalEntry, Journal, Result, refuse, settings};
 use crate::ports::{Snapshot, Surroundings, host};
-use crate::rules::turn::journals;
+use crate::rules::turn::{journals, waiting};
 use crate::rules::{Board, Position, Recovery};
 
 pub enum Opened {
@@ -24,7 +24,7 @@ pub struct Ready {
     pub surroundings: Surroundings,
     pub journal: Journal,
     pub position: Position,
-    pub read_back: bool,
+    pub resumed: bool,
     /// None if the host's result is already on record.
     pub admitted: Option<Admitted>,
 }
@@ -60,7 +60,7 @@ pub fn open(board: &mut Board, call: &Call, before: Option<Before>) -> Result<Op
     let own_host = recovery.as_ref().map(|recovery| recovery.journal.plan.host);
     settings::overlay(&mut settings, &Settings { host: own_host, ..Settings::default() });
     let needs_host = recovery.as_ref().is_none_or(Recovery::needs_host);
-    let read_back = recovery.as_ref().is_some_and(|recovery| recovery.read_back);
+    let resumed = recovery.is_some();
     let mut turn = recovery.and_then(|recovery| Some((recovery.journal, recovery.position?)));
     let mut admitted = None;
     if needs_host {
@@ -68,6 +68,12 @@ pub fn open(board: &mut Board, call: &Call, before: Option<Before>) -> Result<Op
         let planned = call.plan(board, earlier)?;
         if let Some(refused) = refusal(&planned, earlier, &settings, &surroundings(board, call, &planned.key)) {
             return Ok(Opened::Answered(refused));
+        }
+        // Its gate was answered after this call had looked for turns to carry on.
+        let todo_id = planned.plan.todo.as_ref().map(|todo| &todo.id);
+        if waiting::turns_of(board, call.agent)?.iter().any(|waiting| waiting.todo_id() == todo_id) {
+            let why = "an earlier turn at this work goes on first; run the command again".to_owned();
+            return Ok(Opened::Answered(Taken::NotAdmitted { route: planned.plan.route, why }));
         }
         if before.is_none() && call.watches(board.goal, &planned.plan) {
             return Ok(Opened::NeedsLook);
@@ -107,7 +113,7 @@ pub fn open(board: &mut Board, call: &Call, before: Option<Before>) -> Result<Op
         surroundings,
         journal,
         position,
-        read_back,
+        resumed,
         admitted,
     })))
 }

@@ -1,9 +1,11 @@
 //! The settlement's effects. Those on the store each commit once, with a receipt.
 
+use std::task::Poll;
+
 use jiff::Timestamp;
 use loopx_generated::settlement::{Effects, ReadResultGives, ValidateFailure};
-use loopx_generated::support::{Outcome, Refusal};
-use loopx_generated::{CadenceEvent, Declared, Ending, Entry, MALFORMED_KIND};
+use loopx_generated::support::{Found, Outcome, Refusal};
+use loopx_generated::{CadenceEvent, Declared, Ending, Entry, JournalStatus, MALFORMED_KIND, RunsEveryMachine};
 
 use super::admission::Admitted;
 use super::recorder::{Recorder, Unsaved};
@@ -11,7 +13,7 @@ use super::validation::Judge;
 use super::{Call, EffectsDone, Terms, hosting, watching};
 use crate::engine::closeout;
 use crate::model::{Error, HostAnswer, Result, Schedule, failure};
-use crate::rules::turn::settle;
+use crate::rules::turn::{settle, waiting};
 use crate::rules::{Accepted, Asking, Board, Decision, Proposal, ending, todos};
 
 pub struct Performer<'a> {
@@ -22,6 +24,10 @@ pub struct Performer<'a> {
     pub admitted: Option<Admitted>,
     /// The owner's commands that have passed in this call, which the audit need not run again.
     pub passed: Vec<Vec<String>>,
+}
+
+impl RunsEveryMachine for Performer<'_> {
+    type SettlementEffects = Self;
 }
 
 impl Effects for Performer<'_> {
@@ -62,11 +68,29 @@ impl Effects for Performer<'_> {
         Judge { terms: self.terms, recorder: &mut self.recorder, passed: &mut self.passed }.prove_result()
     }
 
+    fn ask_owner(&mut self, question: &str) -> Result<Poll<bool>> {
+        let journal = &mut self.recorder.journal;
+        if journal.gate.as_ref().is_none_or(|gate| gate.state != journal.state) {
+            return self
+                .recorder
+                .write(|board, journal| waiting::begin(board, journal, question))
+                .map(|()| Poll::Pending);
+        }
+        let gate = self.terms.call.read(|board| waiting::gate(board, journal))?;
+        let Some(approved) = gate.as_ref().and_then(waiting::answer) else { return Ok(Poll::Pending) };
+        journal.status = JournalStatus::InProgress;
+        Ok(Poll::Ready(approved))
+    }
+
     fn record_stop(&mut self) -> Result<Outcome> {
         let changed_before = self.recorder.journal.changed_todos;
         let outcome = self.recorder.commit_effect(settle::record_stop)?;
         self.done.state_written |= self.recorder.journal.changed_todos && !changed_before;
         Ok(outcome)
+    }
+
+    fn probe_record_stop(&mut self) -> Result<Found> {
+        self.recorder.find_effect(false)
     }
 
     fn write_back(&mut self) -> Result<Outcome> {
@@ -76,12 +100,20 @@ impl Effects for Performer<'_> {
         Ok(outcome)
     }
 
+    fn probe_write_back(&mut self) -> Result<Found> {
+        self.recorder.find_effect(self.recorder.journal.written)
+    }
+
     fn spend(&mut self) -> Result<Outcome> {
         let mut entry = Entry::Repeat;
         let outcome =
             self.recorder.commit_effect(|board, journal| settle::pay_for(board, journal).map(|made| entry = made))?;
         self.done.quota_spent |= entry == Entry::Append;
         Ok(outcome)
+    }
+
+    fn probe_spend(&mut self) -> Result<Found> {
+        self.recorder.find_effect(self.recorder.journal.spent)
     }
 
     fn close_out(&mut self) -> Result<Outcome> {
@@ -100,6 +132,10 @@ impl Effects for Performer<'_> {
         self.recorder.commit_effect(|board, journal| {
             closeout::record(audit.as_ref(), board, |it| settle::finish_last(it, journal))
         })
+    }
+
+    fn probe_close_out(&mut self) -> Result<Found> {
+        self.recorder.find_effect(false)
     }
 
     fn apply_schedule(&mut self) -> Result<Outcome> {

@@ -23,6 +23,7 @@ use serde::Serialize;
 use self::admission::{Opened, Ready};
 use self::effects::Performer;
 use self::recorder::Recorder;
+use self::walk::Walked;
 use crate::model::{AgentId, Code, Excused, GoalEntry, GoalId, InstanceId, Journal, Result, TurnKey, digest, settings};
 use crate::ports::{Lane, Project, Surroundings, Watch, files};
 use crate::rules::turn::recovery;
@@ -47,6 +48,8 @@ pub struct Call<'a> {
     pub failure_kind: RecoveryKind,
     pub retry: bool,
     pub in_loop: bool,
+    /// How often unasked retries may start the host in this call.
+    pub spare_host_starts: i64,
 }
 
 #[derive(Clone)]
@@ -114,18 +117,19 @@ impl<'a> Call<'a> {
             failure_kind: NO_VERDICT_RECOVERY,
             retry: false,
             in_loop: false,
+            spare_host_starts: i64::MAX,
         }
     }
 
     /// Takes the turn. The caller holds the agent's lane, so no other process runs a turn as that agent.
-    pub fn take(&self, lane: &Lane, observer: Observer) -> Result<Taken> {
+    pub fn take(&self, _lane: &Lane, observer: Observer) -> Result<Taken> {
         // If a loopx was killed in this lane, the supervisor of its host holds this until that host is gone.
         let guard =
             files::lock(&self.project.folder().join(format!("locks/{}.work", digest(&[self.goal, self.agent]))))?;
         self.project.prepare_checkout(self.goal)?;
         // A loop's new turn always needs the look, and is spared asking.
         let mut before = (self.in_loop && matches!(self.which, Which::New)).then(|| self.look()).transpose()?;
-        let Ready { goal, settings, surroundings, journal, position, read_back, admitted } = loop {
+        let Ready { goal, settings, surroundings, journal, position, resumed, admitted } = loop {
             match self.project.write(Some(self.goal), |board| admission::open(board, self, before.take()))? {
                 Opened::NeedsLook => before = Some(self.look()?),
                 Opened::Answered(taken) => return Ok(taken),
@@ -138,31 +142,52 @@ impl<'a> Call<'a> {
         let recorder = Recorder::new(&terms, journal, position);
         let mut performer =
             Performer { terms: &terms, recorder, admitted, done: EffectsDone::default(), passed: Vec::new() };
-        let walked = walk::to_end(&mut performer, read_back, observer);
+        let walked = walk::to_end(&mut performer, resumed, observer);
         let Performer { mut recorder, done, .. } = performer;
         // Even after an error, what the host answered must not be lost.
-        let Err(outage) = walked.and(recorder.close(&told)).except(Code::Unreachable)? else {
-            return Ok(Taken::Journaled { journal: Box::new(recorder.journal), effects: done, replayed: false });
-        };
-        let (again, was) = (self.after_outage(outage, &mut recorder)?, recorder.journal);
-        drop(terms);
-        Ok(again.take(lane, observer)?.following(done, &was))
+        let closed = recorder.close(&told);
+        match walked.and_then(|walked| closed.map(|()| walked)).except(Code::Unreachable)? {
+            Ok(Walked::BackToHost) if self.spare_host_starts > 0 => {
+                let (was, spare_host_starts) = (recorder.journal, self.spare_host_starts - 1);
+                drop(terms);
+                let again = Call { which: Which::Key(was.key.clone()), retry: true, spare_host_starts, ..self.clone() };
+                // If the host is not admitted again, the failure stands.
+                Ok(match again.take(_lane, observer).except(Code::Refused)? {
+                    Ok(taken @ Taken::Journaled { .. }) => taken.following(done, &was),
+                    _ => Taken::Journaled { journal: Box::new(was), effects: done, replayed: false },
+                })
+            }
+            Ok(_) => Ok(Taken::Journaled { journal: Box::new(recorder.journal), effects: done, replayed: false }),
+            Err(outage) => {
+                let (again, was) = (self.after_outage(outage, &mut recorder)?, recorder.journal);
+                drop(terms);
+                Ok(again.take(_lane, observer)?.following(done, &was))
+            }
+        }
     }
 
-    /// Hands `take` a call for each turn that this agent left open and that is settled unasked. None starts a host.
-    pub fn settle_leftovers(&self, mut take: impl FnMut(&Call) -> Result<()>) -> Result<()> {
-        let (journals, quota, timeout) = self.read(|board| {
-            let timeout = board.goal.settings().check_timeout_seconds();
-            Ok((board.stored().unsettled_journals()?, window::quota(board, Some(self.agent))?, timeout))
-        })?;
-        for journal in journals.iter().filter(|journal| journal.plan.agent == *self.agent && !self.names(journal)) {
-            if recovery::is_resumed_unasked(journal, quota, self.in_loop) {
-                let mut settings = self.settings.clone();
-                settings::overlay(&mut settings, &Settings { host: Some(journal.plan.host), ..Settings::default() });
-                let (which, retry) = (Which::Key(journal.key.clone()), journal.failure.is_some());
-                let validator = journal.validator.clone().map(|argv| Validator { argv, timeout });
-                take(&Call { which, todo: None, retry, settings, validator, ..self.clone() })?;
+    /// Hands `take` a call for each turn that this agent left open and that is settled unasked, with its journal. None
+    /// starts a host.
+    pub fn settle_leftovers(&self, mut take: impl FnMut(&Call, &Journal) -> Result<()>) -> Result<()> {
+        let (journals, timeout) = self.read(|board| {
+            let (quota, mut due) = (window::quota(board, Some(self.agent))?, Vec::new());
+            for journal in board.stored().unsettled_journals()? {
+                let is_own = journal.plan.agent == *self.agent && !self.names(&journal);
+                if is_own && recovery::is_resumed_unasked(board, &journal, quota, self.in_loop)? {
+                    due.push(journal);
+                }
             }
+            Ok((due, board.goal.settings().check_timeout_seconds()))
+        })?;
+        for journal in journals {
+            let mut settings = self.settings.clone();
+            settings::overlay(&mut settings, &Settings { host: Some(journal.plan.host), ..Settings::default() });
+            let (which, retry) = (Which::Key(journal.key.clone()), journal.failure.is_some());
+            let validator = journal.validator.clone().map(|argv| Validator { argv, timeout });
+            take(
+                &Call { which, todo: None, retry, settings, validator, spare_host_starts: 0, ..self.clone() },
+                &journal,
+            )?;
         }
         Ok(())
     }

@@ -50,7 +50,7 @@ impl<'a> Call<'a> {
 }
 
 impl Taken {
-    /// As the caller is told it, with what the same call had done `before` an outage left the journal as it `was`.
+    /// As the caller is told it, with what the same call had done `before`, which left the journal as it `was`.
     pub(super) fn following(self, before: EffectsDone, was: &Journal) -> Taken {
         let Taken::Journaled { journal, effects, .. } = self else { return self };
         let effects = EffectsDone {

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use loopx_generated::Turn;
-use loopx_generated::support::{Outcome, Recover};
+use loopx_generated::support::{Found, Outcome, Recover};
+use loopx_generated::{JournalStatus, Turn};
 
 use super::{Call, Terms};
 use crate::model::{Checkpoint, Code, Excused, Journal, Result, failure, refuse, to_value};
-use crate::rules::turn::journals;
+use crate::rules::turn::{journals, waiting};
 use crate::rules::{Access, AttemptEnd, Board, Position};
 
 pub struct Recorder<'a> {
@@ -42,13 +42,13 @@ impl<'a> Recorder<'a> {
         let took_ms = took.as_millis() as u64;
         journal.checkpoints.push(Checkpoint { state: state.to_string(), is_phase: state.is_phase(), took_ms });
         (journal.state, journal.facts, journal.program_started) = (next.to_string(), to_value(&facts), false);
-        self.position = Position { state: next, facts };
+        self.position = Position { state: next, facts, cleans_up_after: None };
         Ok(())
     }
 
     /// To be called before an outside program starts.
     pub fn before_program(&mut self) -> Result<()> {
-        self.journal.program_started = self.position.state.recover() != Some(Recover::Repeat);
+        self.journal.program_started = self.position.state.recover() == Some(Recover::Ask);
         self.save().inspect_err(|_| self.journal.program_started = false)
     }
 
@@ -97,11 +97,25 @@ impl<'a> Recorder<'a> {
         Ok(written.except(Code::Refused)?.map_or_else(|refusal| Outcome::Failed((), refusal.message), Outcome::Done))
     }
 
+    /// The probe of an effect on the store. `noted` is whether the journal, which commits with it, says that it did.
+    pub fn find_effect(&self, noted: bool) -> Result<Found> {
+        Ok(match self.terms.call.read(|board| journals::has_effect(board, &self.journal))? {
+            true => Found::Done(()),
+            false if noted => {
+                Found::Unknown("its journal records an effect of which the store has no receipt".to_owned())
+            }
+            false => Found::Absent,
+        })
+    }
+
     /// Frees what the turn held. `told` is what its host was given to read.
     pub fn close(&mut self, told: &[String]) -> Result<()> {
         let Call { project, goal, agent, .. } = *self.terms.call;
         self.write(|board, journal| {
             board.state.holds.remove(agent);
+            if !journal.is_waiting() && journal.status != JournalStatus::InProgress {
+                waiting::end(board, journal)?;
+            }
             project.review_seal(Some((goal, agent)))?;
             board.change_agent(agent, |agent| agent.answers.retain(|it| !journal.written || !told.contains(it)))
         })

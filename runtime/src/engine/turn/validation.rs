@@ -86,7 +86,8 @@ impl Judge<'_, '_> {
             }
         }
         // A retry that passes takes back this state's earlier failure, and leaves the proof of the delivery as it is.
-        if let Some(validation) = &mut self.recorder.journal.validation {
+        let is_cleanup = self.recorder.position.cleans_up_after.is_some();
+        if let Some(validation) = self.recorder.journal.validation.as_mut().filter(|_| !is_cleanup) {
             (validation.status, validation.recovery_kind, validation.exit_code) =
                 (ValidationStatus::Passed, None, Some(0));
         }

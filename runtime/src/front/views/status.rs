@@ -154,6 +154,7 @@ impl View<'_> {
         let OpenTurn { agent_id, phase, .. } = turn;
         let place = match turn.started_at.map(|at| ago(at, self.now)) {
             Some(when) if turn.running => format!("{agent_id} is in {phase}, in a turn begun {when}"),
+            Some(when) if turn.waiting => format!("{agent_id} waits at {phase}, in a turn begun {when}"),
             Some(when) => format!("{agent_id} broke off at {phase}, in a turn begun {when}"),
             None => format!("{agent_id} has an {phase} tick, and may still be at it"),
         };

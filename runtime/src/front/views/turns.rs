@@ -1,5 +1,7 @@
 //! Governed turns, and the loop.
 
+use loopx_generated::JournalStatus;
+
 use super::parts::describe_questions;
 use crate::app::run::LoopEnded;
 use crate::app::should_run::Explained;
@@ -61,14 +63,20 @@ impl Reply for Execution {
     }
 
     fn markdown(&self) -> String {
+        let needs = describe_questions(&self.questions, None);
         let key = self.resume_turn_key.as_deref().unwrap_or_default();
         let (TurnStatus::Journaled(status), Some(receipt)) = (self.status, &self.receipt) else {
             return self.error.as_ref().map_or(format!("The turn {key} would run. Add --execute to run it."), |why| {
-                format!("No turn ran: {why}")
+                format!("No turn ran: {why}\n{needs}").trim_end().to_owned()
             });
         };
         let kind = self.result_kind.map(|kind| format!(": {kind}")).unwrap_or_default();
-        let mut text = format!("The turn {}{status}{kind}\n\n", if self.replayed { "had already " } else { "" });
+        let tense = match status {
+            JournalStatus::Waiting => "is ",
+            _ if self.replayed => "had already ",
+            _ => "",
+        };
+        let mut text = format!("The turn {tense}{status}{kind}\n\n");
         text.extend(self.reason.iter().map(|why| format!("- Why: {}\n", flat(why))));
         text.extend(
             self.validation.iter().flat_map(|it| &it.check).map(|check| format!("- Checked: {}\n", check.says)),
@@ -78,7 +86,7 @@ impl Reply for Execution {
         );
         let phases =
             if receipt.completed_phases.is_empty() { "none".to_owned() } else { receipt.completed_phases.join(", ") };
-        text + &format!("- Phases: {phases}\n- Slots spent: {}\n- Key: {key}\n", self.quota_slot_spend_count)
+        text + &format!("- Phases: {phases}\n- Slots spent: {}\n- Key: {key}\n{needs}", self.quota_slot_spend_count)
     }
 }
 

@@ -17,7 +17,6 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use self::place::Place;
-use self::sharing::Exchange;
 use super::{
     Context, PASSWORD_VARIABLE, STORE_VARIABLE, Seal, Store, Surroundings, TURN_KEY_VARIABLE, TURN_REGISTRY_VARIABLE,
     Watch, files,
@@ -31,6 +30,13 @@ pub struct Project {
     place: Place,
     pub store: Store,
     has_written: Cell<bool>,
+}
+
+/// Whether the owner's edits of state files may go to the store.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Exchange {
+    Fetch,
+    Both,
 }
 
 impl Project {

@@ -4,13 +4,14 @@ use std::cell::Cell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::choice::StoreChoice;
+use loopx_generated::cli::Globals;
+
+use super::choice::{LOCAL, StoreChoice};
 use super::saved::SavedRegistry;
-use super::sharing::Exchange;
-use super::{Project, shelter};
+use super::{Exchange, Project, shelter};
 use crate::model::{About, Registry, Result, failure, refuse};
 use crate::ports::files::{self, folder_of};
-use crate::ports::{Context, Store, TURN_KEY_VARIABLE, TURN_REGISTRY_VARIABLE, locate};
+use crate::ports::{Address, Context, STORE_VARIABLE, Store, TURN_KEY_VARIABLE, TURN_REGISTRY_VARIABLE, locate};
 
 pub struct Place {
     pub context: Context,
@@ -128,6 +129,33 @@ impl Place {
             );
         }
         Ok(())
+    }
+
+    /// A project of the index. Those lie on both engines, so a server that the call names is for the shared ones.
+    pub fn indexed(context: &Context, registry: &Path) -> Result<Place> {
+        let is_local =
+            SavedRegistry::default().read(context, registry)?.is_some_and(|registry| registry.shared.is_none());
+        let store = context.globals.store.clone().map(|named| if is_local { LOCAL.to_owned() } else { named });
+        let globals = Globals { registry: Some(registry.to_owned()), store, ..context.globals.clone() };
+        Place::find(&Context { globals, ..context.clone() }, None)
+    }
+
+    /// The server of the project that has this registry, or of a new one. None for SQLite.
+    pub(super) fn server(&self, registry: Option<&Registry>) -> Result<Option<Address>> {
+        let moving = "to move a goal to the other choice, use `loopx export` here and `loopx import` in a new project";
+        match (&self.choice, registry.map(|registry| &registry.shared)) {
+            (Some(StoreChoice::Shared(_)), Some(None)) => refuse!(
+                "this project is kept in SQLite, not in the store that --store or {STORE_VARIABLE} names; \
+                 give `--store {LOCAL}`, or, {moving}"
+            ),
+            (Some(StoreChoice::Local), Some(Some(_))) => refuse!(
+                "this project is kept in a shared store, not in SQLite; leave out --store and {STORE_VARIABLE}, \
+                 or, {moving}"
+            ),
+            (Some(StoreChoice::Shared(address)), _) => Ok(Some(Address::clone(address))),
+            (None, Some(Some(shared))) => Address::remembered(&self.context, &shared.store).map(Some),
+            (Some(StoreChoice::Local) | None, _) => Ok(None),
+        }
     }
 
     pub fn about(&self) -> About {

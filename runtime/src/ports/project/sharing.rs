@@ -8,7 +8,7 @@ use std::rc::Rc;
 use serde::Serialize;
 
 use super::place::Place;
-use super::{Project, state_file};
+use super::{Exchange, Project, state_file};
 use crate::model::{AtPath, Code, Excused, GoalEntry, Registry, Result, Shared, digest, quoted, refuse, to_value};
 use crate::ports::{Address, Store, Tx, files, locate};
 
@@ -18,13 +18,6 @@ pub struct Invitation {
     project_id: String,
     store: String,
     pub join_command: String,
-}
-
-/// Whether the owner's edits of state files may go to the store.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Exchange {
-    Fetch,
-    Both,
 }
 
 enum Move {

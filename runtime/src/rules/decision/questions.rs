@@ -51,7 +51,7 @@ impl Decision<'_> {
         Ok((questions, total))
     }
 
-    fn question(&self, todo: &Todo, detail: Detail) -> Question {
+    pub fn question(&self, todo: &Todo, detail: Detail) -> Question {
         let (path, scope) = (standing::path_out_of_scope(self.board, todo), todo.missing_scope());
         let facts = Need {
             is_gate: todo.gate.is_some(),

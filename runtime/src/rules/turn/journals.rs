@@ -1,17 +1,32 @@
 //! Beginning, finding and storing a turn's journal.
 
-use loopx_generated::JournalStatus;
-use loopx_generated::settlement::{Start, State};
+use loopx_generated::settlement::{Failure, Start, State};
+use loopx_generated::{JournalStatus, Turn, TurnReadings};
 
-use super::recovery::Position;
 use crate::model::{Hold, Journal, Result, TurnKey, TurnPlan, refuse, to_value};
 use crate::rules::board::Board;
 use crate::rules::{ending, window};
 
+/// A place in the machine, with the facts that led there.
+#[derive(Clone, Copy)]
+pub struct Position {
+    pub state: State,
+    pub facts: Turn,
+    /// Set if the state is a cleanup.
+    pub cleans_up_after: Option<Failure>,
+}
+
+/// The facts with which a turn begins.
+pub fn start(board: &Board, plan: &TurnPlan) -> Result<Turn> {
+    let todo = plan.todo.as_ref().map(|todo| board.store.todo(&todo.id)).transpose()?.flatten();
+    let turn_readings = TurnReadings::read(&todo.unwrap_or_default(), board.goal.settings())?;
+    Ok(Start { task: plan.task, turn_readings, has_audit: ending::facts(board).has_audit }.into_facts())
+}
+
 pub fn begin(board: &mut Board, key: TurnKey, plan: &TurnPlan) -> Result<(Journal, Position)> {
     board.change_agent(&plan.agent, |agent| agent.turns += 1)?;
     board.state.turns += 1;
-    let facts = Start { task: plan.task, has_audit: ending::facts(board).has_audit }.into_facts();
+    let facts = start(board, plan)?;
     let journal = Journal {
         key,
         seq: board.state.turns,
@@ -28,6 +43,10 @@ pub fn begin(board: &mut Board, key: TurnKey, plan: &TurnPlan) -> Result<(Journa
         outcome: None,
         failure: None,
         retries: 0,
+        unasked_retries: Default::default(),
+        cleaning_up: None,
+        gate: None,
+        claimed: false,
         attempts: Vec::new(),
         answer: None,
         changes: None,
@@ -39,7 +58,7 @@ pub fn begin(board: &mut Board, key: TurnKey, plan: &TurnPlan) -> Result<(Journa
         spent: false,
         changed_todos: false,
     };
-    Ok((journal, Position { state: State::START, facts }))
+    Ok((journal, Position { state: State::START, facts, cleans_up_after: None }))
 }
 
 /// A resumed turn takes back only what nobody else took while it held nothing.
@@ -69,4 +88,8 @@ pub fn store(board: &Board, journal: &Journal) -> Result<()> {
 /// The receipt by which the effect of the journal's present state is read back.
 pub fn note_effect(board: &Board, journal: &Journal) -> Result<()> {
     board.store.put_effect(journal, &journal.state)
+}
+
+pub fn has_effect(board: &Board, journal: &Journal) -> Result<bool> {
+    board.store.has_effect(journal, &journal.state)
 }

@@ -1,28 +1,20 @@
 //! Where a journaled turn stands in today's machine, and what asking for it again would do.
 
-use loopx_generated::settlement::{Failure, State};
-use loopx_generated::support::Recover;
+use loopx_generated::settlement::State;
 use loopx_generated::{
-    HostFailure, JournalStatus, Leftover, Quota, RecoveryAction, Reopened, Reopening, Settling, Stopped, Turn,
+    Errand, HostFailure, Leftover, Quota, RecoveryAction, Reopened, Reopening, Settling, Stopped, Turn,
 };
 
-use crate::model::{AgentId, Journal, Result, TurnFailure, given, to_value};
+use super::journals::{self, Position};
+use super::{failing, waiting};
+use crate::model::{AgentId, Journal, Result, given, to_value};
 use crate::rules::board::Board;
-
-/// A place in the machine, with the facts that led there.
-#[derive(Clone, Copy)]
-pub struct Position {
-    pub state: State,
-    pub facts: Turn,
-}
 
 pub struct Recovery {
     pub verdict: Reopened,
     /// The journal as the turn would go on from it.
     pub journal: Journal,
     pub position: Option<Position>,
-    /// The effect of the position's state is on record.
-    pub read_back: bool,
     /// A crash left an outside effect uncertain, and this is the first call to say so.
     pub found_uncertain: bool,
 }
@@ -30,13 +22,17 @@ pub struct Recovery {
 impl Recovery {
     pub fn assess(board: &Board, mut journal: Journal, agent: &AgentId, retry_requested: bool) -> Result<Recovery> {
         let running = board.running.has_turn(&journal.key);
-        let mut read_back = board.store.has_effect(&journal, &journal.state)?;
-        let mut position = fit(&journal, read_back);
-        let uncertain =
-            position.filter(|_| journal.program_started && !read_back && !running && journal.failure.is_none());
-        if let Some(position) = uncertain.filter(|_| !journal.status.closed()) {
+        let mut position = fit(board, &journal)?;
+        let mut found_uncertain = false;
+        if let Some(position) = &mut position
+            && let Some(&failure) = position.state.failures().first()
+            && journal.program_started
+            && !(running || journal.failure.is_some() || journal.status.closed())
+        {
             let reason = format!("loopx died during {}, so what it did is unknown", position.state);
-            fail(&mut journal, position, position.state.failures().first().copied(), reason);
+            failing::forbid_unasked_retries(&mut journal, failure);
+            failing::begin(&mut journal, position, failure, reason);
+            found_uncertain = true;
         }
         let failure = journal.host_failure();
         let facts = Reopening {
@@ -53,22 +49,24 @@ impl Recovery {
         facts.check()?;
         let verdict = facts.reopening().value;
         if let (RecoveryAction::Continue, Some(position)) = (verdict.action(), &mut position) {
-            if rewind(&mut journal, position) {
-                read_back = board.store.has_effect(&journal, &journal.state)?;
-            }
-            read_back &= position.state.recover() != Some(Recover::Repeat);
+            failing::rewind(&mut journal, position);
         }
-        Ok(Recovery { verdict, journal, position, read_back, found_uncertain: uncertain.is_some() })
+        Ok(Recovery { verdict, journal, position, found_uncertain })
     }
 
     /// Whether going on would start the host.
     pub fn needs_host(&self) -> bool {
-        self.verdict.action() == RecoveryAction::Continue && self.journal.answer.is_none()
+        self.verdict.action() == RecoveryAction::Continue && self.journal.needs_host()
     }
 
     pub fn reason(&self, board: &Board) -> String {
         self.verdict.reason().fill(&board.about().with_agent(&self.journal.plan.agent).turn(&self.journal.key))
     }
+}
+
+/// Whether an unsettled turn is neither running nor waiting for the owner.
+pub fn is_broken_off(board: &Board, journal: &Journal) -> bool {
+    !board.running.has_turn(&journal.key) && !journal.is_waiting()
 }
 
 /// How the owner settles a turn that no process is working on, and the command for it.
@@ -79,7 +77,7 @@ pub fn settling(board: &Board, journal: &Journal, validator_max_bytes: usize) ->
     let validator = journal.validator.as_ref().filter(|_| !journal.written).map(|argv| to_value(argv).to_string());
     let facts = Stopped {
         reopened: recovery.verdict,
-        has_result: recovery.journal.answer.is_some(),
+        has_result: !recovery.journal.needs_host(),
         can_name_validator: validator
             .iter()
             .all(|json| json.len() <= validator_max_bytes && !board.site.is_private(json)),
@@ -90,54 +88,37 @@ pub fn settling(board: &Board, journal: &Journal, validator_max_bytes: usize) ->
     Ok((settling, settling.command().fill(&about)))
 }
 
-pub fn is_resumed_unasked(journal: &Journal, quota: Quota, in_loop: bool) -> bool {
+pub fn is_resumed_unasked(board: &Board, journal: &Journal, quota: Quota, in_loop: bool) -> Result<bool> {
     let (failed, has_result) = (journal.failure.is_some(), journal.answer.is_some() || journal.program_started);
     let (written, spent, retried) = (journal.written, journal.spent, journal.retries > 0);
-    Leftover { quota, in_loop, has_result, written, failed, spent, retried }.resumes().value
+    let errand = match waiting::gate(board, journal)?.map(|gate| waiting::answer(&gate)) {
+        _ if journal.cleaning_up.is_some() => Errand::Cleanup,
+        Some(Some(_)) => Errand::Answer,
+        Some(None) => Errand::Question,
+        None => Errand::Nothing,
+    };
+    Ok(Leftover { quota, in_loop, has_result, written, failed, spent, retried, errand }.resumes().value)
 }
 
-/// Replays the checkpoints through the machine. None if they are no longer a path in it.
-fn fit(journal: &Journal, read_back: bool) -> Option<Position> {
-    let facts: Turn = serde_json::from_value(journal.facts.clone()).ok()?;
+/// None if the journal is no longer a path in the machine.
+fn fit(board: &Board, journal: &Journal) -> Result<Option<Position>> {
+    // A fact that the machine has gained since is taken as it is now.
+    let mut facts = to_value(&journals::start(board, &journal.plan)?);
+    journal.facts.as_object().into_iter().flatten().for_each(|(name, value)| facts[name] = value.clone());
+    let position = serde_json::from_value(facts).ok().and_then(|facts| replay(journal, facts));
+    // A new state may stand before the one that the turn had reached, unless that one has already acted.
+    let has_acted = journal.program_started || journal.is_waiting() || journals::has_effect(board, journal)?;
+    Ok(position.filter(|position| position.state.as_str() == journal.state || !has_acted))
+}
+
+fn replay(journal: &Journal, facts: Turn) -> Option<Position> {
     facts.check().ok()?;
     let mut state = State::START;
     for checkpoint in &journal.checkpoints {
-        state = state.next(&facts).filter(|_| checkpoint.state == state.as_str())?;
+        let gave_all = state.gives().iter().all(|fact| journal.facts.get(fact).is_some());
+        state = state.next(&facts).filter(|_| checkpoint.state == state.as_str() && gave_all)?;
     }
-    // A new state may stand before the one that the turn had reached, unless that one has already acted.
-    let untouched = !read_back && !journal.program_started;
-    (state.as_str() == journal.state || untouched).then_some(Position { state, facts })
-}
-
-/// Ends the run at a failure. A state that names none leaves no outcome.
-pub fn fail(journal: &mut Journal, at: Position, failure: Option<Failure>, reason: String) {
-    let outcome = failure.map(|failure| failure.outcome(at.facts));
-    let named = at.state.is_phase() || outcome.is_some_and(|facts| facts.step_names_itself().value);
-    let next_phase = State::PHASES.get(journal.completed_phases().len()).filter(|_| !named);
-    journal.failure = Some(TurnFailure {
-        phase: next_phase.unwrap_or(&at.state).as_str().to_owned(),
-        name: failure.and_then(|failure| failure.name).map(str::to_owned),
-        reason,
-    });
-    (journal.status, journal.outcome) = (JournalStatus::Failed, outcome.map(|facts| facts.kind));
-    journal.program_started = false;
-}
-
-/// Opens the journal again at the state that a retry enters. Says whether that is another state.
-fn rewind(journal: &mut Journal, position: &mut Position) -> bool {
-    if let Some(failed) = journal.failure.take() {
-        let failure = position.state.failures().iter().find(|failure| failure.name == failed.name.as_deref());
-        position.state = failure.map_or(position.state, |failure| failure.retry);
-        (journal.status, journal.outcome) = (JournalStatus::InProgress, None);
-        journal.retries += 1;
-    }
-    let kept = journal.checkpoints.iter().position(|done| done.state == position.state.as_str());
-    if let Some(kept) = kept {
-        let undone = journal.checkpoints.split_off(kept);
-        if undone.iter().any(|done| Some(&done.state) == journal.host_state.as_ref()) {
-            (journal.answer, journal.changes, journal.validation) = (None, None, None);
-        }
-    }
-    let before = std::mem::replace(&mut journal.state, position.state.as_str().to_owned());
-    before != journal.state
+    let Some(recorded) = &journal.cleaning_up else { return Some(Position { state, facts, cleans_up_after: None }) };
+    let failure = failing::named(state, recorded)?;
+    Some(Position { state: failure.cleanup?, facts, cleans_up_after: Some(failure) })
 }

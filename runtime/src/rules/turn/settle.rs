@@ -50,7 +50,7 @@ pub fn record_stop(board: &mut Board, journal: &mut Journal) -> Result<()> {
         lifecycle::poll(board, todo.clone(), actor(journal), result.observation.as_ref())?;
     }
     if let Some(question) = question {
-        gates::ask(board, question, &journal.plan.agent, todo.as_ref())?;
+        gates::ask(board, question, &journal.plan.agent, todo.as_ref(), None)?;
     }
     let (waiter, agent) = (stop.waiter().value, &journal.plan.agent);
     if waiter == Waiter::Nobody {

@@ -2,7 +2,7 @@
 
 use std::time::Duration as Time;
 
-use awkward::support::{Breach, Outcome, Recover};
+use awkward::support::{Breach, Found, Outcome, Recover};
 use awkward::{cli, support_ as machine, *};
 use clap::{CommandFactory, Parser};
 use serde_json::{Value, json};
@@ -205,29 +205,34 @@ impl machine::Effects for Log {
         self.0.push(*wait);
         Ok(Outcome::Failed(machine::DropFailure::Self_, String::new()))
     }
+
+    fn probe_drop(&mut self, _: &Option<Time>) -> Result<Found, ()> {
+        Ok(Found::Unknown("lost".into()))
+    }
 }
 
 #[test]
 fn a_machine_performs_its_effects_and_maps_their_failures() {
+    use std::task::Poll::Ready;
+
     use machine::State::*;
     let door = Door { state: awkward::State::Node, event: Option_::Some, locked: false };
     let mut facts = machine::Start { done: false, early: false, door }.into_facts();
     let (mut log, settings) = (Log::default(), Settings::default());
     assert_eq!((machine::State::START, machine::State::PHASES), (Start, &[Start, Note][..]));
-    assert_eq!(Start.perform(&mut log, &settings, &mut facts), Ok(Outcome::Done(())));
+    assert_eq!(Start.perform(&mut log, &settings, &mut facts), Ok(Ready(Outcome::Done(()))));
     assert_eq!((Start.next(&facts), Start.successors()), (Some(Self_), &[Self_, Note][..]));
-    assert_eq!(Self_.perform(&mut log, &settings, &mut facts), Ok(Outcome::Done(())));
+    assert_eq!(Self_.perform(&mut log, &settings, &mut facts), Ok(Ready(Outcome::Done(()))));
 
     facts.given.early = true;
     for (state, retry, done) in [(Self_, Start, false), (Note, Note, true)] {
-        let Ok(Outcome::Failed(Some(failure), _)) = state.perform(&mut log, &settings, &mut facts) else { panic!() };
+        let Ok(Ready(Outcome::Failed(Some(failure), _))) = state.perform(&mut log, &settings, &mut facts) else { panic!() };
         assert_eq!((failure.name, failure.retry, failure.outcome(facts).done), (Some("self"), retry, done));
     }
     assert_eq!(log.0, [Some(Time::from_secs(90)), Some(Time::from_secs(90)), None]);
     assert_eq!((Note.next(&facts), End.next(&facts), End.is_final()), (Some(machine::State::State), None, true));
     assert_eq!((Start.recover(), End.recover()), (Some(Recover::Ask), None));
 
-    let read_back = Failure { given: Given { kind: Rule::Type, early: false }, ..facts };
-    Start.copy_given(&read_back, &mut facts);
-    assert_eq!(facts.given, Given { kind: Rule::Type, early: true });
+    let found = [Self_, Note].map(|state| state.read_back(&mut log, &settings, &mut facts));
+    assert_eq!(found, [Ok(Found::Unknown("lost".into())), Ok(Found::Absent)]);
 }

@@ -35,3 +35,13 @@ pub enum Outcome<G = (), F = ()> {
     Done(G),
     Failed(F, String),
 }
+
+/// What a probe finds of an effect that may have taken place before a crash.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Found<G = ()> {
+    /// With what it gave.
+    Done(G),
+    Absent,
+    /// With the reason. The run must stop, since to go on might repeat the effect or skip it.
+    Unknown(String),
+}

@@ -190,7 +190,7 @@ impl Draft {
             record.take("blocks_agent").map(Into::into).filter(|agent| !global && goal.agents().contains(agent));
         let scope: Option<DecisionScope> = record.take("decision_scope").and_then(|scope| scope.parse().ok());
         let (global, todo_id) = (blocks_agent.is_none(), record.take("unblocks_todo_id").map(TodoId::from));
-        let widest = GateTerms { reach: Reach::Goal, blocks_agent, scope, todo_id };
+        let widest = GateTerms { reach: Reach::Goal, blocks_agent, scope, todo_id, turn: None };
         self.todo.gate =
             Some(widest.clone().reaching(global, false, goal.agents().len()).map_or(widest, |it| it.value));
     }
