@@ -2,6 +2,8 @@
 
 #[path = "edits/machines.rs"]
 mod machines;
+#[path = "edits/readings.rs"]
+mod readings;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -58,6 +60,14 @@ impl Copy {
         }
     }
 
+    #[track_caller]
+    fn replace(&self, file: &str, old: &str, new: &str) {
+        let path = self.tree.join("spec").join(file);
+        let text = fs::read_to_string(&path).unwrap();
+        assert!(text.contains(old), "{file} should hold `{old}`");
+        fs::write(path, text.replace(old, new)).unwrap();
+    }
+
     fn build(&self) -> Reply {
         let generated = Reply::of(Command::new(bin("loopxc")).arg("build").current_dir(&self.tree));
         assert!(generated.code == Some(0) && !generated.stderr.contains("warning"), "{generated:?}");
@@ -107,14 +117,14 @@ fn each_edit_of_the_guide_changes_the_binary() {
 
     copy.edited(5).refused("todo list --goal other", "no goal `other`");
 
-    copy.apply(8, "spec/");
+    copy.apply(11, "spec/");
     let broken = copy.build().stderr;
     let errors: Vec<_> = broken.lines().filter(|line| line.contains("error[")).collect();
     assert!(
         matches!(errors[..], [only] if only.starts_with("runtime/src/rules/decision/mod.rs") && only.contains("`weekend`")),
         "{broken}"
     );
-    copy.apply(8, "runtime/");
+    copy.apply(11, "runtime/");
     let project = copy.project();
     let runs_on = |day: &str| {
         Reply::of(project.command("quota should-run --agent-id a").env("LOOPX_NOW", day))["should_run"].clone()

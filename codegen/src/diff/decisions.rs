@@ -132,9 +132,9 @@ impl Comparison<'_> {
 fn definition(spec: &Spec, fact: &Fact) -> String {
     match &fact.kind {
         FactKind::Input(ty) => match &fact.origin {
-Some(origin) => format!("{} from {}", spec.type_text(ty), spec.origin_text(origin)),
-None => spec.type_text(ty),
-},
+            Some(origin) => format!("{} from {}", spec.type_text(ty), spec.origin_text(origin)),
+            None => spec.type_text(ty),
+        },
         FactKind::Defined(condition) => spec.condition_text(condition),
         FactKind::Compared { left, order, right } => comparison_text(left, *order, right, |number| match number {
             Number::Fact(fact) => spec[fact].name.text.clone(),

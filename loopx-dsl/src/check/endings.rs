@@ -18,11 +18,11 @@ pub fn after_failure<'a>(logic: &mut Logic, frame: &mut Frame<'a>, failure: &Fai
     let (spec, mut outcome) = (frame.spec, Frame::new(frame.spec));
     for fact in spec.free_facts(roots) {
         let value = match failure.value {
-_ if fact != failure.fact => frame.fact(logic, fact),
-Value::Int(number) => [logic.constant(number)].into(),
-_ => spec.domain(spec.fact_type(fact)).iter().map(|it| Lit::from(*it == failure.value)).collect(),
-};
-outcome.bind(fact, value);
+            _ if fact != failure.fact => frame.fact(logic, fact),
+            Value::Int(number) => [logic.constant(number)].into(),
+            _ => spec.domain(spec.fact_type(fact)).iter().map(|it| Lit::from(*it == failure.value)).collect(),
+        };
+        outcome.bind(fact, value);
     }
     outcome
 }

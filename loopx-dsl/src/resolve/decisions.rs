@@ -147,7 +147,9 @@ impl<'a> Resolver<'a, '_> {
         let (outcome, found) = match (written.kind, &result) {
             (Kind::text, _) => {
                 let (text, meaning) = (self.text(written)?, self.spec[decision].says.map(Meaning::Template));
-                self.spec.texts.push(Written { text: text.clone(), span: written.span, meaning });
+                if meaning.is_some() || !written.text.starts_with('r') {
+                    self.spec.texts.push(Written { text: text.clone(), span: written.span, meaning });
+                }
                 return Some(Outcome::Refuse(text));
             }
             (Kind::boolean, _) => (Outcome::Bool(written.text == "true"), Type::Bool),

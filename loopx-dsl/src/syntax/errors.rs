@@ -95,7 +95,10 @@ fn expectations(attempts: &[Rule]) -> Vec<String> {
     }
     let extends = |tried: &Rule| {
         let in_condition = matches!(tried, dot | is_equal | is_unequal | kw_in | kw_and | kw_or | kw_implies | kw_not);
-        let optional = matches!(tried, kw_as | bar | question | limit | sign | kw_then | kw_retry | kw_up | option | kw_says | kw_from);
+        let optional = matches!(
+            tried,
+            kw_as | bar | question | limit | sign | kw_then | kw_retry | kw_up | option | kw_says | kw_from
+        );
         let after_item = attempts.contains(&comma) && matches!(tried, open_paren | equals | order | text);
         in_condition || optional || after_item
     };

@@ -1,4 +1,4 @@
-//! Edits that would make the project's own settlement unsound are refused, with a counterexample.
+//! Edits that would make the project's own spec unsound are refused, with a counterexample or the word at fault.
 
 use std::process::Command;
 
@@ -10,7 +10,7 @@ fn assert_refused(file: &str, old: &str, new: &str, code: &str, shown: &[&str]) 
     assert!(
         Command::new("cp").arg("-R").arg(repository().join("spec")).arg(scratch.path()).status().unwrap().success()
     );
-    let path = scratch.path().join("spec/protocol").join(file);
+    let path = scratch.path().join(if file.contains('/') { "spec" } else { "spec/protocol" }).join(file);
     let text = std::fs::read_to_string(&path).unwrap();
     assert!(text.contains(old), "{file} should hold `{old}`");
     std::fs::write(&path, text.replace(old, new)).unwrap();
@@ -121,4 +121,82 @@ fn a_host_that_is_started_again_unasked() {
 fn a_question_before_there_is_a_result() {
     let new = "step leave { wait ask_owner \"Start?\" gives has_audit -> host_execute }\n  phase host_execute {";
     assert_disproved("phase host_execute {", new, &["runs `ask_owner` before `read_result` has run"]);
+}
+
+#[test]
+fn a_misspelt_placeholder() {
+    assert_refused(
+        "cli/wording.loopx",
+        "{todo_id}: {text}",
+        "{todo}: {text}",
+        "unknown-name",
+        &["nothing fills `{todo}`"],
+    );
+    assert_refused("todos.loopx", "{todo_id} is already", "{todo_di} is already", "unknown-name", &["`todo_id`?"]);
+    assert_refused("hosts/templates/prompt.md", "{objective}", "{objectiv}", "unknown-name", &["`objective`?"]);
+    assert_refused("cli/wording.loopx", "Nothing to do now", "Nothing for {agnet}", "unknown-name", &["`{agnet}`"]);
+    assert_refused("modes.loopx", "the goal is paused", "{goal} is paused", "unknown-name", &["text(Params)"]);
+}
+
+#[test]
+fn an_advertised_command_that_would_be_refused() {
+    let refused = |old, new, code, shown| assert_refused("cli/wording.loopx", old, new, code, &[shown]);
+    refused("quota spend-slot", "quota spend-slots", "unknown-name", "`spend-slot`?");
+    refused("--delivery-batch-scale", "--delivery-scale", "unknown-name", "not a flag of `loopx refresh-state`");
+    refused("--task-class user_gate", "--task-class gate", "bad-command", "no value of `task_class`");
+    refused("approve {todo_id} {goal}", "approve {goal}", "bad-command", "`loopx approve` needs");
+    refused("'<your answer>'", "'<your answer>", "bad-command", "not closed");
+    refused("{loopx} approve {todo_id}", "{loopx} approve {text}", "bad-command", "may hold any text");
+    assert_refused("features/templates/bodies/turn.md", "todo claim", "todo take", "unknown-name", &["`take`"]);
+    assert_refused("features/skills.loopx", "\"turn abandon\"", "\"turn drop\"", "unknown-name", &["`drop`"]);
+}
+
+#[test]
+fn a_flag_that_is_renamed_under_its_advertisements() {
+    assert_refused(
+        "cli/commands.loopx",
+        "--clear-waiting-on:",
+        "--stop-waiting:",
+        "unknown-name",
+        &["--clear-waiting-on"],
+    );
+}
+
+#[test]
+fn a_misspelt_name_of_a_setting_a_field_or_a_state() {
+    assert_refused("hosts/catalogue.loopx", "[host_executable,", "[host_program,", "unknown-name", &["not a setting"]);
+    assert_refused("routes.loopx", "--unset max-tokens", "--unset max-token", "unknown-name", &["not a setting"]);
+    assert_refused(
+        "hosts/prompt.loopx",
+        "[next_todos,",
+        "[next_todo,",
+        "unknown-name",
+        &["not a field of `HostResult`"],
+    );
+    assert_refused("wire/result.loopx", "[host_execute,", "[host_exec,", "unknown-name", &["not a state"]);
+}
+
+#[test]
+fn a_bad_pattern() {
+    assert_refused("hosts/signs.loopx", "at capacity|", "at (capacity|", "syntax", &["not valid"]);
+    assert_refused("hosts/signs.loopx", r"at (\d\d:\d\d) UTC", r"at \d\d:\d\d UTC", "syntax", &["needs 2 groups"]);
+}
+
+#[test]
+fn a_todo_status_that_no_command_reaches() {
+    let old = "blocked(block),";
+    assert_refused("todos.loopx", old, "blocked(block), parked,", "type-mismatch", &["`parked` has no `reached_by`"]);
+    assert_refused("todos.loopx", old, "blocked(block), parked(block),", "proof-failed", &["status = parked"]);
+}
+
+#[test]
+fn a_reading_that_no_source_has() {
+    assert_refused("readings.loopx", "from goal.surface_streak", "from goal.streak", "unknown-name", &["`streak`"]);
+    assert_refused(
+        "readings.loopx",
+        "bool from todo.watch_only",
+        "bool from todo.priority",
+        "type-mismatch",
+        &["Priority"],
+    );
 }

@@ -18,12 +18,7 @@ const POINTS: [&str; 3] = ["before_effect", "after_effect", "after_checkpoint"];
 fn the_binary_waits_cleans_up_and_retries_as_the_spec_says() {
     let copy = Copy::new();
     [6, 7].into_iter().for_each(|section| copy.apply(section, "spec/"));
-    let replace = |file: &str, old: &str, new: &str| {
-        let path = copy.tree.join("spec/protocol").join(file);
-        let text = fs::read_to_string(&path).unwrap();
-        assert!(text.contains(old), "{file} should hold `{old}`");
-        fs::write(path, text.replace(old, new)).unwrap();
-    };
+    let replace = |file: &str, old: &str, new: &str| copy.replace(&format!("protocol/{file}"), old, new);
     replace("settlement.loopx", "delivers and priority == p0", "delivers and (priority == p0 or task == plan)");
     replace("settlement.loopx", "prove host_execute at most once", "");
     replace("settlement.loopx", "= host_failure", "= host_failure then tidy_up retry up to 1 times");

@@ -1,5 +1,6 @@
 //! The Rust for specs other than the project's compiles without a warning, and does what they say.
 
+use std::collections::HashSet;
 use std::process::Command;
 
 use loopx_tests::{bin, cargo, repository};
@@ -14,9 +15,11 @@ fn rustc(project: &Project) -> Command {
     let build = ["build", "--workspace", "--bins", "--message-format=json", "--target-dir"];
     let messages = cargo().args(build).arg(target).succeeds();
     let mut rustc = Command::new(std::env::var_os("LOOPX_TEST_RUSTC").unwrap_or("rustc".into()));
+    // A build script may use one of them too, in another version.
+    let mut wanted = HashSet::from(["clap", "jiff", "regex_lite", "serde", "serde_json", "shlex"]);
     for message in messages.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()) {
         let name = message["target"]["name"].as_str().unwrap_or_default();
-        if ["clap", "jiff", "regex_lite", "serde", "serde_json"].contains(&name) {
+        if wanted.remove(name) {
             rustc.arg(format!("--extern={name}={}", message["filenames"][0].as_str().unwrap()));
         }
     }

@@ -150,7 +150,7 @@ fn a_journal_from_before_a_fact_was_added_goes_on() {
     let line = turn("t1", &project.host("", json!({})), "true");
     let killed = loopx_tests::Reply::of(project.command(&line).env("LOOPX_FAULT", "after_checkpoint:validation"));
     assert_eq!(killed.code, None);
-    let forget = "UPDATE turns SET doc = json_remove(doc, '$.facts.priority') WHERE doc ->> '$.facts.priority' = 'P1'";
+    let forget = "UPDATE turns SET doc = json_remove(doc, '$.facts.has_audit') WHERE doc ->> '$.facts.has_audit' = 0";
     assert_eq!(Connection::open(project.dir.join(STORE)).unwrap().execute(forget, []), Ok(1));
     assert_eq!((project.ok(&line).text("status"), project.requests().len()), ("committed".into(), 1));
 }
