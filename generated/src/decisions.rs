@@ -1450,33 +1450,33 @@ impl Reopening {
             line,
         };
         if !self.same_agent {
-            return rule("not_yours", 53).gives(Reopened::Foreign);
+            return rule("not_yours", 56).gives(Reopened::Foreign);
         }
         if self.status.closed() {
-            return rule("over", 54).gives(Reopened::Settled);
+            return rule("over", 57).gives(Reopened::Settled);
         }
         if self.running {
-            return rule("live", 55).gives(Reopened::InFlight);
+            return rule("live", 58).gives(Reopened::InFlight);
         }
         if self.status == JournalStatus::Failed && !self.retry_requested {
-            return rule("no_retry", 56).gives(Reopened::Failed);
+            return rule("no_retry", 59).gives(Reopened::Failed);
         }
         if !self.fits_machine {
-            return rule("old_spec", 57).gives(Reopened::Outgrown);
+            return rule("old_spec", 60).gives(Reopened::Outgrown);
         }
         if self.status == JournalStatus::InProgress {
-            return rule("crashed", 58).gives(Reopened::Interrupted);
+            return rule("crashed", 61).gives(Reopened::Interrupted);
         }
         if self.status == JournalStatus::Waiting {
-            return rule("asked", 59).gives(Reopened::Suspended);
+            return rule("asked", 62).gives(Reopened::Suspended);
         }
         if self.host_failed && !self.failure.on_request() {
-            return rule("never", 60).gives(Reopened::Hopeless);
+            return rule("never", 63).gives(Reopened::Hopeless);
         }
         if self.host_failed && self.failure.retryable() && !self.attempts_remain() {
-            return rule("used_up", 61).gives(Reopened::Exhausted);
+            return rule("used_up", 64).gives(Reopened::Exhausted);
         }
-        rule("retry", 62).gives(Reopened::Retried)
+        rule("retry", 65).gives(Reopened::Retried)
     }
 }
 
@@ -1490,9 +1490,9 @@ impl Owing {
             line,
         };
         if !self.status.closed() && (self.written || !self.failed) {
-            return rule("yes", 72).gives(true);
+            return rule("yes", 75).gives(true);
         }
-        rule("no", 72).gives(false)
+        rule("no", 75).gives(false)
     }
 }
 
@@ -1506,25 +1506,25 @@ impl Leftover {
             line,
         };
         if self.errand == Errand::Question {
-            return rule("unanswered", 99).gives(false);
+            return rule("unanswered", 102).gives(false);
         }
         if self.errand != Errand::Nothing && !self.failed {
-            return rule("due", 100).gives(true);
+            return rule("due", 103).gives(true);
         }
         // A single turn's caller may never have learned its key, so what it delivered is taken up. The rest is the caller's.
         if self.in_loop && !self.has_result || !self.in_loop && !self.written {
-            return rule("unstarted", 102).gives(false);
+            return rule("unstarted", 105).gives(false);
         }
         if !self.failed {
-            return rule("interrupted", 103).gives(true);
+            return rule("interrupted", 106).gives(true);
         }
         if !self.spent && self.quota.has_slot() && !self.quota.on_pause() {
-            return rule("unpaid", 104).gives(true);
+            return rule("unpaid", 107).gives(true);
         }
         if self.in_loop && self.spent && !self.retried {
-            return rule("once_more", 105).gives(true);
+            return rule("once_more", 108).gives(true);
         }
-        rule("on_request", 106).gives(false)
+        rule("on_request", 109).gives(false)
     }
 }
 
@@ -1543,7 +1543,7 @@ impl Abandoning {
         };
         if self.has_journal && !self.same_agent {
             return Err(
-                rule("not_yours", 132)
+                rule("not_yours", 135)
                     .refuses(
                         support::Template::new("the turn belongs to the agent {holder}"),
                     ),
@@ -1551,7 +1551,7 @@ impl Abandoning {
         }
         if self.has_journal && self.running {
             return Err(
-                rule("live", 133)
+                rule("live", 136)
                     .refuses(
                         support::Template::new(
                             "the turn is running; end its process first",
@@ -1560,17 +1560,17 @@ impl Abandoning {
             );
         }
         if self.has_journal && self.status.closed() {
-            return Ok(rule("over", 134).gives(Abandonment::Nothing));
+            return Ok(rule("over", 137).gives(Abandonment::Nothing));
         }
         if self.has_journal && self.written {
-            return Ok(rule("delivered", 135).gives(Abandonment::PayAndClose));
+            return Ok(rule("delivered", 138).gives(Abandonment::PayAndClose));
         }
         if self.has_journal {
-            return Ok(rule("governed", 136).gives(Abandonment::Close));
+            return Ok(rule("governed", 139).gives(Abandonment::Close));
         }
         if self.written && self.unspent {
             return Err(
-                rule("owed", 137)
+                rule("owed", 140)
                     .refuses(
                         support::Template::new(
                             "this turn is written back; settle it with `{loopx} quota spend-slot {goal} {agent} {turn} --execute`",
@@ -1579,16 +1579,16 @@ impl Abandoning {
             );
         }
         if self.written {
-            return Ok(rule("settled", 139).gives(Abandonment::Nothing));
+            return Ok(rule("settled", 142).gives(Abandonment::Nothing));
         }
         if self.is_open_tick {
-            return Ok(rule("tick", 140).gives(Abandonment::Close));
+            return Ok(rule("tick", 143).gives(Abandonment::Close));
         }
         if self.abandoned {
-            return Ok(rule("again", 141).gives(Abandonment::Nothing));
+            return Ok(rule("again", 144).gives(Abandonment::Nothing));
         }
         Err(
-            rule("unknown", 142)
+            rule("unknown", 145)
                 .refuses(support::Template::new("{agent_id} has no turn `{instance}`")),
         )
     }
@@ -1610,7 +1610,7 @@ impl Handover {
         let disposition_by_route = self.launch.disposition_by_route().value;
         if route == Route::ContractError {
             return Err(
-                rule("broken", 178).refuses("the fresh decision is a contract error"),
+                rule("broken", 181).refuses("the fresh decision is a contract error"),
             );
         }
         if route == Route::CapabilityActionRequired
@@ -1618,18 +1618,18 @@ impl Handover {
                 || self.last == ResultKind::ValidatedProgress)
         {
             return Ok(
-                rule("capability", 179).gives(Disposition::CapabilityActionRequired),
+                rule("capability", 182).gives(Disposition::CapabilityActionRequired),
             );
         }
         if mode == Mode::TerminalNoFollowup
             && (!self.has_receipt
                 || self.completed() && self.continuation == Continuation::NoFollowup)
         {
-            return Ok(rule("the_end", 181).gives(Disposition::Terminal));
+            return Ok(rule("the_end", 184).gives(Disposition::Terminal));
         }
         if self.completed() && self.continuation == Continuation::NoFollowup {
             return Err(
-                rule("not_ended", 182)
+                rule("not_ended", 185)
                     .refuses(
                         "the completion declared no follow-up, but the goal has not ended",
                     ),
@@ -1641,48 +1641,48 @@ impl Handover {
                     && !self.selects_successor)
         {
             return Err(
-                rule("strayed", 184)
+                rule("strayed", 187)
                     .refuses("the selected todo does not follow from the completion"),
             );
         }
         if !self.has_receipt || self.completed() {
-            return Ok(rule("fresh", 188).gives(disposition_by_route));
+            return Ok(rule("fresh", 191).gives(disposition_by_route));
         }
         if route == Route::UserActionRequired {
-            return Ok(rule("asked", 189).gives(Disposition::UserActionRequired));
+            return Ok(rule("asked", 192).gives(Disposition::UserActionRequired));
         }
         if self.last == ResultKind::ValidatedProgress && self.todo_budget_used {
-            return Ok(rule("long_todo", 190).gives(Disposition::Replan));
+            return Ok(rule("long_todo", 193).gives(Disposition::Replan));
         }
         if self.last == ResultKind::ValidatedProgress {
-            return Ok(rule("progress", 191).gives(disposition_by_route));
+            return Ok(rule("progress", 194).gives(disposition_by_route));
         }
         if self.last == ResultKind::ReplanRequired {
-            return Ok(rule("replan", 192).gives(Disposition::Replan));
+            return Ok(rule("replan", 195).gives(Disposition::Replan));
         }
         if self.last == ResultKind::UserActionRequired {
-            return Ok(rule("question", 193).gives(Disposition::UserActionRequired));
+            return Ok(rule("question", 196).gives(Disposition::UserActionRequired));
         }
         if self.last == ResultKind::IterationFailed {
-            return Ok(rule("gave_up", 194).gives(Disposition::Stop));
+            return Ok(rule("gave_up", 197).gives(Disposition::Stop));
         }
         if self.last.class() == ResultClass::Stop {
-            return Ok(rule("waiting", 195).gives(Disposition::Wait));
+            return Ok(rule("waiting", 198).gives(Disposition::Wait));
         }
         if self.last == ResultKind::HostFailure
             && matches!(route, Route::ReplanRequired | Route::RepairRequired)
         {
-            return Ok(rule("host_rerouted", 196).gives(disposition_by_route));
+            return Ok(rule("host_rerouted", 199).gives(disposition_by_route));
         }
         if self.last == ResultKind::HostFailure && self.host_attempts_remain {
-            return Ok(rule("host_again", 197).gives(Disposition::Wait));
+            return Ok(rule("host_again", 200).gives(Disposition::Wait));
         }
         if self.last == ResultKind::ValidationFailed
             && self.recovery == RecoveryKind::ReplanRequired
         {
-            return Ok(rule("invalid", 198).gives(Disposition::Replan));
+            return Ok(rule("invalid", 201).gives(Disposition::Replan));
         }
-        Ok(rule("mend", 199).gives(Disposition::Repair))
+        Ok(rule("mend", 202).gives(Disposition::Repair))
     }
 }
 
@@ -1962,21 +1962,21 @@ impl Launch {
         };
         let route = self.route().value;
         if route == Route::ReadyForHost {
-            return rule("go", 169).gives(Disposition::RunNow);
+            return rule("go", 172).gives(Disposition::RunNow);
         }
         if route == Route::RepairRequired {
-            return rule("repair", 170).gives(Disposition::Repair);
+            return rule("repair", 173).gives(Disposition::Repair);
         }
         if route == Route::ReplanRequired {
-            return rule("replan", 171).gives(Disposition::Replan);
+            return rule("replan", 174).gives(Disposition::Replan);
         }
         if route == Route::UserActionRequired {
-            return rule("ask", 172).gives(Disposition::UserActionRequired);
+            return rule("ask", 175).gives(Disposition::UserActionRequired);
         }
         if route == Route::CapabilityActionRequired {
-            return rule("capability", 173).gives(Disposition::CapabilityActionRequired);
+            return rule("capability", 176).gives(Disposition::CapabilityActionRequired);
         }
-        rule("rest", 174).gives(Disposition::Wait)
+        rule("rest", 177).gives(Disposition::Wait)
     }
 
     /// What `turn plan` answers. Only a plan that its host cannot carry out is a failure.

@@ -2371,21 +2371,21 @@ impl Reopening {
             support::Explanation::new(
                 Ok(self.reopening()),
                 &[
-                    ("not_yours", 53, &[("not same_agent", !self.same_agent)]),
-                    ("over", 54, &[("status.closed", self.status.closed())]),
-                    ("live", 55, &[("running", self.running)]),
+                    ("not_yours", 56, &[("not same_agent", !self.same_agent)]),
+                    ("over", 57, &[("status.closed", self.status.closed())]),
+                    ("live", 58, &[("running", self.running)]),
                     (
                         "no_retry",
-                        56,
+                        59,
                         &[
                             ("status == failed", self.status == JournalStatus::Failed),
                             ("not retry_requested", !self.retry_requested),
                         ],
                     ),
-                    ("old_spec", 57, &[("not fits_machine", !self.fits_machine)]),
+                    ("old_spec", 60, &[("not fits_machine", !self.fits_machine)]),
                     (
                         "crashed",
-                        58,
+                        61,
                         &[
                             (
                                 "status == in_progress",
@@ -2395,12 +2395,12 @@ impl Reopening {
                     ),
                     (
                         "asked",
-                        59,
+                        62,
                         &[("status == waiting", self.status == JournalStatus::Waiting)],
                     ),
                     (
                         "never",
-                        60,
+                        63,
                         &[
                             ("host_failed", self.host_failed),
                             ("not failure.on_request", !self.failure.on_request()),
@@ -2408,7 +2408,7 @@ impl Reopening {
                     ),
                     (
                         "used_up",
-                        61,
+                        64,
                         &[
                             ("host_failed", self.host_failed),
                             ("failure.retryable", self.failure.retryable()),
@@ -2439,7 +2439,7 @@ impl Owing {
                 &[
                     (
                         "yes",
-                        72,
+                        75,
                         &[
                             ("not status.closed", !self.status.closed()),
                             ("written or not failed", self.written || !self.failed),
@@ -2479,12 +2479,12 @@ impl Leftover {
                     &[
                         (
                             "unanswered",
-                            99,
+                            102,
                             &[("errand == question", self.errand == Errand::Question)],
                         ),
                         (
                             "due",
-                            100,
+                            103,
                             &[
                                 ("errand != nothing", self.errand != Errand::Nothing),
                                 ("not failed", !self.failed),
@@ -2492,7 +2492,7 @@ impl Leftover {
                         ),
                         (
                             "unstarted",
-                            102,
+                            105,
                             &[
                                 (
                                     "in_loop and not has_result or not in_loop and not written",
@@ -2501,10 +2501,10 @@ impl Leftover {
                                 ),
                             ],
                         ),
-                        ("interrupted", 103, &[("not failed", !self.failed)]),
+                        ("interrupted", 106, &[("not failed", !self.failed)]),
                         (
                             "unpaid",
-                            104,
+                            107,
                             &[
                                 ("not spent", !self.spent),
                                 ("has_slot", self.quota.has_slot()),
@@ -2513,7 +2513,7 @@ impl Leftover {
                         ),
                         (
                             "once_more",
-                            105,
+                            108,
                             &[
                                 ("in_loop", self.in_loop),
                                 ("spent", self.spent),
@@ -2551,7 +2551,7 @@ impl Abandoning {
                 &[
                     (
                         "not_yours",
-                        132,
+                        135,
                         &[
                             ("has_journal", self.has_journal),
                             ("not same_agent", !self.same_agent),
@@ -2559,12 +2559,12 @@ impl Abandoning {
                     ),
                     (
                         "live",
-                        133,
+                        136,
                         &[("has_journal", self.has_journal), ("running", self.running)],
                     ),
                     (
                         "over",
-                        134,
+                        137,
                         &[
                             ("has_journal", self.has_journal),
                             ("status.closed", self.status.closed()),
@@ -2572,18 +2572,18 @@ impl Abandoning {
                     ),
                     (
                         "delivered",
-                        135,
+                        138,
                         &[("has_journal", self.has_journal), ("written", self.written)],
                     ),
-                    ("governed", 136, &[("has_journal", self.has_journal)]),
+                    ("governed", 139, &[("has_journal", self.has_journal)]),
                     (
                         "owed",
-                        137,
+                        140,
                         &[("written", self.written), ("unspent", self.unspent)],
                     ),
-                    ("settled", 139, &[("written", self.written)]),
-                    ("tick", 140, &[("is_open_tick", self.is_open_tick)]),
-                    ("again", 141, &[("abandoned", self.abandoned)]),
+                    ("settled", 142, &[("written", self.written)]),
+                    ("tick", 143, &[("is_open_tick", self.is_open_tick)]),
+                    ("again", 144, &[("abandoned", self.abandoned)]),
                 ],
             ),
         ])
@@ -2623,12 +2623,12 @@ impl Handover {
                     &[
                         (
                             "broken",
-                            178,
+                            181,
                             &[("route == contract_error", route == Route::ContractError)],
                         ),
                         (
                             "capability",
-                            179,
+                            182,
                             &[
                                 (
                                     "route == capability_action_required",
@@ -2643,7 +2643,7 @@ impl Handover {
                         ),
                         (
                             "the_end",
-                            181,
+                            184,
                             &[
                                 (
                                     "mode == terminal_no_followup",
@@ -2659,7 +2659,7 @@ impl Handover {
                         ),
                         (
                             "not_ended",
-                            182,
+                            185,
                             &[
                                 ("completed", self.completed()),
                                 (
@@ -2670,7 +2670,7 @@ impl Handover {
                         ),
                         (
                             "strayed",
-                            184,
+                            187,
                             &[
                                 ("completed", self.completed()),
                                 (
@@ -2687,7 +2687,7 @@ impl Handover {
                         ),
                         (
                             "fresh",
-                            188,
+                            191,
                             &[
                                 (
                                     "not has_receipt or completed",
@@ -2697,7 +2697,7 @@ impl Handover {
                         ),
                         (
                             "asked",
-                            189,
+                            192,
                             &[
                                 (
                                     "route == user_action_required",
@@ -2707,7 +2707,7 @@ impl Handover {
                         ),
                         (
                             "long_todo",
-                            190,
+                            193,
                             &[
                                 (
                                     "last == validated_progress",
@@ -2718,7 +2718,7 @@ impl Handover {
                         ),
                         (
                             "progress",
-                            191,
+                            194,
                             &[
                                 (
                                     "last == validated_progress",
@@ -2728,7 +2728,7 @@ impl Handover {
                         ),
                         (
                             "replan",
-                            192,
+                            195,
                             &[
                                 (
                                     "last == replan_required",
@@ -2738,7 +2738,7 @@ impl Handover {
                         ),
                         (
                             "question",
-                            193,
+                            196,
                             &[
                                 (
                                     "last == user_action_required",
@@ -2748,7 +2748,7 @@ impl Handover {
                         ),
                         (
                             "gave_up",
-                            194,
+                            197,
                             &[
                                 (
                                     "last == iteration_failed",
@@ -2758,7 +2758,7 @@ impl Handover {
                         ),
                         (
                             "waiting",
-                            195,
+                            198,
                             &[
                                 (
                                     "last.class == stop",
@@ -2768,7 +2768,7 @@ impl Handover {
                         ),
                         (
                             "host_rerouted",
-                            196,
+                            199,
                             &[
                                 (
                                     "last == host_failure",
@@ -2784,7 +2784,7 @@ impl Handover {
                         ),
                         (
                             "host_again",
-                            197,
+                            200,
                             &[
                                 (
                                     "last == host_failure",
@@ -2795,7 +2795,7 @@ impl Handover {
                         ),
                         (
                             "invalid",
-                            198,
+                            201,
                             &[
                                 (
                                     "last == validation_failed",
@@ -3252,26 +3252,26 @@ impl Launch {
                     &[
                         (
                             "go",
-                            169,
+                            172,
                             &[("route == ready_for_host", route == Route::ReadyForHost)],
                         ),
                         (
                             "repair",
-                            170,
+                            173,
                             &[
                                 ("route == repair_required", route == Route::RepairRequired),
                             ],
                         ),
                         (
                             "replan",
-                            171,
+                            174,
                             &[
                                 ("route == replan_required", route == Route::ReplanRequired),
                             ],
                         ),
                         (
                             "ask",
-                            172,
+                            175,
                             &[
                                 (
                                     "route == user_action_required",
@@ -3281,7 +3281,7 @@ impl Launch {
                         ),
                         (
                             "capability",
-                            173,
+                            176,
                             &[
                                 (
                                     "route == capability_action_required",

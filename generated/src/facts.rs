@@ -778,7 +778,7 @@ pub struct Quota {
     pub allowed_slots: i64,
     /// Spends less voids.
     pub spent_slots: i64,
-    /// Slots that other agents' running turns hold.
+    /// Slots that are held by other agents' running turns, and by turns that wait for the owner.
     pub held_slots: i64,
 }
 
@@ -829,7 +829,7 @@ impl TodoReadings {
     }
 }
 
-/// Part of `Turn`, read as the turn begins.
+/// Part of `Turn`, read whenever its host is admitted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct TurnReadings {}
 

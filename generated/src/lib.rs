@@ -50,4 +50,4 @@ pub use records::*;
 pub use settings::*;
 
 /// A hash of the spec that this crate was generated from.
-pub const FINGERPRINT: &str = "414ddd60dd6f4565";
+pub const FINGERPRINT: &str = "74dc895de93880b2";

@@ -62,6 +62,7 @@ impl TodoReadings {
 
 impl TurnReadings {
     pub fn read<E>(
+        source_1: &impl GoalSource<E>,
         source_0: &impl TodoSource<E>,
         settings: &Settings,
     ) -> Result<Self, E> {

@@ -62,6 +62,7 @@ impl State {
         }
     }
 
+    pub const CAN_WAIT: bool = false;
     pub const START: Self = Self::HostExecute;
     pub const PHASES: &[Self] = &[
         Self::HostExecute,

@@ -52,6 +52,7 @@ codes! {
     PhaseSkip "phase-skip" Error,
     NotYetGiven "not-yet-given" Error,
     GivenTwice "given-twice" Error,
+    Unheeded "unheeded" Error,
     BadRetry "bad-retry" Error,
     BadCommand "bad-command" Error,
     ProofFailed "proof-failed" Error,

@@ -402,6 +402,12 @@ pub struct MachineProof {
 pub enum Property {
     Before(StateId, StateId),
     Never(StateId, Condition),
+    /// A run that reaches a final with the condition true, and has run `after` if that is named, has run `state`.
+    Always {
+        state: StateId,
+        after: Option<StateId>,
+        when: Condition,
+    },
     AtMostOnce(StateId),
     /// What holds in the outcome of every failure.
     FailImplies(Condition),

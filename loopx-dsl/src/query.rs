@@ -142,15 +142,19 @@ impl Term {
 }
 
 impl Machine {
-    /// The guards of its effects and arrows, and the conditions of its proofs.
-    pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
+    /// The guards of its effects and arrows.
+    pub fn guards(&self) -> impl Iterator<Item = &Condition> {
         let effects = self.states.iter().flat_map(|state| &state.run).map(|run| &run.guard);
-        let arrows = self.states.iter().flat_map(|state| &state.arrows).map(|arrow| &arrow.guard);
+        effects.chain(self.states.iter().flat_map(|state| &state.arrows).map(|arrow| &arrow.guard))
+    }
+
+    /// Its guards, and the conditions of its proofs.
+    pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
         let proofs = self.proofs.iter().filter_map(|proof| match &proof.property {
-            Property::Never(_, condition) | Property::FailImplies(condition) => Some(condition),
+            Property::Never(_, when) | Property::Always { when, .. } | Property::FailImplies(when) => Some(when),
             Property::Before(..) | Property::AtMostOnce(_) => None,
         });
-        effects.chain(arrows).chain(proofs)
+        self.guards().chain(proofs)
     }
 
     /// The facts that its states give, with repeats.

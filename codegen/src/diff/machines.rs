@@ -44,12 +44,19 @@ impl<'a> Side<'a> {
     }
 
     fn proofs(self) -> Vec<String> {
+        // A final stands for its result, whatever it is called.
+        let name = |state: &StateId| match &self.machine.states[state.0].result {
+            Some(result) => self.spec.value_text(result),
+            None => self.name(*state).to_owned(),
+        };
         let written = |proof: &MachineProof| match &proof.property {
-            Property::Before(first, then) => format!("{} before {}", self.name(*first), self.name(*then)),
-            Property::Never(state, when) => {
-                format!("never {} when {}", self.name(*state), self.spec.condition_text(when))
+            Property::Before(first, then) => format!("{} before {}", name(first), name(then)),
+            Property::Never(state, when) => format!("never {} when {}", name(state), self.spec.condition_text(when)),
+            Property::Always { state, after, when } => {
+                let after = after.iter().map(|after| format!(" after {}", name(after))).collect::<String>();
+                format!("always {}{after} when {}", name(state), self.spec.condition_text(when))
             }
-            Property::AtMostOnce(state) => format!("{} at most once", self.name(*state)),
+            Property::AtMostOnce(state) => format!("{} at most once", name(state)),
             Property::FailImplies(holds) => format!("fail implies {}", self.spec.condition_text(holds)),
         };
         let declared = self.machine.effects.iter().filter(|effect| effect.is_declared).flat_map(|effect| {

@@ -160,6 +160,11 @@ pub fn property(spec: &Spec, machine: &Machine, property: &Property) -> Line {
         Property::Never(state, when) => {
             format!("no run completes `{}` and ends with `{}`", name(state), spec.condition_text(when))
         }
+        Property::Always { state, after, when } => {
+            let after = after.iter().map(|after| format!(" that has run `{}`", name(after))).collect::<String>();
+            let when = (*when != Condition::Always(true)).then(|| format!(" with `{}`", spec.condition_text(when)));
+            format!("no run{after} reaches a final{} without `{}`", when.unwrap_or_default(), name(state))
+        }
         Property::AtMostOnce(state) => {
             let asks = machine.states[state.0].run.as_ref().is_some_and(|run| run.recover == Recover::Ask);
             let unless = if asks { ", unless a retry is requested" } else { "" };

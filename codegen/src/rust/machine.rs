@@ -22,7 +22,7 @@ pub struct Table<'a> {
 
 impl Context<'_> {
     pub fn machine(&self, machine: &Machine) -> TokenStream {
-        let scope = Scope::new(&["ALL", "PHASES", "START"]);
+        let scope = Scope::new(&["ALL", "CAN_WAIT", "PHASES", "START"]);
         let states = each(&machine.states, scope, |scope, state| scope.camel(&state.name.text));
         let table = Table { cx: self, machine, states, facts: self.root(&self.names.fact_sets[&machine.facts]) };
         [table.state_enum(), table.failure(), table.start(), table.effects()].into_iter().collect()
@@ -94,7 +94,9 @@ impl Table<'_> {
             quote!(&[#(#names),*])
         });
         let result = self.result();
+        let can_wait = self.machine.states.iter().flat_map(|state| &state.run).any(|run| run.question.is_some());
         let methods = quote! {
+            pub const CAN_WAIT: bool = #can_wait;
             pub const START: Self = Self::#start;
             pub const PHASES: &[Self] = &[#(Self::#phases),*];
 

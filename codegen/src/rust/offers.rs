@@ -6,7 +6,8 @@ use std::collections::{BTreeSet, HashSet};
 
 use heck::{ToSnakeCase, ToUpperCamelCase};
 use loopx_dsl::model::{
-    ColumnId, Condition, ConstId, DecisionId, EnumId, Flag, Machine, Name, Origin, Root, SettingId, Spec, Type, Window,
+    ColumnId, Condition, ConstId, DecisionId, EnumId, FactId, Flag, Machine, Name, Origin, Root, SettingId, Spec, Type,
+    Window,
 };
 
 use super::names::Names;
@@ -35,7 +36,7 @@ pub fn offers(spec: &Spec, names: &Names) -> String {
             offer(what, name, &name.text, &clues);
         }
     }
-    let passed = passed_settings(spec);
+    let passed = passed_settings(spec, &roots);
     for (at, setting) in spec.settings.iter().enumerate().filter(|(at, _)| !passed.contains(&SettingId(*at))) {
         let clues = ["Settings".into(), "settings".into()];
         offer(format!("the setting `{}`", setting.name.text), &setting.name, names.settings[at].bare(), &clues);
@@ -66,14 +67,15 @@ pub fn offers(spec: &Spec, names: &Names) -> String {
 fn read_roots(spec: &Spec) -> HashSet<Root> {
     let facts = spec.fact_sets.iter().flat_map(|set| &set.facts).map(|&fact| Root::Fact(fact));
     let readers = facts.chain((0..spec.decisions.len()).map(|at| Root::Decision(DecisionId(at))));
-    let guards = spec.machines.iter().flat_map(Machine::conditions).flat_map(Condition::roots);
+    let guards = spec.machines.iter().flat_map(Machine::guards).flat_map(Condition::roots);
     readers.flat_map(|reader| spec.reads(reader)).chain(guards).collect()
 }
 
-/// The settings that an effect is given, or a fact reads.
-fn passed_settings(spec: &Spec) -> HashSet<SettingId> {
+/// The settings that an effect is given, or that a fact in use reads.
+fn passed_settings(spec: &Spec, roots: &HashSet<Root>) -> HashSet<SettingId> {
     let runs = spec.machines.iter().flat_map(|machine| &machine.states).flat_map(|state| &state.run);
-    let read = spec.facts.iter().filter_map(|fact| match fact.origin {
+    let used = spec.facts.iter().enumerate().filter(|(at, _)| roots.contains(&Root::Fact(FactId(*at))));
+    let read = used.filter_map(|(_, fact)| match fact.origin {
         Some(Origin::Setting(setting) | Origin::Reading(_, _, Some(Window::Setting(setting)))) => Some(setting),
         _ => None,
     });

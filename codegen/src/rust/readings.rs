@@ -31,7 +31,13 @@ impl Context<'_> {
     }
 
     fn read(&self, set: FactSetId) -> TokenStream {
-        let parameters = self.spec[set].sources.iter().map(|supplier| match *supplier {
+        // By name, so that their order in the spec means nothing.
+        let mut suppliers = self.spec[set].sources.clone();
+        suppliers.sort_by_key(|supplier| match *supplier {
+            Supplier::Source(source) => (false, &*self.spec[source].name.text),
+            Supplier::Settings => (true, ""),
+        });
+        let parameters = suppliers.iter().map(|supplier| match *supplier {
             Supplier::Settings => quote!(settings: &Settings),
             Supplier::Source(source) => {
                 let (parameter, name) = (format_ident!("source_{}", source.0), &self.names.sources[source.0]);

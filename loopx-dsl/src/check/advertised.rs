@@ -51,7 +51,12 @@ impl<'a> Tree<'a> {
     pub fn within(&self, text: &str, template: &str) -> Result<(), Fault> {
         let name = &self.program.name.text;
         // Prose may name a command without the flags that it needs. One that is filled in is there to be run.
-        let is_filled = template.contains(&format!("{{{name}}}"));
+        let program = format!("{{{name}}}");
+        let is_filled = template.contains(&program);
+        let is_set_off = |before: &str| before.is_empty() || before.ends_with('`') || before.ends_with("\n    ");
+        if template.match_indices(&program).any(|(at, _)| !is_set_off(&template[..at])) {
+            return refuse(&program, "put the command in backquotes, so that its end is clear".into());
+        }
         let quoted = text.split('`').skip(1).step_by(2);
         for part in text.lines().filter(|line| line.starts_with("    ")).chain([text]).map(str::trim).chain(quoted) {
             match part.split_once(' ') {

@@ -1,4 +1,4 @@
-//! `before`, an effect's `after`, and `at most once`.
+//! `before`, `always`, an effect's `after`, and `at most once`.
 //!
 //! Crashes need no search of their own, because each kind of recovery does the same wherever in its state the crash
 //! falls. The worst place is after the effect and before its checkpoint, and a failure after the effect took place is
@@ -31,6 +31,7 @@ impl<'a> Checker<'a, '_> {
                     self.report_if_early(error, subject, &firsts, (twin, early.at(twin)))
                 });
             }
+            Property::Always { state, after, when } => self.always(subject, (*state, *after), when, proof.span),
             Property::Never(state, condition) => self.never(subject, *state, condition, proof.span),
             &Property::AtMostOnce(state) => {
                 let error = failed(format!("the effect of `{}` can take place twice", runs.name(state)));
@@ -38,6 +39,25 @@ impl<'a> Checker<'a, '_> {
             }
             Property::FailImplies(condition) => self.fail_implies(subject, condition, proof.span),
         }
+    }
+
+    fn always(&mut self, subject: &Subject, (state, after): (StateId, Option<StateId>), when: &Condition, span: Span) {
+        let (runs, logic) = (&subject.runs, &mut self.logic);
+        let (owed, holds) = (runs.machine.twins(state), self.frame.condition(logic, when));
+        let lacks = runs.entered_without(logic, &owed);
+        let spared = after.map(|after| runs.entered_without(logic, &runs.machine.twins(after))).unwrap_or_default();
+        let finals = runs.ids().filter(|(_, state)| state.role == StateRole::Final);
+        let due: Vec<_> =
+            finals.map(|(end, _)| (end, logic.and([holds, runs.entered.at(end), !spared.at(end)]))).collect();
+        let ever = logic.or(due.iter().map(|it| it.1));
+        if !logic.possible(&[subject.assumed, ever]) {
+            return self.vacuous(span, "no run ends in that way".to_owned());
+        }
+        _ = due.into_iter().filter(|(end, _)| !owed.contains(end)).any(|(end, due)| {
+            let message = format!("a run ends at `{}`, and `{}` has not run", runs.name(end), runs.name(state));
+            let goal = self.logic.and([due, lacks.at(end)]);
+            self.report_if_early(Diagnostic::new(Code::ProofFailed, span, message), subject, &owed, (end, goal))
+        });
     }
 
     /// Each effect runs only after those that its declaration names.

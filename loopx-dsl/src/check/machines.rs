@@ -40,9 +40,24 @@ impl<'a> Checker<'a, '_> {
         self.phase_order(&subject);
         self.early_uses(&subject);
         self.second_gifts(&subject);
+        self.unheeded_answers(machine);
         self.retries(&subject);
         self.prerequisites(&subject);
         machine.proofs.iter().for_each(|proof| self.machine_proof(&subject, proof));
+    }
+
+    /// Else a refusal would go on as an approval does.
+    fn unheeded_answers(&mut self, machine: &Machine) {
+        let read = self.spec.free_facts(machine.guards().flat_map(Condition::roots).collect::<Vec<_>>());
+        for state in &machine.states {
+            let answers = state.run.iter().filter(|run| run.question.is_some()).flat_map(|run| &run.gives);
+            for &answer in answers.filter(|answer| !read.contains(answer)) {
+                let name = &self.spec[answer].name.text;
+                let message = format!("the run goes on alike, whatever the answer to `{}` is", state.name.text);
+                let error = Diagnostic::new(Code::Unheeded, state.name.span, message);
+                self.diagnostics.push(error.help(format!("give an arrow the guard `when {name}`")));
+            }
+        }
     }
 
     /// Reports `error` with the facts that make a run take `trace` and meet `goal`. `ending` follows the states.

@@ -74,9 +74,7 @@ fn example(text: &str, params: &[&Param], is_code: bool) -> Result<String, Fault
     let mut pieces = text.split('{');
     let mut filled = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
-        let is_name = |name: &str| !name.is_empty() && name.bytes().all(|it| it.is_ascii_alphabetic() || it == b'_');
-        let Some((name, rest)) = piece.split_once('}').filter(|(name, _)| is_name(name) && !filled.ends_with('$'))
-        else {
+        let Some((name, rest)) = placeholder(piece, params, is_code)?.filter(|_| !filled.ends_with('$')) else {
             filled.extend(["{", piece]);
             continue;
         };
@@ -102,6 +100,24 @@ fn example(text: &str, params: &[&Param], is_code: bool) -> Result<String, Fault
         filled.push_str(rest);
     }
     Ok(filled)
+}
+
+/// What follows a `{`, as a name and the rest, if it looks like a placeholder or a slip of one.
+fn placeholder<'t>(piece: &'t str, params: &[&Param], is_code: bool) -> Result<Option<(&'t str, &'t str)>, Fault> {
+    let is_letter = |mark: char| mark.is_ascii_alphanumeric() || mark == '_';
+    let fits = |name: &str| {
+        name.contains(char::is_alphabetic)
+            && name.chars().all(|mark| is_letter(mark) || !is_code && "-. ".contains(mark))
+    };
+    let (closed, first) =
+        (piece.split_once('}').filter(|(name, _)| fits(name)), piece.split(|it| !is_letter(it)).next());
+    match params.iter().find(|param| closed.is_none() && !is_code && Some(&*param.name.text) == first) {
+        Some(param) => {
+            let word = format!("{{{}", param.name.text);
+            Err(Fault { code: Code::Syntax, message: format!("expected `}}` after `{word}`"), word, help: None })
+        }
+        None => Ok(closed),
+    }
 }
 
 /// Where the word stands, in the file that the text came from or from the text's own place on.

@@ -60,8 +60,16 @@ impl<'a> Resolver<'a, '_> {
         self.report.distinct_in_rust(&draft.states);
         let states = node.all(Kind::state).enumerate();
         let states = every(states.map(|(at, state)| self.state(state, StateId(at), &mut draft)));
+        let states = states.filter(|_| draft.states.len() == count);
+        // In a proof, a result names the finals that give it.
+        let mut provable = draft.states.clone();
+        let finals = node.all(Kind::state).enumerate().filter_map(|(at, state)| Some((at, state.find(Kind::value)?)));
+        for (at, result) in finals {
+            provable.entry(result.text).or_insert((StateId(at), result.span));
+        }
+        let draft = Draft { states: provable, ..draft };
         let proofs = node.all(Kind::machine_proof).filter_map(|proof| self.machine_proof(proof, &draft)).collect();
-        let states = states.filter(|_| draft.states.len() == count)?;
+        let states = states?;
         if is_too_tangled(&states) {
             let message =
                 format!("more than the limit of {MAX_TANGLED_STATES} states lie on cycles through each other");
@@ -152,7 +160,8 @@ impl<'a> Resolver<'a, '_> {
         }
         let failure_names = self.failure_names(node, failures.as_ref()?);
         let (arguments, gives, question) = (arguments?, gives?, question?);
-        let waits = question.is_some();
+        let (waits, span) = (question.is_some(), node.find(Kind::text).unwrap_or(node).span);
+        self.spec.texts.extend(question.clone().map(|text| Written { text, span, meaning: None }));
         if waits && !matches!(gives[..], [only] if *self.spec.fact_type(only) == Type::Bool) {
             return self.mismatch(node.get(Kind::gives).span, "a `wait` gives one `bool`: whether the answer was yes");
         }
@@ -225,6 +234,9 @@ impl<'a> Resolver<'a, '_> {
             [] => {
                 let holds = self.condition(node.get(Kind::condition), Scope::Decisions(draft.facts));
                 Property::FailImplies(holds.filter(|holds| self.is_whole(holds))?)
+            }
+            [state, ..] if node.has(Kind::kw_always) => {
+                Property::Always { state, after: states.get(1).copied(), when: guard }
             }
             [first, second] => Property::Before(first, second),
             _ if node.has(Kind::guard) => Property::Never(states[0], guard),

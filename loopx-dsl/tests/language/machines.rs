@@ -62,6 +62,8 @@ fn machine_text(rng: &mut Rng) -> String {
     for at in 0..count {
         let bad = format!("{} and {}", guard(rng, 1), pick(rng, &["g", "not h", "true", "true", "e == y"]));
         text += &format!("  prove s{at} at most once\n  prove never s{at} when {bad}\n");
+        let (owed, after) = (rng.usize(..count + 2), rng.usize(..count));
+        text += &format!("  prove always s{at} when {bad}\n  prove always s{owed} after s{after}\n");
     }
     if has_cleanup {
         let (bad, other) = (guard(rng, 1), rng.usize(..count));
@@ -176,6 +178,7 @@ impl Oracle<'_> {
     fn breaks(&self, property: &Property) -> bool {
         let is_watched = |state: usize| match *property {
             Property::Before(it, _) | Property::Never(it, _) | Property::AtMostOnce(it) => self.stands_for(it, state),
+            Property::Always { state: it, .. } => self.stands_for(it, state),
             Property::FailImplies(_) => false,
         };
         let is_bad_end =
@@ -202,6 +205,7 @@ impl Oracle<'_> {
                     let is_broken = match property {
                         Property::Before(_, later) => is_early && failure.cleanup == Some(*later),
                         Property::Never(..) => has_completed && is_bad_end(&outcome),
+                        Property::Always { .. } => false,
                         Property::AtMostOnce(_) => cleans,
                         Property::FailImplies(good) => !holds(self.spec, good, &outcome),
                     };
@@ -219,6 +223,11 @@ impl Oracle<'_> {
                 Property::FailImplies(_) => false,
                 Property::Never(..) => {
                     self.machine.states[at].role == StateRole::Final && done.has_completed && is_bad_end(facts)
+                }
+                Property::Always { after, ref when, .. } => {
+                    let follows = |after| now.path.iter().any(|state| self.stands_for(after, *state) && has_run(state));
+                    let is_due = after.is_none_or(follows) && holds(self.spec, when, facts);
+                    self.machine.states[at].role == StateRole::Final && is_due && is_early && !is_watched(at)
                 }
                 Property::AtMostOnce(_) => done.times > 1,
             };
@@ -273,7 +282,7 @@ fn the_checker_agrees_with_an_interpreter_on_machines() {
             }
         }
         let found = compiled.diagnostics.iter().filter_map(|it| match it.code {
-            Code::Unused | Code::VacuousProof => None,
+            Code::Unused | Code::Unheeded | Code::VacuousProof => None,
             Code::ProofFailed if !has_meaning => None,
             Code::DeadEnd | Code::PhaseSkip => Some((it.code, None)),
             _ => Some((it.code, Some(it.span))),

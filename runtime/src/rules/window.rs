@@ -1,6 +1,7 @@
 //! The slots that are spent in a goal's trailing window.
 
 use jiff::Timestamp;
+use loopx_generated::settlement::State;
 use loopx_generated::{CLOCK_TOLERANCE, Quota};
 
 use super::Board;
@@ -20,8 +21,15 @@ pub fn quota(board: &Board, agent: Option<&AgentId>) -> Result<Quota> {
         compute_percent: settings.compute_percent(),
         allowed_slots: if stopped { 0 } else { settings.slots() },
         spent_slots,
-        held_slots: board.running.others(agent).filter(|hold| hold.slot).count() as i64,
+        held_slots: board.running.others(agent).filter(|hold| hold.slot).count() as i64 + held_by_waiting_turns(board)?,
     })
+}
+
+/// Else more deliveries could wait for the owner than the window can pay for.
+fn held_by_waiting_turns(board: &Board) -> Result<i64> {
+    let turns = if State::CAN_WAIT { board.store.unsettled_journals()? } else { Vec::new() };
+    Ok(turns.iter().filter(|turn| turn.is_waiting() && !turn.spent && !board.running.has_turn(&turn.key)).count()
+        as i64)
 }
 
 /// When enough spends will have left a full window for one more.

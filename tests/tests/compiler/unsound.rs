@@ -103,6 +103,30 @@ fn a_shell_command_that_claims_to_be_read_back() {
 #[test]
 fn a_stop_that_is_reported_as_paid() {
     assert_disproved("final stopped => unpaid", "final stopped => paid", &["enters `stopped`", "`quota_spend`"]);
+    let swapped = "=> unpaid\n  final stopped => paid";
+    assert_disproved("=> paid\n  final stopped => unpaid", swapped, &["enters `stopped`", "`quota_spend`"]);
+    assert_disproved("paid(committed), unpaid(stopped)", "paid(stopped), unpaid(committed)", &["closure = unpaid"]);
+    assert_disproved("unpaid(stopped)", "unpaid(in_progress)", &["closure = unpaid"]);
+}
+
+#[test]
+fn a_turn_that_ends_without_what_it_owes() {
+    assert_disproved("run record_stop", "run record_stop when not has_audit", &["`stop_record` has not run", "skips"]);
+    assert_disproved("-> stop_record", "-> stopped when has_audit -> stop_record", &["`stop_record` has not run"]);
+    assert_disproved("closeout when closes_goal", "closeout when closes_goal and task != plan", &["task = plan"]);
+    assert_disproved("-> quota_spend", "-> stopped when task == plan -> quota_spend", &["`quota_spend` has not run"]);
+}
+
+#[test]
+fn a_malformed_result_that_is_no_failure() {
+    let (old, new) = ("ResultKind = validation_failed", "ResultKind = iteration_failed");
+    assert_refused("results.loopx", old, new, "proof-failed", &["a malformed result"]);
+}
+
+#[test]
+fn a_question_that_is_checked_like_any_text() {
+    let new = "step leave { wait ask_owner \"See `loopx stats`\" gives has_audit -> stopped }\n  final stopped";
+    assert_refused("settlement.loopx", "final stopped", new, "unknown-name", &["`stats`"]);
 }
 
 #[test]
@@ -133,6 +157,10 @@ fn a_misspelt_placeholder() {
         &["nothing fills `{todo}`"],
     );
     assert_refused("todos.loopx", "{todo_id} is already", "{todo_di} is already", "unknown-name", &["`todo_id`?"]);
+    for slip in ["{todo-id}", "{todo_id2}", "{todo.id}", "{ todo_id }"] {
+        assert_refused("accounting.loopx", "{todo_id} changed", &format!("{slip} changed"), "unknown-name", &[slip]);
+    }
+    assert_refused("accounting.loopx", "{todo_id} changed", "{todo_id changed", "syntax", &["expected `}`"]);
     assert_refused("hosts/templates/prompt.md", "{objective}", "{objectiv}", "unknown-name", &["`objective`?"]);
     assert_refused("cli/wording.loopx", "Nothing to do now", "Nothing for {agnet}", "unknown-name", &["`{agnet}`"]);
     assert_refused("modes.loopx", "the goal is paused", "{goal} is paused", "unknown-name", &["text(Params)"]);
@@ -145,6 +173,7 @@ fn an_advertised_command_that_would_be_refused() {
     refused("--delivery-batch-scale", "--delivery-scale", "unknown-name", "not a flag of `loopx refresh-state`");
     refused("--task-class user_gate", "--task-class gate", "bad-command", "no value of `task_class`");
     refused("approve {todo_id} {goal}", "approve {goal}", "bad-command", "`loopx approve` needs");
+    refused("`{loopx} accept changes {goal}`", "{loopx} accept changes {goal}", "bad-command", "backquotes");
     refused("'<your answer>'", "'<your answer>", "bad-command", "not closed");
     refused("{loopx} approve {todo_id}", "{loopx} approve {text}", "bad-command", "may hold any text");
     assert_refused("features/templates/bodies/turn.md", "todo claim", "todo take", "unknown-name", &["`take`"]);

@@ -34,6 +34,8 @@ fn the_binary_waits_cleans_up_and_retries_as_the_spec_says() {
     a_loop_stops_for_the_answer_and_goes_on(&loopx);
     a_running_loop_hears_the_answer(&loopx);
     a_plan_waits_too(&loopx);
+    a_waiting_turn_keeps_its_slot(&loopx);
+    a_retry_reads_its_todo_anew(&loopx);
     an_abandoned_wait_frees_its_todo(&loopx);
     no_crash_opens_a_second_gate(&loopx);
     a_failure_cleans_up_and_is_retried_within_its_bound(&loopx);
@@ -151,6 +153,26 @@ fn a_running_loop_hears_the_answer(loopx: &Path) {
     end_pause(&project);
     assert_stop(&busy.finish(), "terminal", 1);
     assert_eq!((project.requests().len(), count(&project, "spend")), (2, 2));
+}
+
+fn a_waiting_turn_keeps_its_slot(loopx: &Path) {
+    let (project, _) = goal(loopx, "[P0] Ship");
+    project.add("'[P0] Tell'");
+    project.ok("configure-goal --quota-compute 0.02 --quota-window-hours 1 --execute");
+    let stopped = project.attempt(&format!("{} --check true", with_host(&project, WORK, done())));
+    assert_stop(&stopped, "user_action_required", 1);
+    project.shell(&stopped.text("questions.0.command"));
+    assert_stop(&carry_on(&project, &stopped), "wait", 0);
+    assert_eq!((project.requests().len(), count(&project, "spend")), (1, 1));
+}
+
+fn a_retry_reads_its_todo_anew(loopx: &Path) {
+    let (project, todo) = goal(loopx, "[P1] Ship");
+    let line = turn(&project, "t1", json!({}));
+    kill_at(&project, &line, "after_effect:host_execute");
+    assert_eq!(project.attempt(&line)["result_kind"], "host_failure");
+    project.ok(&format!("todo update --todo-id {todo} --priority P0"));
+    assert_eq!(project.ok(&format!("{line} --retry-failed-turn"))["status"], "waiting");
 }
 
 fn a_plan_waits_too(loopx: &Path) {

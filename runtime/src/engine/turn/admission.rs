@@ -6,7 +6,7 @@ use loopx_generated::{FINGERPRINT, HostFailure, HostRequest, Launch, RecoveryAct
 use super::plan::Planned;
 use super::watching::Before;
 use super::{Call, EffectsDone, Taken};
-use crate::model::{Attempt, Conversation, GoalEntry, Journal, Result, refuse, settings};
+use crate::model::{Attempt, Conversation, GoalEntry, Journal, Result, refuse, settings, to_value};
 use crate::ports::{Snapshot, Surroundings, host};
 use crate::rules::turn::{journals, waiting};
 use crate::rules::{Board, Position, Recovery};
@@ -83,10 +83,15 @@ pub fn open(board: &mut Board, call: &Call, before: Option<Before>) -> Result<Op
         }
         admitted = Some(admit(&planned, call, before)?);
         let Planned { plan, key, .. } = planned;
-        let (mut journal, position) = match turn {
+        let (mut journal, mut position) = match turn {
             Some(turn) => turn,
             None => journals::begin(board, key, &plan)?,
         };
+        // The todo or the settings may have changed since the last attempt.
+        if resumed && journal.checkpoints.is_empty() {
+            position.facts = journals::start(board, &plan)?;
+            journal.facts = to_value(&position.facts);
+        }
         let charged = board.state.usage.start_attempt();
         let number = board.state.usage.attempts;
         journal.attempts.push(Attempt {

@@ -5,6 +5,7 @@ use loopx_generated::{JournalStatus, Turn, TurnReadings};
 
 use crate::model::{Hold, Journal, Result, TurnKey, TurnPlan, refuse, to_value};
 use crate::rules::board::Board;
+use crate::rules::readings::GoalReader;
 use crate::rules::{ending, window};
 
 /// A place in the machine, with the facts that led there.
@@ -19,7 +20,7 @@ pub struct Position {
 /// The facts with which a turn begins.
 pub fn start(board: &Board, plan: &TurnPlan) -> Result<Turn> {
     let todo = plan.todo.as_ref().map(|todo| board.store.todo(&todo.id)).transpose()?.flatten();
-    let turn_readings = TurnReadings::read(&todo.unwrap_or_default(), board.goal.settings())?;
+    let turn_readings = TurnReadings::read(&GoalReader::new(board), &todo.unwrap_or_default(), board.goal.settings())?;
     Ok(Start { task: plan.task, turn_readings, has_audit: ending::facts(board).has_audit }.into_facts())
 }
 
@@ -67,7 +68,7 @@ pub fn hold(board: &mut Board, journal: &Journal) -> Result<()> {
     let hold = Hold {
         turn_key: journal.key.clone(),
         todo_id: journal.todo_id().filter(|id| !board.running.another_has(id, agent)).cloned(),
-        slot: !journal.spent && window::quota(board, agent)?.has_slot(),
+        slot: !journal.spent && (journal.is_waiting() || window::quota(board, agent)?.has_slot()),
     };
     board.state.holds.retain(|holder, _| board.running.has_agent(holder));
     board.state.holds.insert(journal.plan.agent.clone(), hold);
