@@ -39,7 +39,8 @@ struct Entry {
 impl Check {
     /// Returns whether the spec is free of errors.
     pub fn run(self) -> Result<bool> {
-        let compiled = compile(crate::sources::read(&self.dir)?);
+        // The process ends next, and to free it piece by piece would take a twentieth of its time.
+        let compiled = std::mem::ManuallyDrop::new(compile(crate::sources::read(&self.dir)?));
         if self.format == Format::Json {
             let entry = |diagnostic: &Diagnostic| {
                 let source = &compiled.files[diagnostic.span.file.0];

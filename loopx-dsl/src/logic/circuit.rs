@@ -51,21 +51,27 @@ struct Node {
     parts: Rc<[Lit]>,
     samples: u128,
     in_solver: Option<batsat::Lit>,
+    /// A question's number, and the value that its conjuncts force on this node.
+    known: (u64, Option<bool>),
 }
+
+/// How far down forced values are looked for. What lies deeper is left to the solver.
+const MOST_DEPTH: usize = 200;
 
 pub struct Circuit {
     nodes: Vec<Node>,
     gates: HashMap<Rc<[Lit]>, Lit>,
     solver: Option<BasicSolver>,
     loaded: Vec<usize>,
+    question: u64,
     pub arithmetic: Arithmetic,
 }
 
 impl Default for Circuit {
     fn default() -> Self {
-        let constant = Node { parts: Rc::from([]), samples: u128::MAX, in_solver: None };
+        let constant = Node { parts: Rc::from([]), samples: u128::MAX, in_solver: None, known: (0, None) };
         let (gates, arithmetic) = Default::default();
-        Self { nodes: vec![constant], gates, solver: None, loaded: Vec::new(), arithmetic }
+        Self { nodes: vec![constant], gates, solver: None, loaded: Vec::new(), question: 0, arithmetic }
     }
 }
 
@@ -134,7 +140,48 @@ impl Circuit {
 
     /// Whether all of `parts` can be true at once.
     pub fn possible(&mut self, parts: &[Lit]) -> bool {
-        self.samples(parts) != 0 || (!parts.contains(&FALSE) && self.solve(parts))
+        self.samples(parts) != 0 || self.conjuncts(parts).is_some_and(|conjuncts| self.solve(&conjuncts))
+    }
+
+    /// `parts` with its `and`s taken apart, or None if what that says of the inputs already makes one false.
+    ///
+    /// That settles most scenarios, and keeps a gate that is asked about once from weighing on every later search.
+    fn conjuncts(&mut self, parts: &[Lit]) -> Option<Vec<Lit>> {
+        self.question += 1;
+        let (mut left, mut found, mut gates) = ([parts, &[TRUE]].concat(), Vec::new(), Vec::new());
+        while let Some(lit) = left.pop() {
+            let node = &mut self.nodes[lit.node()];
+            if lit.is_negated() && !node.parts.is_empty() {
+                gates.push(lit);
+            } else if node.known.0 != self.question {
+                node.known = (self.question, Some(!lit.is_negated()));
+                left.extend(&*node.parts);
+                found.extend(node.parts.is_empty().then_some(lit));
+            } else if node.known.1 == Some(lit.is_negated()) {
+                return None;
+            }
+        }
+        gates.iter().all(|&gate| self.value(gate, MOST_DEPTH) != Some(false)).then(|| [found, gates].concat())
+    }
+
+    /// By what is known in this question, if that is enough.
+    fn value(&mut self, lit: Lit, depth: usize) -> Option<bool> {
+        let at = lit.node();
+        if self.nodes[at].known.0 != self.question {
+            let (parts, mut value) = (self.nodes[at].parts.clone(), Some(true));
+            for &part in parts.iter().filter(|_| depth > 0) {
+                match self.value(part, depth - 1) {
+                    Some(true) => {}
+                    None => value = None,
+                    Some(false) => {
+                        value = Some(false);
+                        break;
+                    }
+                }
+            }
+            self.nodes[at].known = (self.question, value.filter(|_| depth > 0 && !parts.is_empty()));
+        }
+        self.nodes[at].known.1.map(|value| value != lit.is_negated())
     }
 
     /// Makes `parts` true, and tells for each group which of its formulas is then the first true one.
@@ -193,7 +240,7 @@ impl Circuit {
 
     fn push(&mut self, parts: Rc<[Lit]>, samples: u128) -> Lit {
         let lit = self.next_lit();
-        self.nodes.push(Node { parts, samples, in_solver: None });
+        self.nodes.push(Node { parts, samples, in_solver: None, known: (0, None) });
         lit
     }
 
