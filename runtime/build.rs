@@ -8,11 +8,15 @@ const OFFERS: &str = "../generated/offers.txt";
 
 fn main() -> std::io::Result<()> {
     println!("cargo::rerun-if-changed=src");
-    println!("cargo::rerun-if-changed={OFFERS}");
     if std::env::var("TARGET").is_ok_and(|target| target.ends_with("-linux-gnu")) {
         // The unwinder is all that `libgcc_s` is needed for, and it probes the processor as it loads.
         println!("cargo::rustc-link-arg-bins=-Wl,--whole-archive,-lgcc_eh,--no-whole-archive");
     }
+    // A packaged crate has no spec beside it to edit.
+    if !Path::new("../spec").exists() {
+        return Ok(());
+    }
+    println!("cargo::rerun-if-changed={OFFERS}");
     let mut sources = Vec::new();
     read_sources(Path::new("src"), &mut sources)?;
     let files: Vec<_> = sources.iter().map(|source| names_in(source)).collect();
