@@ -44,9 +44,11 @@ fn write_copies(spec: &Spec, copies: usize, dir: &Path) {
         std::fs::write(dir.join(name), text).unwrap();
     };
     let names = global_names(spec);
-    let words = Regex::new(r#"from "[^"]*"|"(?:[^"\\\n]|\\.)*"|[\w/-]+"#).unwrap();
+    let words = Regex::new(r#"from "[^"]*"|"(?:[^"\\\n]|\\(?s:.))*"|[\w/-]+"#).unwrap();
     let commands = Regex::new(r"(?m)^command ").unwrap();
     let program = Regex::new(r"(?m)^program [^{]*").unwrap();
+    // Texts are not renamed, so the copies share the sets of parameters that they name.
+    let params = Regex::new(r"(?m)^(///.*\n)*params [^}]*}").unwrap();
     for file in &spec.files {
         write(&file.name, &file.text);
     }
@@ -58,7 +60,8 @@ fn write_copies(spec: &Spec, copies: usize, dir: &Path) {
             other => other.to_owned(),
         };
         for Source { name, text } in spec.files.iter().filter(|file| !file.name.contains("templates/")) {
-            let text = words.replace_all(text, rename);
+            let text = params.replace_all(text, "");
+            let text = words.replace_all(&text, rename);
             // A spec has one program, so each copy's commands go below a command of their own.
             let text = commands.replace_all(&text, format!("command copy{copy} "));
             write(&renamed(name), &program.replace(&text, format!("command copy{copy} {{}} flags Global{copy} ")));
@@ -74,6 +77,8 @@ fn global_names(spec: &Spec) -> HashSet<&str> {
         .chain(spec.decisions.iter().map(|it| &it.name))
         .chain(spec.machines.iter().map(|it| &it.name))
         .chain(spec.records.iter().map(|it| &it.name))
+        .chain(spec.sources.iter().map(|it| &it.name))
+        .chain(spec.diagrams.iter().map(|it| &it.name))
         .chain(spec.settings.iter().map(|it| &it.name))
         .chain(spec.flag_sets.iter().map(|it| &it.name));
     names.map(|name| name.text.as_str()).collect()
