@@ -50,7 +50,7 @@ pub fn resolve(mut files: Vec<Source>) -> Compiled {
     files.iter_mut().for_each(mend_line_ends);
     let mut diagnostics = Diagnostics::default();
     let parsed = syntax::parse_all(&files, &mut diagnostics);
-    let resolved = resolve::resolve(&files, parsed, &mut diagnostics);
+    let resolved = resolve::resolve(&files, &parsed, &mut diagnostics);
     Compiled::new(files, resolved, diagnostics)
 }
 
@@ -60,10 +60,10 @@ pub fn compile(mut files: Vec<Source>) -> Compiled {
     let mut diagnostics = Diagnostics::default();
     let parsed = syntax::parse_all(&files, &mut diagnostics);
     let (resolved, scenarios) = rayon::join(
-        || resolve::resolve(&files, parsed, &mut diagnostics),
+        || resolve::resolve(&files, &parsed, &mut diagnostics),
         || scenarios::read(&files, Source::is_scenarios),
     );
-    check::check(&resolved, scenarios, &mut diagnostics);
+    rayon::join(|| check::check(&resolved, scenarios, &mut diagnostics), || drop(parsed));
     Compiled::new(files, resolved, diagnostics)
 }
 

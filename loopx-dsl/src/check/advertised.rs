@@ -1,6 +1,6 @@
 //! Holds the commands that texts advertise against the command tree.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use super::texts::Fault;
 use crate::diagnostic::Code;
@@ -14,7 +14,8 @@ pub const ANY_TEXT: &str = "\u{fffc}";
 pub struct Tree<'a> {
     spec: &'a Spec,
     program: &'a Command,
-    flags: BTreeSet<String>,
+    /// Each spelling of a flag, with the fields that some command has under it.
+    flags: BTreeMap<String, Vec<&'a Field>>,
 }
 
 fn fields<'a>(spec: &'a Spec, flags: &'a [Flag]) -> Vec<&'a Field> {
@@ -38,10 +39,14 @@ fn refuse(word: &str, message: String) -> Result<(), Fault> {
 
 impl<'a> Tree<'a> {
     pub fn of(spec: &'a Spec, program: &'a Command) -> Tree<'a> {
-        let (mut flags, mut left) = (BTreeSet::from(["--help", "--version"].map(String::from)), vec![program]);
+        let mut flags = BTreeMap::from(["--help", "--version"].map(|flag| (flag.to_owned(), Vec::new())));
+        let (mut left, mut all) = (vec![program], Vec::new());
         while let Some(command) = left.pop() {
-            flags.extend(fields(spec, &command.flags).into_iter().flat_map(spellings));
+            all.extend(fields(spec, &command.flags));
             left.extend(&command.subcommands);
+        }
+        for field in all {
+            spellings(field).for_each(|flag| flags.entry(flag).or_default().push(field));
         }
         Tree { spec, program, flags }
     }
@@ -72,8 +77,8 @@ impl<'a> Tree<'a> {
         for prose in text.split('`').step_by(2).filter(|_| text.contains(' ')) {
             for flag in prose.split(' ').filter(|word| word.starts_with("--") && !word.starts_with("---")) {
                 let flag = flag.split(|mark: char| !mark.is_alphanumeric() && mark != '-').next().unwrap_or_default();
-                if flag.len() > 2 && !self.flags.contains(flag) && !flag.ends_with("--") {
-                    Fault::unless_among(flag, "a flag of any command", self.flags.iter().map(String::as_str))?;
+                if flag.len() > 2 && !self.flags.contains_key(flag) && !flag.ends_with("--") {
+                    Fault::unless_among(flag, "a flag of any command", self.flags.keys().map(String::as_str))?;
                 }
             }
         }
@@ -106,7 +111,8 @@ impl<'a> Tree<'a> {
                 return Ok(());
             } else if word.starts_with('-') && word != "-" {
                 let (flag, joined) = word.split_once('=').map_or((word, None), |(flag, value)| (flag, Some(value)));
-                let Some(&field) = known.iter().find(|field| spellings(field).any(|it| it == flag)) else {
+                let is_known = |field: &&&Field| known.iter().any(|it| std::ptr::eq(*it, **field));
+                let Some(&field) = self.flags.get(flag).into_iter().flatten().find(is_known) else {
                     let all: Vec<_> = known.iter().flat_map(|field| spellings(field)).collect();
                     return Fault::unless_among(flag, &format!("a flag of `{path}`"), all.iter().map(String::as_str));
                 };

@@ -78,12 +78,12 @@ struct Resolver<'a, 'd> {
     copied_bytes: usize,
 }
 
-pub(crate) fn resolve(files: &[Source], parsed: Parsed, diagnostics: &mut Diagnostics) -> Resolved {
-    let (mut declarations, unparsed) = (parsed.declarations, HashSet::from_iter(parsed.unparsed_names));
+pub(crate) fn resolve(files: &[Source], parsed: &Parsed, diagnostics: &mut Diagnostics) -> Resolved {
+    let (mut declarations, unparsed) = (&parsed.declarations[..], parsed.unparsed_names.iter().copied().collect());
     if let Some(extra) = declarations.get(MAX_DECLARATIONS) {
         let message = format!("the spec has more than the limit of {MAX_DECLARATIONS} declarations");
         diagnostics.push(Diagnostic::new(Code::TooLarge, extra.children[0].span, message));
-        declarations.clear();
+        declarations = &[];
     }
     let of = |kinds: &[Kind]| declarations.iter().filter(|node| kinds.contains(&node.kind)).collect::<Vec<_>>();
     let (enums, sets, records) = (of(&[Kind::enumeration]), of(&[Kind::fact_set]), of(&[Kind::record]));
@@ -110,7 +110,7 @@ pub(crate) fn resolve(files: &[Source], parsed: Parsed, diagnostics: &mut Diagno
         refusing: HashSet::new(),
         copied_bytes: 0,
     };
-    resolver.declare_types(&declarations);
+    resolver.declare_types(declarations);
     resolver.param_sets(&of(&[Kind::param_set]));
     resolver.declare_variants(&enums, &catalogues);
     resolver.constants(&of(&[Kind::constant]));

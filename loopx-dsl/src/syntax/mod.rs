@@ -154,13 +154,17 @@ impl<'a> Builder<'a> {
         let (kind, within) = (pair.as_rule(), pair.as_span());
         let start = self.part.start + within.start();
         let leading = &self.text[self.token_end..start];
-        let mut children: Vec<_> = pair.into_inner().map(|child| self.node(child)).collect();
-        match (kind, children.len()) {
+        let mut inner = pair.into_inner();
+        match (kind, inner.len()) {
             // Only a token moves the end: pest counts trailing whitespace into a longer rule.
             (_, 0) => self.token_end = self.part.start + within.end(),
-            (Rule::disjunction | Rule::conjunction | Rule::negation, 1) => return children.remove(0),
+            (Rule::disjunction | Rule::conjunction | Rule::negation, 1) => {
+                return self.node(inner.next().expect("it has one"));
+            }
             _ => {}
         }
+        let mut children = Vec::with_capacity(inner.len());
+        children.extend(inner.map(|child| self.node(child)));
         let span = Span { start, end: self.token_end, ..self.part };
         Node { kind, span, text: &self.text[start..span.end], leading, children }
     }
